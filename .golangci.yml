@@ -1,0 +1,33 @@
+version: "2"
+run:
+  tests: true
+  allow-parallel-runners: true
+linters:
+  default: standard
+  enable: [depguard, errorlint, ginkgolinter, misspell, revive, unconvert, usetesting]
+  settings:
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    depguard:
+      rules:
+        plugins: # a built-in has no way into the host that an outsider lacks
+          files: ["**/plugins/**", "!$test"]
+          deny:
+            - {pkg: github.com/nluhost/nluhost/framework/host, desc: "plugins import only sdk, nlu and plugins/internal"}
+            - {pkg: github.com/nluhost/nluhost/framework/cli, desc: "plugins import only sdk, nlu and plugins/internal"}
+            - {pkg: github.com/nluhost/nluhost/framework/pluginpb, desc: "plugins import only sdk, nlu and plugins/internal"}
+        framework:
+          files: ["**/framework/**", "!$test"]
+          deny:
+            - {pkg: github.com/nluhost/nluhost/plugins, desc: "the host knows no plugin by name"}
+        internal:
+          files: ["**/framework/internal/**", "**/framework/sdk/*.go", "**/framework/nlu/**", "!$test"]
+          deny:
+            - {pkg: github.com/nluhost/nluhost/framework/cli, desc: "imports point one way"}
+            - {pkg: github.com/nluhost/nluhost/framework/host, desc: "imports point one way"}
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - {path: _test\.go, linters: [revive], text: dot-imports}
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,103 @@
+// Package sdk is what a plugin's author imports.
+//
+// A plugin is a struct that implements Featurizer, Tagger or Discovery, or several of them, and a
+// main function that calls Serve. Each stage of a config gets a process and a struct of its own.
+// Plugins hold no files: what they learn travels to the host as bytes and comes back through Load.
+package sdk
+
+import (
+	"context"
+	"errors"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// Plugin describes a plugin and makes instances of it.
+type Plugin struct {
+	Name, Version string
+	// Summary says in a sentence what the plugin does.
+	Summary string
+	// New returns a pointer to a struct with its options at their defaults. The interfaces that the
+	// pointer implements are the plugin's kinds. Its options are the fields with a help tag, those
+	// of embedded structs included:
+	//
+	//	Width int      `json:"width" help:"Words that a filter sees." min:"1" max:"15"`
+	//	Mode  string   `json:"mode"  help:"How to match." choices:"exact,loose"`
+	//	Lists []string `json:"lists" help:"Files of names." path:"true"`
+	//
+	// Every string in a path option is made absolute, counting from the config that gave it.
+	// Options are set before Validate, Fit, Train and Discover, but not before Load: whatever a
+	// loaded model needs belongs in its state.
+	New func() any
+}
+
+// ErrIdle is returned by Fit or Train to say that the data gives the stage nothing to do.
+// The stage is left out of the model and costs nothing.
+var ErrIdle = errors.New("nothing to do for this data")
+
+// Featurizer turns tokens into vectors.
+type Featurizer interface {
+	Fit(ctx context.Context, data *Training) (Fitted, error)
+	// Load restores what Fit returned. The bytes may come from a stranger's model file.
+	Load(state []byte) error
+	// Featurize returns a row for every token of the batch, in order and end to end.
+	// It is called after Load, from many goroutines at once.
+	Featurize(ctx context.Context, batch *Batch) ([]float32, error)
+}
+
+// Fitted is the result of fitting a featurizer.
+type Fitted struct {
+	State []byte
+	// Names names the dimensions of a row.
+	Names []string
+	// PerWord promises that a row depends on the token's text alone. The host then asks once for
+	// each distinct word, as an utterance of that one token, and remembers the answer.
+	PerWord bool
+}
+
+// Tagger finds spans, ranks intents, or does both.
+type Tagger interface {
+	Train(ctx context.Context, data *Training) (Trained, error)
+	// Load restores what Train returned. The bytes may come from a stranger's model file.
+	Load(state []byte) error
+	// Tag returns an answer for every utterance, which must not depend on the rest of the batch.
+	// It is called after Load, from many goroutines at once.
+	Tag(ctx context.Context, batch *Batch) ([]Answer, error)
+}
+
+// Trained is the result of training a tagger.
+type Trained struct {
+	State []byte
+	// Refines makes the tagger run after the others and see their merged spans in Utterance.Spans.
+	// Where it answers with the bounds of such a span, that span keeps its label and gains the
+	// Value and Info. Its other spans are added where they overlap nothing.
+	Refines bool
+}
+
+// Answer is what a tagger says of one utterance.
+type Answer struct {
+	Spans []nlu.Span
+	// Intents is best first. It holds at most nlu.MaxRanking intents, only allowed ones, with
+	// confidences that assume the utterance is in scope.
+	Intents []nlu.Intent
+	// None is the probability that no intent fits. The host scales the confidences by 1 - None.
+	None float64
+}
+
+// Discovery finds patterns in utterances that nobody has labelled.
+type Discovery interface {
+	Discover(ctx context.Context, corpus *Corpus) (*nlu.Discovery, error)
+}
+
+// Validator may be implemented too, to check options beyond what their tags say. An error may
+// join several with errors.Join; an OptionError among them is shown with its line in the config.
+type Validator interface {
+	Validate() error
+}
+
+// OptionError is a mistake in one option.
+type OptionError struct {
+	Option, Message string
+}
+
+func (e *OptionError) Error() string { return e.Option + ": " + e.Message }

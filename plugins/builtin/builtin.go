@@ -1,0 +1,11 @@
+// Package builtin lists the plugins that ship inside the nluhost binary.
+package builtin
+
+import (
+	"github.com/nluhost/nluhost/framework/sdk"
+)
+
+// Plugins returns every built-in plugin.
+func Plugins() []sdk.Plugin {
+	return []sdk.Plugin{}
+}
