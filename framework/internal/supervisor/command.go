@@ -1,0 +1,84 @@
+package supervisor
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// Command says how to start a plugin.
+type Command struct {
+	// Name is the plugin's name, as configs and models give it.
+	Name string
+	Args []string
+	// SHA256, if set, is the hash that File must have.
+	SHA256 string
+	// Env names variables to pass on from the host's environment, beyond the harmless ones.
+	Env []string
+}
+
+// harmless names the variables that every plugin inherits. The rest may hold the host's secrets.
+var harmless = []string{
+	"PATH", "HOME", "TMPDIR", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "PYTHONPATH", "VIRTUAL_ENV",
+	"GOMAXPROCS", "GOMEMLIMIT", "GOGC", "GODEBUG", "GORACE", "GOCOVERDIR", "NLUHOST_KERNELS",
+	"SYSTEMROOT", "TEMP", "TMP", "USERPROFILE", "PATHEXT",
+}
+
+func (c Command) environment() []string {
+	var env []string
+	for _, name := range slices.Concat(harmless, c.Env) {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+// File is what a pinned hash covers: the first argument that is a file, which for an interpreter
+// is its script, or else the program itself.
+func (c Command) File() (string, error) {
+	for _, arg := range c.Args[1:] {
+		if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() && strings.ContainsAny(arg, `/\`) {
+			return arg, nil
+		}
+	}
+	return exec.LookPath(c.Args[0])
+}
+
+func (c Command) verify() error {
+	if c.SHA256 == "" {
+		return nil
+	}
+	path, err := c.File()
+	if err != nil {
+		return err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	if _, err := io.Copy(hash, file); err != nil {
+		return err
+	}
+	if got := hex.EncodeToString(hash.Sum(nil)); !strings.EqualFold(got, c.SHA256) {
+		return fmt.Errorf("%s has sha256 %s, but the config pins %s; if you changed the plugin, pin the new hash",
+			path, got, c.SHA256)
+	}
+	return nil
+}
+
+// socketRoot keeps socket paths under the hundred or so bytes that Unix allows them.
+func socketRoot() string {
+	if dir := os.TempDir(); len(dir) <= 60 || runtime.GOOS == "windows" {
+		return dir
+	}
+	return "/tmp"
+}

@@ -1,0 +1,97 @@
+package sdk
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+
+	"github.com/nluhost/nluhost/framework/pluginpb"
+)
+
+// Serve runs the plugin for the host that started this process, and exits when that host is done
+// or gone. Call it first in main: the host reads the first line of standard output.
+func Serve(p Plugin) {
+	if os.Getenv(pluginpb.CookieKey) != pluginpb.CookieValue {
+		fmt.Fprintf(os.Stderr, "%s is an nluhost plugin, which the host starts when a config names it.\n"+
+			"To see what it does, run: nluhost plugin describe %s\n", p.Name, p.Name)
+		os.Exit(2)
+	}
+	server, err := NewServer(p)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	go exitWithHost()
+	plugin.Serve(&plugin.ServeConfig{
+		HandshakeConfig: plugin.HandshakeConfig{
+			ProtocolVersion: pluginpb.Version, MagicCookieKey: pluginpb.CookieKey, MagicCookieValue: pluginpb.CookieValue,
+		},
+		Plugins:    plugin.PluginSet{pluginpb.Service: registered{}},
+		GRPCServer: func([]grpc.ServerOption) *grpc.Server { return server },
+		Logger:     hclog.New(&hclog.LoggerOptions{Level: hclog.Error}),
+	})
+	os.Exit(0)
+}
+
+// NewServer returns a gRPC server for the plugin, for tests that run it inside their own process.
+func NewServer(p Plugin) (*grpc.Server, error) {
+	s, err := newService(p)
+	if err != nil {
+		return nil, fmt.Errorf("plugin %s: %w", p.Name, err)
+	}
+	server := grpc.NewServer(
+		grpc.MaxRecvMsgSize(pluginpb.MaxTransfer),
+		grpc.StaticStreamWindowSize(pluginpb.Window),
+		grpc.StaticConnWindowSize(pluginpb.Window),
+	)
+	pluginpb.RegisterPluginServer(server, s)
+	return server, nil
+}
+
+// exitWithHost watches standard input, a pipe that closes however the host ends.
+func exitWithHost() {
+	gone := make(chan os.Signal, 1)
+	signal.Notify(gone, syscall.SIGTERM)
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		gone <- syscall.SIGTERM
+	}()
+	<-gone
+	// The host removes the socket once it has connected, but it may have died sooner.
+	if dir := os.Getenv(plugin.EnvUnixSocketDir); dir != "" {
+		sockets, _ := filepath.Glob(filepath.Join(dir, "plugin*"))
+		for _, path := range append(sockets, dir) {
+			_ = os.Remove(path)
+		}
+	}
+	os.Exit(0)
+}
+
+// registered satisfies go-plugin, which expects to register the service itself.
+type registered struct{ plugin.NetRPCUnsupportedPlugin }
+
+func (registered) GRPCServer(*plugin.GRPCBroker, *grpc.Server) error { return nil }
+
+func (registered) GRPCClient(context.Context, *plugin.GRPCBroker, *grpc.ClientConn) (any, error) {
+	return nil, nil
+}
+
+// guard turns a panic into an error, so that one bad call leaves the plugin standing.
+func guard[T any](call func() (T, error)) (result T, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			fmt.Fprintf(os.Stderr, "panic: %v\n%s", cause, debug.Stack())
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return call()
+}
