@@ -1,0 +1,148 @@
+package classes
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/lexicon"
+)
+
+const (
+	maxTemplate  = 8   // pieces
+	maxTemplated = 300 // utterances
+	maxPieces    = 60  // of each
+)
+
+// stretch is a run of symbols that utterances share. A symbol is a word or a class.
+type stretch struct {
+	uses []use // at most one in an utterance
+	size int
+}
+
+type use struct{ utterance, start int }
+
+// Templates returns at most n stretches that the utterances with these indexes share, the most
+// telling first. A class is written only where its members vary: "show me" stays as it is, though
+// "show" is in a class with "give". Of a long list, an even sample is read.
+func (s *Set) Templates(utterances []int, n int) []string {
+	read := make([]reading, min(len(utterances), maxTemplated))
+	for i := range read {
+		u := &s.batch.Utterances[utterances[i*len(utterances)/len(read)]]
+		pieces := s.read(u)
+		read[i] = reading{u, pieces[:min(len(pieces), maxPieces)], make([]bool, len(pieces))}
+	}
+	candidates := stretches(read)
+	var templates []string
+	for len(templates) < n {
+		best, most := -1, 0.0
+		for i, c := range candidates {
+			if worth := c.worth(read); worth > most {
+				best, most = i, worth
+			}
+		}
+		if best < 0 {
+			break
+		}
+		chosen := candidates[best]
+		for _, use := range chosen.uses {
+			for i := range chosen.size {
+				read[use.utterance].covered[use.start+i] = true
+			}
+		}
+		if template := s.write(chosen, read); !slices.Contains(templates, template) {
+			templates = append(templates, template)
+		}
+	}
+	return templates
+}
+
+// reading is an utterance in pieces, of which some are covered by the templates so far.
+type reading struct {
+	*sdk.Utterance
+	pieces  []piece
+	covered []bool
+}
+
+// stretches lists those that at least two utterances have, and at least one in twenty.
+func stretches(read []reading) []stretch {
+	type key struct {
+		shorter, class int
+		word           string
+	}
+	index := map[key]int{}
+	var all []stretch
+	for r, reading := range read {
+		for start, first := range reading.pieces {
+			if lexicon.IsMark(first.word) {
+				continue
+			}
+			at := -1
+			for size, p := range reading.pieces[start:min(len(reading.pieces), start+maxTemplate)] {
+				k := key{at, p.class, ""}
+				if p.class < 0 {
+					k.word = p.word
+				}
+				var ok bool
+				if at, ok = index[k]; !ok {
+					at = len(all)
+					index[k], all = at, append(all, stretch{size: size + 1})
+				}
+				if uses := all[at].uses; !lexicon.IsMark(p.word) && (uses == nil || uses[len(uses)-1].utterance != r) {
+					all[at].uses = append(uses, use{r, start})
+				}
+			}
+		}
+	}
+	least := max(min(2, len(read)), len(read)/20, 1)
+	return slices.DeleteFunc(all, func(c stretch) bool { return len(c.uses) < least })
+}
+
+// worth counts the joins between words that the stretch would newly explain. A lone word counts
+// for a little, so that it is the template where nothing longer is common.
+func (c stretch) worth(read []reading) float64 {
+	total, fresh := 0.0, 0
+	for _, use := range c.uses {
+		r := read[use.utterance]
+		if slices.Contains(r.covered[use.start:use.start+c.size], true) {
+			continue
+		}
+		fresh++
+		total += float64(c.size) - 0.8
+		if p := r.pieces[use.start]; c.size == 1 && p.last-p.first > 1 {
+			total += 0.5
+		}
+	}
+	if 2*fresh < len(c.uses) {
+		return 0
+	}
+	return total
+}
+
+// write spells a stretch out, with the spacing of its first use.
+func (s *Set) write(c stretch, read []reading) string {
+	var b strings.Builder
+	first, afterClass := read[c.uses[0].utterance], false
+	for i, p := range first.pieces[c.uses[0].start:][:c.size] {
+		text, isClass := nlu.Fold(first.Tokens[p.first].Text), false
+		if p.class >= 0 {
+			class := &s.Classes[p.class]
+			counts := make([]int, len(class.Members))
+			for _, use := range c.uses {
+				counts[read[use.utterance].pieces[use.start+i].member]++
+			}
+			most := slices.Max(counts)
+			text = class.Members[slices.Index(counts, most)].Text
+			if isClass = 3*most < 2*len(c.uses) || text == lexicon.Number; isClass {
+				text = class.Name
+			}
+		}
+		if i > 0 && (isClass || afterClass || lexicon.Spaced(first.Tokens, p.first)) {
+			b.WriteByte(' ')
+		}
+		b.WriteString(text)
+		afterClass = isClass
+	}
+	return b.String()
+}

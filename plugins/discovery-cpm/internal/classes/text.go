@@ -1,0 +1,180 @@
+package classes
+
+import (
+	"math"
+	"slices"
+
+	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/lexicon"
+)
+
+const (
+	maxStudied       = 40_000
+	maxStudiedTokens = 500_000
+	// maxPhrase allows for scripts in which a token is one letter.
+	maxPhrase = 8
+	// edge is the unit before and after every utterance.
+	edge = 0
+)
+
+// unit is a word, or a phrase that behaves as one.
+type unit struct {
+	text  string
+	words []string
+	count int
+	// mark is set for punctuation, which is context but never a member or part of one.
+	mark bool
+}
+
+// text is a sample of a corpus as one run of units, with an edge around each utterance.
+type text struct {
+	units []unit
+	run   []int32
+	// spaced says of each place in the run whether white space comes before it.
+	spaced []bool
+	// apart holds pairs of words that no phrase may have side by side.
+	apart map[[2]string]bool
+}
+
+func newText(batch *sdk.Batch, sample []int, apart map[[2]string]bool) *text {
+	t := &text{units: []unit{edge: {mark: true}}, run: []int32{edge}, spaced: []bool{true}, apart: apart}
+	ids := map[string]int32{}
+	for _, i := range sample {
+		tokens := batch.Utterances[i].Tokens
+		for j, word := range lexicon.Words(nil, tokens) {
+			id, ok := ids[word]
+			if !ok {
+				id = int32(len(t.units))
+				ids[word] = id
+				t.units = append(t.units, unit{text: word, words: []string{word}, mark: lexicon.IsMark(word)})
+			}
+			t.run, t.spaced = append(t.run, id), append(t.spaced, lexicon.Spaced(tokens, j))
+		}
+		t.run, t.spaced = append(t.run, edge), append(t.spaced, true)
+	}
+	t.recount()
+	return t
+}
+
+func (t *text) recount() {
+	for i := range t.units {
+		t.units[i].count = 0
+	}
+	for _, id := range t.run {
+		t.units[id].count++
+	}
+}
+
+type pair [2]int32
+
+// joinPhrases makes one unit of neighbours that belong together, again and again for longer ones.
+func (t *text) joinPhrases() {
+	ids := map[string]int32{}
+	for _, find := range []func() map[pair]float64{t.abbreviations, t.bonds, t.bonds, t.bonds, t.bonds} {
+		bonds := find()
+		bond := func(i int) float64 {
+			if i+1 >= len(t.run) {
+				return 0
+			}
+			return bonds[pair{t.run[i], t.run[i+1]}]
+		}
+		kept := 0
+		for i := 0; i < len(t.run); i++ {
+			id, spaced := t.run[i], t.spaced[i]
+			if b := bond(i); b > 0 && b >= bond(i+1) {
+				id = t.join(ids, id, t.run[i+1], t.spaced[i+1])
+				i++
+			}
+			t.run[kept], t.spaced[kept] = id, spaced
+			kept++
+		}
+		t.run, t.spaced = t.run[:kept], t.spaced[:kept]
+		t.recount()
+	}
+}
+
+func (t *text) join(ids map[string]int32, a, b int32, spaced bool) int32 {
+	phrase := t.units[a].text + t.units[b].text
+	if spaced {
+		phrase = t.units[a].text + " " + t.units[b].text
+	}
+	id, ok := ids[phrase]
+	if !ok {
+		id = int32(len(t.units))
+		ids[phrase] = id
+		t.units = append(t.units, unit{text: phrase, words: slices.Concat(t.units[a].words, t.units[b].words)})
+	}
+	return id
+}
+
+// abbreviations binds a full stop to each short word that nearly always has one inside an utterance.
+func (t *text) abbreviations() map[pair]float64 {
+	counts := map[pair]int{}
+	for i := 1; i < len(t.run)-1; i++ {
+		if t.units[t.run[i]].text == "." && !t.spaced[i] && t.run[i+1] != edge {
+			counts[pair{t.run[i-1], t.run[i]}]++
+		}
+	}
+	bonds := map[pair]float64{}
+	for p, n := range counts {
+		if u := &t.units[p[0]]; !u.mark && len(u.text) <= 3 && 10*n >= 9*u.count {
+			bonds[p] = 1
+		}
+	}
+	return bonds
+}
+
+// bonds gives the strength of each pair that belongs together. Either each of the two predicts the
+// other, or one is hardly seen without the other, which has few partners: "san jose" is a phrase,
+// as little follows "san", and "on monday" is not.
+func (t *text) bonds() map[pair]float64 {
+	const (
+		leastCount   = 3
+		mutual       = 0.45 // the geometric mean of the two conditional probabilities
+		bound        = 0.7  // the greater of them
+		mostPartners = 8
+	)
+	pairs, counts := countPairs(t.run)
+	// The entropy of what follows and of what precedes each unit.
+	after, before := make([]float64, len(t.units)), make([]float64, len(t.units))
+	shares := func(i int) (forward, backward float64) {
+		n := float64(counts[i])
+		return n / float64(t.units[pairs[i][0]].count), n / float64(t.units[pairs[i][1]].count)
+	}
+	for i, p := range pairs {
+		forward, backward := shares(i)
+		after[p[0]] -= forward * math.Log(forward)
+		before[p[1]] -= backward * math.Log(backward)
+	}
+	bonds := map[pair]float64{}
+	for i, p := range pairs {
+		a, b := &t.units[p[0]], &t.units[p[1]]
+		if counts[i] < leastCount || a.mark || b.mark || t.isNumber(p[0]) || t.isNumber(p[1]) || len(a.words)+len(b.words) > maxPhrase {
+			continue
+		}
+		forward, backward := shares(i)
+		strength := math.Sqrt(forward * backward)
+		few := max(after[p[0]], before[p[1]]) < math.Log(mostPartners)
+		joint := [2]string{a.words[len(a.words)-1], b.words[0]}
+		if few && (strength >= mutual || max(forward, backward) >= bound) && !t.apart[joint] {
+			bonds[p] = strength
+		}
+	}
+	return bonds
+}
+
+// countPairs counts neighbours, in order of first appearance.
+func countPairs(run []int32) (pairs []pair, counts []int) {
+	index := map[pair]int{}
+	for i := 1; i < len(run); i++ {
+		p := pair{run[i-1], run[i]}
+		at, ok := index[p]
+		if !ok {
+			at = len(pairs)
+			index[p] = at
+			pairs, counts = append(pairs, p), append(counts, 0)
+		}
+		counts[at]++
+	}
+	return pairs, counts
+}
