@@ -1,0 +1,191 @@
+package dataset
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// Split names a part of a corpus.
+type Split string
+
+// The splits that can be asked for. The zero Split acts as All.
+const (
+	Train Split = "train"
+	Dev   Split = "dev"
+	Test  Split = "test"
+	All   Split = "all"
+)
+
+// outOfScope is put before the split of CLINC's rows that no intent covers.
+const outOfScope = "oos_"
+
+// splitNamed returns the split that a word stands for, or "".
+func splitNamed(word string) Split {
+	switch strings.TrimSuffix(strings.ToLower(strings.TrimSpace(word)), "set") {
+	case "train", "training":
+		return Train
+	case "dev", "devel", "development", "val", "valid", "validation":
+		return Dev
+	case "test", "tests", "testing", "eval", "evaluation", "holdout", "heldout":
+		return Test
+	}
+	return ""
+}
+
+// nameMark is the split that a path's names mark.
+type nameMark struct {
+	split Split
+	// doubtful is set where the word may be a topic, as in "covid_test.yml".
+	doubtful bool
+}
+
+// markOf reads a path below the folder that the user named. The outermost sure mark counts.
+func markOf(relative string) nameMark {
+	var found nameMark
+	for name := range strings.SplitSeq(filepath.ToSlash(stem(relative)), "/") {
+		var mark nameMark
+		for _, word := range nameWords(name) {
+			switch split := splitNamed(word); {
+			case split == "":
+				mark.doubtful = mark.doubtful || !slices.Contains([]string{"data", "dataset", "set", "nlu", "examples", "split"}, word)
+			case mark.split == "":
+				mark.split = split
+			default: // "train_test_split" marks neither.
+				mark = nameMark{split: All}
+			}
+		}
+		if mark.split == "" || mark.split == All {
+			continue
+		}
+		if !mark.doubtful {
+			return mark
+		}
+		found = mark
+	}
+	return found
+}
+
+// nameWords cuts a name at everything but letters, and inside camelCase.
+func nameWords(name string) []string {
+	var spaced strings.Builder
+	var last rune
+	for _, r := range name {
+		if !unicode.IsLetter(r) || unicode.IsUpper(r) && unicode.IsLower(last) {
+			spaced.WriteByte(' ')
+		}
+		if last = r; unicode.IsLetter(r) {
+			spaced.WriteRune(unicode.ToLower(r))
+		}
+	}
+	return strings.Fields(spaced.String())
+}
+
+// settle drops a doubtful mark from a file that shares no intent with the training files: it cannot
+// be a test of them.
+func settle(files []*file) {
+	if !slices.ContainsFunc(files, func(f *file) bool { return f.named.doubtful }) {
+		return
+	}
+	trained := map[string]bool{}
+	for _, f := range files {
+		if cmp.Or(f.named.split, Train) == Train {
+			for _, example := range f.data.Examples {
+				trained[example.Intent] = true
+			}
+		}
+	}
+	for _, f := range files {
+		shares := slices.ContainsFunc(f.data.Examples, func(e nlu.Example) bool { return trained[e.Intent] })
+		if f.named.doubtful && len(trained) > 0 && !shares {
+			f.named = nameMark{}
+		}
+	}
+}
+
+// splitOf gives the split of a file's example. What nothing marks is for training.
+func (f *file) splitOf(i int) Split { return cmp.Or(f.splits[i], f.named.split, Train) }
+
+// take adds the wanted split of the files that one path led to.
+func (c *collection) take(path string, files []*file, opts Options) {
+	settle(files)
+	sizes := map[Split]int{}
+	for _, f := range files {
+		for i := range f.splits {
+			sizes[f.splitOf(i)]++
+		}
+		if len(f.fatal) > 0 && len(f.splits) == 0 {
+			sizes[cmp.Or(f.named.split, Train)] += 0 // The split is there, though it cannot be read.
+		}
+	}
+	want := c.choose(path, sizes, opts)
+	var left []string
+	for _, f := range files {
+		before := len(c.splits)
+		c.data.Examples = slices.Grow(c.data.Examples, len(f.splits))
+		for i, example := range f.data.Examples {
+			if split := f.splitOf(i); want == All || split == want {
+				c.data.Examples = append(c.data.Examples, example)
+				c.splits = append(c.splits, split)
+			}
+		}
+		// A file of another split gives nothing, not even its lookups.
+		if want == All || len(c.splits) > before || len(f.splits) == 0 && cmp.Or(f.named.split, want) == want {
+			c.merge(f)
+		} else if len(f.splits) > 0 {
+			left = append(left, f.name)
+		}
+	}
+	if want == All || sizes[want] == 0 {
+		return
+	}
+	note := "using the " + string(want) + " split of " + path + " (" + counted(sizes[want], "example") + ")"
+	if len(left) > 0 && want == Train {
+		note += "; not training on " + listed(left)
+	}
+	if n := sizes[outOfScope+want]; n > 0 {
+		note += "; left out its " + counted(n, "out-of-scope row") + ", which corpus:clinc150/" + outOfScope + string(want) + " gives"
+	}
+	opts.note("%s", note)
+}
+
+// choose returns the split to take, given the size of each that is there.
+func (c *collection) choose(path string, sizes map[Split]int, opts Options) Split {
+	want := cmp.Or(opts.Split, All)
+	has := func(s Split) bool { _, ok := sizes[s]; return ok }
+	switch {
+	case want == All || len(sizes) <= 1:
+		return All
+	case has(want):
+		return want
+	case want == Test && has(Dev):
+		return Dev
+	}
+	c.fatal = append(c.fatal, problemAt(nlu.Source{File: path}, Error,
+		"it has several splits, but no %s split; name the file to use, or write one with `nluhost data convert --split`", want))
+	return want
+}
+
+// rowSplit is splitNamed for CLINC's names too, such as "oos_val".
+func rowSplit(name string) Split {
+	inScope := strings.TrimPrefix(name, outOfScope)
+	if split := splitNamed(inScope); split != "" {
+		return Split(strings.TrimSuffix(name, inScope)) + split
+	}
+	return ""
+}
+
+// keep drops the examples of every other split.
+func (f *file) keep(split Split) {
+	var examples []nlu.Example
+	for i, example := range f.data.Examples {
+		if f.splitOf(i) == split {
+			examples = append(examples, example)
+		}
+	}
+	f.data.Examples, f.splits = examples, slices.Repeat([]Split{split}, len(examples))
+}

@@ -1,0 +1,159 @@
+package dataset
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nluhost/nluhost/framework/internal/atomicfile"
+	"github.com/nluhost/nluhost/framework/internal/suggest"
+)
+
+const (
+	corpusPrefix = "corpus:"
+	// folderVariable names the folder of corpora, and mirrorVariable a server to fetch them from.
+	folderVariable = "NLUHOST_DATA"
+	mirrorVariable = "NLUHOST_DATA_MIRROR"
+	upstream       = "https://raw.githubusercontent.com"
+	fetchTimeout   = 5 * time.Minute
+)
+
+// CorpusNamed finds a corpus. The error suggests a name.
+func CorpusNamed(name string) (Corpus, error) {
+	var names []string
+	for _, c := range Corpora() {
+		if strings.EqualFold(c.Name, name) {
+			return c, nil
+		}
+		names = append(names, c.Name)
+	}
+	return Corpus{}, fmt.Errorf("unknown corpus %q; %s", name, suggest.Hint(name, names))
+}
+
+// Fetch downloads whichever of the corpus's files are missing, checks all, and returns their folder.
+func (c Corpus) Fetch(ctx context.Context, opts Options) (string, error) {
+	root := os.Getenv(folderVariable)
+	if root == "" {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return "", fmt.Errorf("no folder to keep corpora in: %w; set %s", err, folderVariable)
+		}
+		root = filepath.Join(cache, "nluhost", "data")
+	}
+	dir := filepath.Join(root, c.Name)
+	var missing []corpusFile
+	total := 0
+	for _, file := range c.files {
+		path := filepath.Join(dir, file.path)
+		switch content, err := os.ReadFile(path); {
+		case errors.Is(err, fs.ErrNotExist):
+			missing, total = append(missing, file), total+file.size
+		case err != nil:
+			return "", err
+		case !file.matches(content):
+			// It may be somebody's edit, so it is not overwritten.
+			return "", fmt.Errorf("%s differs from the published file (wrong sha256); delete it to fetch it again, or use it by its path", path)
+		}
+	}
+	if len(missing) > 0 {
+		opts.note("fetching %s from github.com/%s into %s (licence: %s; credit: %s)", c.Name, c.repository, dir, c.Licence, c.Credit)
+	}
+	done := 0
+	for _, file := range missing {
+		url := strings.Join([]string{strings.TrimRight(cmp.Or(os.Getenv(mirrorVariable), upstream), "/"), c.repository, c.commit, file.upstream}, "/")
+		content, err := file.download(ctx, url, func(n int) {
+			if done += n; opts.Progress != nil {
+				opts.Progress("fetching "+c.Name, min(done, total), total)
+			}
+		})
+		if err != nil {
+			return "", fmt.Errorf("cannot fetch %s: %w; without a network, save %s as %s", c.Name, err, url, filepath.Join(dir, file.path))
+		}
+		if err := atomicfile.WriteBytes(filepath.Join(dir, file.path), content); err != nil {
+			return "", err
+		}
+	}
+	return dir, nil
+}
+
+func (file corpusFile) matches(content []byte) bool {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:]) == file.sha256
+}
+
+// counter is a writer that only reports sizes.
+type counter func(n int)
+
+func (c counter) Write(p []byte) (int, error) {
+	c(len(p))
+	return len(p), nil
+}
+
+func (file corpusFile) download(ctx context.Context, url string, arrived counter) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, cmp.Or(errors.Unwrap(err), err) // The caller names the URL.
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("the server answered %s", response.Status)
+	}
+	content, err := io.ReadAll(io.TeeReader(io.LimitReader(response.Body, int64(file.size)+1), arrived))
+	if err == nil && !file.matches(content) {
+		err = errors.New("the download differs from the published file (wrong sha256)")
+	}
+	return content, err
+}
+
+// corpus reads "corpus:NAME" or "corpus:NAME/SPLIT", fetching it if need be.
+func (fi *finder) corpus(path string, opts Options) ([]*file, error) {
+	name, part, _ := strings.Cut(strings.TrimPrefix(path, corpusPrefix), "/")
+	c, err := CorpusNamed(name)
+	if err != nil {
+		return nil, err
+	}
+	split := rowSplit(part)
+	if part != "" && !slices.Contains(c.Splits, split) {
+		var names []string
+		for _, s := range c.Splits {
+			names = append(names, string(s))
+		}
+		return nil, fmt.Errorf("corpus %s has no split %q; it has %s", c.Name, part, strings.Join(names, ", "))
+	}
+	dir, err := c.Fetch(fi.ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	var files []*file
+	for _, entry := range c.files {
+		f := fi.newFile(filepath.Join(dir, entry.path))
+		f.named.split = markOf(entry.path).split
+		if filepath.Base(f.name) != seqWords && f.readerFor(f.name) == nil || split != "" && cmp.Or(f.named.split, split) != split {
+			continue
+		}
+		f.open()
+		f.data.Language = "en"
+		if split != "" {
+			f.keep(split)
+		}
+		files = append(files, f)
+	}
+	return files, nil
+}

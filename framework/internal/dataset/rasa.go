@@ -1,0 +1,105 @@
+package dataset
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// block is a named list in Rasa's YAML or Markdown: an intent, a synonym, a regex or a lookup.
+type block struct {
+	kind, name string
+	line       int
+	items      []item
+}
+
+type item struct {
+	text string
+	line int
+}
+
+func isBlockKind(kind string) bool {
+	return kind == "intent" || kind == "synonym" || kind == "regex" || kind == "lookup"
+}
+
+func (f *file) addBlock(b block) {
+	if b.name == "" {
+		f.fail(b.line, "the %s has no name", b.kind)
+		return
+	}
+	if len(b.items) == 0 {
+		f.warn(b.line, "%s %s has no examples", b.kind, quote(b.name))
+		return
+	}
+	switch b.kind {
+	case "intent":
+		f.noteRetrieval(b.line, b.name)
+		for _, it := range b.items {
+			if f.stopped() {
+				return
+			}
+			if example, ok := f.unmark(it.line, it.text, false); ok {
+				example.Intent = b.name
+				f.add(it.line, example, "")
+			}
+		}
+	case "regex":
+		for _, it := range b.items {
+			f.data.Regexes = append(f.data.Regexes, nlu.Regex{Name: b.name, Pattern: it.text, Source: f.at(it.line)})
+		}
+	case "synonym":
+		f.data.Synonyms = append(f.data.Synonyms, nlu.Synonym{Value: b.name, Texts: itemTexts(b.items), Source: f.at(b.line)})
+	case "lookup":
+		f.data.Lookups = append(f.data.Lookups, nlu.Lookup{Name: b.name, Entries: itemTexts(b.items), Source: f.at(b.line)})
+	}
+}
+
+func itemTexts(items []item) []string {
+	texts := make([]string, 0, len(items))
+	for _, it := range items {
+		if it.text != "" {
+			texts = append(texts, it.text)
+		}
+	}
+	return texts
+}
+
+// noteRetrieval records that Rasa's "faq/hours" makes "faq" a retrieval intent.
+func (f *file) noteRetrieval(line int, intent string) {
+	base, key, ok := strings.Cut(intent, "/")
+	switch {
+	case !ok:
+	case base == "" || key == "" || strings.Contains(key, "/"):
+		f.fail(line, `intent %s: a "/" marks a retrieval intent, and may stand only once, as in "faq/hours"`, quote(intent))
+	default:
+		f.data.Retrieval = append(f.data.Retrieval, base)
+	}
+}
+
+// lookupFile reads the list that a lookup names. Rasa takes the path from the project's root, so it
+// is tried from the file's folder and the few above it, and may not lead out of them.
+func (f *file) lookupFile(line int, path string) []item {
+	local := filepath.FromSlash(strings.ReplaceAll(path, `\`, "/"))
+	if !f.onDisk || !filepath.IsLocal(local) {
+		f.fail(line, "the lookup names the file %s, which is not read from here; list the entries themselves, "+
+			"or in a project give a path inside it", quote(path))
+		return nil
+	}
+	dir := filepath.Dir(f.name)
+	for range 4 {
+		name := filepath.Join(dir, local)
+		if content, err := readFile(name); err == nil {
+			f.used = append(f.used, name)
+			text, _ := f.decode(name, content)
+			var items []item
+			for _, entry := range numbered(text) {
+				items = append(items, item{strings.TrimSpace(entry), line})
+			}
+			return items
+		}
+		dir = filepath.Join(dir, "..")
+	}
+	f.fail(line, "cannot read the lookup's file %s; give its path from this file's folder or from the project's", quote(path))
+	return nil
+}

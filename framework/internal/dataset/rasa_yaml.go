@@ -1,0 +1,170 @@
+package dataset
+
+import (
+	"encoding/json"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// readRasaYAML reads a document of training data, a domain or a config: one file may be all three.
+func (f *file) readRasaYAML(root *yaml.Node) {
+	for key, value := range pairs(root) {
+		switch keyName(key) {
+		case "nlu":
+			f.readNLU(value)
+		case "intents":
+			f.data.Intents = append(f.data.Intents, declaredNames(value)...)
+		case "entities":
+			f.declare(declaredNames(value))
+		case "responses":
+			f.readResponses(value)
+		case "language":
+			f.data.Language = languageTag(scalar(value))
+		case "pipeline":
+			f.readPipeline(value)
+		default:
+			if items := elements(value); len(items) > 0 && child(items[0], "intent") != nil && child(items[0], "examples") != nil {
+				f.fail(key.Line, `examples stand under %s, where they would be ignored; the key must be "nlu"`, quote(key.Value))
+			}
+		}
+	}
+}
+
+// languageTag turns a locale such as "en_GB" into a BCP 47 tag.
+func languageTag(locale string) string {
+	return strings.ReplaceAll(strings.TrimSpace(locale), "_", "-")
+}
+
+func (f *file) readNLU(list *yaml.Node) {
+	if list.Kind != yaml.SequenceNode && !isNull(list) {
+		f.fail(list.Line, `"nlu" must be a list; start each block with a hyphen, as in "- intent: greet"`)
+	}
+	for _, node := range elements(list) {
+		if b, ok := f.yamlBlock(node); ok {
+			f.addBlock(b)
+		}
+	}
+}
+
+func (f *file) yamlBlock(node *yaml.Node) (block, bool) {
+	b := block{line: node.Line}
+	faults := len(f.fatal)
+	for key, value := range pairs(node) {
+		switch name := keyName(key); {
+		case isBlockKind(name) && b.kind != "":
+			f.fail(key.Line, `a second name in one block; start a new block with "- %s:"`, name)
+		case isBlockKind(name):
+			b.kind, b.name = name, scalar(value)
+		case name == "examples":
+			b.items = append(b.items, f.yamlItems(value)...)
+		case name != "metadata" && child(node, "examples") == nil:
+			f.fail(key.Line, `unknown key %s; a block has "intent", "synonym", "regex" or "lookup", and "examples"`, quote(key.Value))
+		case name != "metadata":
+			f.warn(key.Line, "ignored the unknown key %s", quote(key.Value))
+		}
+	}
+	if b.kind == "" && len(f.fatal) == faults && !isNull(node) {
+		f.fail(node.Line, `expected "- intent: NAME" (or synonym, regex, lookup); examples are indented under "examples: |"`)
+	}
+	return b, len(f.fatal) == faults && b.kind != ""
+}
+
+// yamlItems reads the value of "examples": one string of lines, or a list.
+func (f *file) yamlItems(node *yaml.Node) []item {
+	const useBar = `write "examples: |", and under it an example a line, each after "- "`
+	var items []item
+	switch {
+	case node.Kind == yaml.MappingNode, node.Style == yaml.FoldedStyle:
+		f.fail(node.Line, "these examples would be misread; %s", useBar)
+	case node.Kind == yaml.ScalarNode:
+		items = make([]item, 0, strings.Count(node.Value, "\n"))
+		for n, line := range numbered(node.Value) {
+			if node.Style != yaml.LiteralStyle {
+				n = 0
+			}
+			line = strings.TrimSpace(line)
+			if text, ok := strings.CutPrefix(line, "-"); ok {
+				items = append(items, item{strings.TrimSpace(text), node.Line + n})
+			} else if line != "" && line[0] != '#' {
+				f.warn(node.Line+n, `skipped %s: an example starts with "- "`, quote(line))
+			}
+		}
+	}
+	for _, element := range elements(node) {
+		if text := child(element, "text"); text != nil && text.Kind == yaml.ScalarNode {
+			items = append(items, item{scalar(text), element.Line})
+		} else if isWholeText(element) {
+			items = append(items, item{scalar(element), element.Line})
+		} else {
+			f.fail(element.Line, `YAML does not read this line as text, because the "|" is missing; %s`, useBar)
+		}
+	}
+	return items
+}
+
+// isWholeText is false of a list's item that YAML took for structure, or took a comment or tag from.
+func isWholeText(node *yaml.Node) bool {
+	return node.Kind == yaml.ScalarNode && node.Style&yaml.TaggedStyle == 0 && node.Anchor == "" &&
+		(node.Style != 0 || node.LineComment == "")
+}
+
+// declaredNames reads a domain's list, whose items are names or maps with one key.
+func declaredNames(list *yaml.Node) []string {
+	var names []string
+	for _, node := range elements(list) {
+		if node.Kind == yaml.MappingNode && len(node.Content) > 0 {
+			node = node.Content[0]
+		}
+		if name := scalar(node); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (f *file) declare(entities []string) {
+	for _, name := range entities {
+		f.data.Entities = append(f.data.Entities, nlu.Entity{Name: name})
+	}
+}
+
+// readPipeline declares the entities that a config asks Duckling for.
+func (f *file) readPipeline(pipeline *yaml.Node) {
+	for _, component := range elements(pipeline) {
+		if !strings.Contains(scalar(child(component, "name")), "Duckling") {
+			continue
+		}
+		dimensions := declaredNames(child(component, "dimensions"))
+		if len(dimensions) == 0 {
+			dimensions = []string{"time", "number", "ordinal", "amount-of-money", "duration", "email", "url", "phone-number"}
+		}
+		f.declare(dimensions)
+	}
+}
+
+// readResponses keeps the replies of retrieval intents: "utter_faq/hours" answers "faq/hours".
+func (f *file) readResponses(responses *yaml.Node) {
+	for key, value := range pairs(responses) {
+		label := strings.TrimPrefix(key.Value, "utter_")
+		if !strings.Contains(label, "/") {
+			continue
+		}
+		var replies []map[string]any
+		err := value.Decode(&replies)
+		var encoded []byte
+		if err == nil {
+			encoded, err = json.Marshal(replies)
+		}
+		if err != nil {
+			f.fail(key.Line, `response %s must be a list of replies such as "- text: Hello"`, quote(key.Value))
+			continue
+		}
+		if f.data.Responses == nil {
+			f.data.Responses = map[string]json.RawMessage{}
+		}
+		f.data.Responses[label] = encoded
+	}
+}

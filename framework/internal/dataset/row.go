@@ -1,0 +1,164 @@
+package dataset
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// column is what a table's column, or a JSON row's key, holds.
+type column int
+
+const (
+	noColumn column = iota
+	textColumn
+	markedColumn
+	intentColumn
+	scenarioColumn
+	splitColumn
+	localeColumn
+	entitiesColumn
+	tokensColumn
+	tagsColumn
+	columnCount
+)
+
+type rankedColumn struct {
+	column column
+	rank   int
+}
+
+// columnNames holds the usual names of each column. Where a row has several, the earliest counts.
+var columnNames = sync.OnceValue(func() map[string]rankedColumn {
+	names := map[string]rankedColumn{}
+	for c, list := range map[column]string{
+		textColumn: "text utterance utt answerfromanno sentence query example phrase trainingphrase question message " +
+			"utterances examples texts sentences queries phrases trainingphrases questions messages " +
+			"userinput userquery usermessage userutterance usersays utterancetext instruction input request prompt content",
+		markedColumn:   "annotutt answerannotation annotatedtext annotatedutterance annotated",
+		intentColumn:   "intent intentname intentlabel labeltext labelname intents label category class labels tag target topic",
+		scenarioColumn: "scenario",
+		splitColumn:    "partition split subset set",
+		localeColumn:   "locale language lang",
+		entitiesColumn: "entities spans slots",
+		tokensColumn:   "tokens words",
+		tagsColumn:     "tags nertags slottags slotlabels biotags iobtags bio iob",
+	} {
+		for rank, name := range strings.Fields(list) {
+			names[name] = rankedColumn{c, rank}
+		}
+	}
+	return names
+})
+
+// columnNamed ignores letter case, spaces and punctuation.
+func columnNamed(name string) (column, int) {
+	found, ok := columnNames()[name]
+	if !ok {
+		found = columnNames()[strings.Map(func(r rune) rune {
+			if strings.ContainsRune(" \t\n\u00a0\ufeff_-.:*", r) {
+				return -1
+			}
+			return r
+		}, strings.ToLower(name))]
+	}
+	return found.column, found.rank
+}
+
+// row is an example as a table or a JSON object gives it.
+type row struct {
+	line, number int
+	split        Split
+	cells        [columnCount]string
+	// ranks is 0 for a column that the row lacks, and else one more than its name's rank.
+	ranks        [columnCount]int
+	tokens, tags []string
+	entities     jsonValue
+}
+
+func (r *row) set(c column, rank int, value string) {
+	if r.ranks[c] == 0 || rank+1 < r.ranks[c] {
+		r.cells[c], r.ranks[c] = value, rank+1
+	}
+}
+
+func (r *row) hasText() bool {
+	return r.ranks[textColumn]+r.ranks[markedColumn]+r.ranks[tokensColumn] > 0 || r.tokens != nil
+}
+
+func (r *row) prefix() string {
+	if r.number == 0 {
+		return ""
+	}
+	return fmt.Sprintf("example %d: ", r.number)
+}
+
+// intent joins HWU's scenario and intent. MASSIVE's intent has the scenario in front already.
+func (r *row) intent() string {
+	intent, scenario := strings.TrimSpace(r.cells[intentColumn]), strings.TrimSpace(r.cells[scenarioColumn])
+	if scenario == "" || intent == "" || r.ranks[markedColumn] == 0 || strings.HasPrefix(intent, scenario+"_") ||
+		strings.Trim(intent, "0123456789") == "" {
+		return intent
+	}
+	return scenario + "_" + intent
+}
+
+func (f *file) addRow(r *row) {
+	example, ok := f.rowExample(r)
+	if !ok {
+		return
+	}
+	if name := r.cells[splitColumn]; !blank(name) && r.split == "" {
+		// A "set" or "subset" column may hold anything; the first two names hold only splits.
+		if r.split = splitNamed(name); r.split == "" && r.ranks[splitColumn] <= 2 {
+			f.fail(r.line, "%sunknown split %s; write train, dev or test", r.prefix(), quote(name))
+			return
+		}
+	}
+	f.data.Language = cmp.Or(f.data.Language, languageTag(r.cells[localeColumn]))
+	example.Intent = r.intent()
+	f.add(r.line, example, r.split)
+}
+
+// rowExample finds a row's slots: as offsets, as tags, or marked in the text.
+func (f *file) rowExample(r *row) (nlu.Example, bool) {
+	text, slots := r.cells[textColumn], strings.TrimSpace(r.cells[entitiesColumn])
+	if r.tags == nil && r.entities == nil {
+		if tags := strings.Fields(cmp.Or(r.cells[tagsColumn], slots)); allTags(tags) {
+			r.tags = tags
+		} else if strings.HasPrefix(slots, "[") && json.Valid([]byte(slots)) {
+			r.entities = jsonValue(slots)
+		} else if slots != "" && r.ranks[markedColumn] == 0 && !f.raw {
+			f.warn(r.line, "%signored the slots %s: mark them in the text as [text](entity), or give a JSON list with offsets", r.prefix(), quote(slots))
+		}
+	}
+	if r.tokens == nil && (text == "" || r.tags != nil) {
+		r.tokens = strings.Fields(cmp.Or(r.cells[tokensColumn], text))
+	}
+	if text == "" && r.tags == nil {
+		text = strings.Join(r.tokens, " ")
+	}
+	example := nlu.Example{Text: text}
+	var err error
+	switch {
+	case !blank(r.cells[markedColumn]):
+		return f.unmark(r.line, strings.TrimSpace(r.cells[markedColumn]), true)
+	case r.entities != nil:
+		example.Spans, err = jsonSpans(text, r.entities)
+	case allTags(r.tags), len(r.tokens) > 0 && len(r.tags) == len(r.tokens) && !slices.Contains(r.tags, ""):
+		example, err = taggedExample(text, r.tokens, r.tags)
+	case f.raw && r.ranks[intentColumn] == 0: // A log's brackets are not markup.
+		example.Text = strings.TrimSpace(text)
+	default:
+		return f.unmark(r.line, strings.TrimSpace(text), true)
+	}
+	if err != nil {
+		f.fail(r.line, "%s%v", r.prefix(), err)
+	}
+	return example, err == nil
+}

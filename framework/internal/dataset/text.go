@@ -1,0 +1,90 @@
+package dataset
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// MaxFileSize is the largest file, in bytes, that is read.
+const MaxFileSize = 1 << 30
+
+// Text returns a file's content as UTF-8 with "\n" line ends. It reads UTF-8, and UTF-16 that has
+// its byte order mark. The error, an Unreadable, gives the first line that is neither.
+func Text(name string, content []byte) (string, error) {
+	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil {
+		return "", Unreadable{problemAt(nlu.Source{File: name}, Error, "%v", err)}
+	}
+	if bytes.IndexByte(content, '\r') >= 0 {
+		content = bytes.ReplaceAll(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	}
+	text := string(content)
+	if utf8.ValidString(text) && !strings.Contains(text, "\x00") {
+		return text, nil
+	}
+	at := nlu.Source{File: name}
+	for n, line := range numbered(text) {
+		if at.Line = n; !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+			break
+		}
+	}
+	return "", Unreadable{problemAt(at, Error, `this is not UTF-8 text; save the file as UTF-8 (in a spreadsheet, as "CSV UTF-8")`)}
+}
+
+// numbered yields each line, without its end, and its number from 1.
+func numbered(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		n := 0
+		for line := range strings.Lines(text) {
+			if n++; !yield(n, strings.TrimSuffix(line, "\n")) {
+				return
+			}
+		}
+	}
+}
+
+func blank(s string) bool { return strings.TrimSpace(s) == "" }
+
+// readFile reads a file or a pipe of up to MaxFileSize bytes. Its errors leave the path out.
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, bare(err)
+	}
+	defer file.Close()
+	tooLarge := fmt.Errorf("the file is over the limit of %d MiB; cut it into several", MaxFileSize>>20)
+	var content bytes.Buffer
+	if info, err := file.Stat(); err == nil {
+		if info.Size() > MaxFileSize {
+			return nil, tooLarge
+		}
+		content.Grow(int(info.Size()) + bytes.MinRead)
+	}
+	if _, err := content.ReadFrom(io.LimitReader(file, MaxFileSize+1)); err != nil {
+		return nil, bare(err)
+	}
+	if content.Len() > MaxFileSize {
+		return nil, tooLarge
+	}
+	return content.Bytes(), nil
+}
+
+// bare takes the operation and the path off an error, since a Problem names the file already.
+func bare(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

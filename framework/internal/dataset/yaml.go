@@ -1,0 +1,182 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// maxAliased is how many bytes a YAML file's aliases may add to it when they are expanded.
+const maxAliased = 16 << 20
+
+func looksYAML(text string) bool {
+	return slices.ContainsFunc(opening(text), func(line string) bool {
+		key, value, _ := strings.Cut(line, ":")
+		value = strings.TrimSpace(value)
+		return strings.Contains(line, ":") && (key == "nlu" || key == "pipeline" || key == "intents") && value == "" ||
+			key == "type" && (value == "intent" || value == "entity")
+	})
+}
+
+// readYAML reads Rasa's and Snips's YAML. Scalars are taken as their source text, so that `no` and
+// `007` stay names.
+func (f *file) readYAML(text string) {
+	var snips []*yaml.Node
+	budget := aliasBudget{left: maxAliased, sizes: map[*yaml.Node]int{}}
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); !f.stopped(); {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			f.yamlError(text, err)
+			return
+		}
+		if budget.expand(&document); budget.left < 0 {
+			f.fail(budget.line, "the aliases contain themselves, or expand to more than the limit of %d MiB; write the text out", maxAliased>>20)
+			return
+		}
+		for _, root := range document.Content {
+			switch {
+			case isSnipsDocument(root):
+				snips = append(snips, root)
+			case root.Kind == yaml.MappingNode:
+				f.readRasaYAML(root)
+			case slices.ContainsFunc(root.Content, func(n *yaml.Node) bool { return child(n, "examples") != nil }):
+				f.readNLU(root)
+			case !isNull(root):
+				f.foreign(root.Line, `expected Rasa's "nlu:" list, or Snips's "type: intent" documents`)
+			}
+		}
+	}
+	f.readSnipsYAML(snips)
+}
+
+// aliasBudget bounds what aliases add. The library does so only when it decodes into Go values.
+type aliasBudget struct {
+	left, line int
+	sizes      map[*yaml.Node]int
+}
+
+// expand puts each alias's target in its place, and returns about how many bytes the node stands for.
+func (b *aliasBudget) expand(node *yaml.Node) int {
+	size := len(node.Value) + 8
+	for i, c := range node.Content {
+		if b.left < 0 {
+			break
+		}
+		if c.Kind != yaml.AliasNode {
+			size += b.expand(c)
+			continue
+		}
+		added, finished := b.sizes[c.Alias]
+		if !finished {
+			added = maxAliased + 1
+		}
+		b.left, b.line, size = b.left-added, c.Line, size+added
+		node.Content[i] = c.Alias
+	}
+	if node.Anchor != "" {
+		b.sizes[node] = size
+	}
+	return size
+}
+
+// yamlError reports a syntax error. The library often names the line where the enclosing block
+// began, so the usual causes are looked for from there on.
+func (f *file) yamlError(text string, err error) {
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	line := 1
+	if _, err := fmt.Sscanf(message, "line %d:", &line); err == nil {
+		_, message, _ = strings.Cut(message, ": ")
+	}
+	barless := false
+	for n, s := range numbered(text) {
+		trimmed := strings.TrimSpace(s)
+		indent := s[:len(s)-len(strings.TrimLeft(s, " \t"))]
+		item, isItem := strings.CutPrefix(trimmed, "- ")
+		switch {
+		case trimmed == "":
+		case n >= line && strings.Contains(indent, "\t") && (strings.Contains(message, "tab") || n <= line+1):
+			f.fail(n, "a tab is used to indent, which YAML forbids; use spaces")
+			return
+		case strings.HasPrefix(trimmed, "examples:") || strings.HasPrefix(trimmed, "utterances:"):
+			barless = strings.HasSuffix(trimmed, ":")
+		case !isItem || strings.HasPrefix(item, "text:"):
+			barless = false
+		case barless && n >= line && yaml.Unmarshal([]byte(trimmed), new(yaml.Node)) != nil:
+			f.fail(n, `this example is not valid YAML; in Rasa's format put "|" after "examples:", and in Snips's put the example in quotes`)
+			return
+		}
+	}
+	f.fail(line, "bad YAML at or soon after this line: %s; check the indentation", message)
+}
+
+// pairs yields the keys and values of a mapping, with those that "<<" merges in; of another node, none.
+func pairs(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
+	return func(yield func(key, value *yaml.Node) bool) {
+		if node == nil || node.Kind != yaml.MappingNode {
+			return
+		}
+		var merged []*yaml.Node
+		own := func(key *yaml.Node) bool {
+			for i := 0; i < len(node.Content); i += 2 {
+				if node.Content[i].Value == key.Value {
+					return true
+				}
+			}
+			return false
+		}
+		for i := 0; i+1 < len(node.Content); i += 2 {
+			if key, value := node.Content[i], node.Content[i+1]; key.Tag == "!!merge" {
+				merged = append(append(merged, value), elements(value)...)
+			} else if !yield(key, value) {
+				return
+			}
+		}
+		for _, source := range merged {
+			for key, value := range pairs(source) {
+				if !own(key) && !yield(key, value) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// keyName is a key as it is matched: people type "Intent" and "NLU" too.
+func keyName(key *yaml.Node) string { return strings.ToLower(key.Value) }
+
+// child returns the value of a key, or nil.
+func child(node *yaml.Node, name string) *yaml.Node {
+	for key, value := range pairs(node) {
+		if keyName(key) == name {
+			return value
+		}
+	}
+	return nil
+}
+
+// elements returns the items of a sequence; of another node, none.
+func elements(node *yaml.Node) []*yaml.Node {
+	if node == nil || node.Kind != yaml.SequenceNode {
+		return nil
+	}
+	return node.Content
+}
+
+// scalar returns a scalar's trimmed text, or "".
+func scalar(node *yaml.Node) string {
+	if node == nil || node.Kind != yaml.ScalarNode {
+		return ""
+	}
+	return strings.TrimSpace(node.Value)
+}
+
+func isNull(node *yaml.Node) bool {
+	return node == nil || node.Kind == yaml.ScalarNode && node.Value == ""
+}
