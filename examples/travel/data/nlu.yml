@@ -1,0 +1,470 @@
+# Travel requests to train on. The sentences are invented and model-labelled.
+version: "3.1"
+
+nlu:
+- intent: book_flight
+  examples: |
+    - I need a flight from [Boston]{"entity": "city", "role": "from"} to [Denver]{"entity": "city", "role": "to"} [tomorrow](date)
+    - book me on [Delta](airline) to [Atlanta]{"entity": "city", "role": "to"} [next Monday](date)
+    - get me to [Chicago]{"entity": "city", "role": "to"} by [9 am](time)
+    - I'd like to fly from [Seattle]{"entity": "city", "role": "from"} to [San Diego]{"entity": "city", "role": "to"} on [June 3](date)
+    - can you book [two](party_size) seats from [London]{"entity": "city", "role": "from"} to [Madrid]{"entity": "city", "role": "to"}?
+    - [Paris]{"entity": "city", "role": "from"} to [Rome]{"entity": "city", "role": "to"}, [Friday](date) [evening](time), [economy](class)
+    - find me a flight to [Tokyo]{"entity": "city", "role": "to"} in [business class](class)
+    - I want to go to [Lisbon]{"entity": "city", "role": "to"} from [Dublin]{"entity": "city", "role": "from"} [this weekend](date)
+    - show me flights from [Dallas]{"entity": "city", "role": "from"} to [Phoenix]{"entity": "city", "role": "to"} after [6 pm](time)
+    - any flights to [Miami]{"entity": "city", "role": "to"} [tonight](time)?
+    - we are [four](party_size) adults flying from [Toronto]{"entity": "city", "role": "from"} to [Vancouver]{"entity": "city", "role": "to"}
+    - reserve a [first class](class) seat on [Emirates](airline) from [Dubai]{"entity": "city", "role": "from"} to [Sydney]{"entity": "city", "role": "to"}
+    - Leaving [Houston]{"entity": "city", "role": "from"} on [Tuesday](date), going to [New York]{"entity": "city", "role": "to"}
+    - are there nonstop flights between [Portland]{"entity": "city", "role": "from"} and [Las Vegas]{"entity": "city", "role": "to"}
+    - I have to be in [Berlin]{"entity": "city", "role": "to"} on [the 14th](date), what can I take from [Oslo]{"entity": "city", "role": "from"}?
+    - one way ticket to [Mexico City]{"entity": "city", "role": "to"} please
+    - put me on the [morning](time) flight from [Detroit]{"entity": "city", "role": "from"} to [Nashville]{"entity": "city", "role": "to"}
+    - list [United](airline) flights out of [San Francisco]{"entity": "city", "role": "from"} on [Saturday](date)
+    - what flights go from [Minneapolis]{"entity": "city", "role": "from"} to [St. Louis]{"entity": "city", "role": "to"} [today](date)
+    - looking for a round trip from [NYC]{"entity": "city", "role": "from"} to [LA]{"entity": "city", "role": "to"} [next week](date)
+    - fly me home to [Cleveland]{"entity": "city", "role": "to"}
+    - book [3](party_size) tickets to [Orlando]{"entity": "city", "role": "to"} for [March 12th](date)
+    - I'd like a [premium economy](class) seat from [Amsterdam]{"entity": "city", "role": "from"} to [Singapore]{"entity": "city", "role": "to"}
+    - is there anything from [Zurich]{"entity": "city", "role": "from"} to [Vienna]{"entity": "city", "role": "to"} around [noon](time)?
+    - need to get from [Austin]{"entity": "city", "role": "from"} to [Salt Lake City]{"entity": "city", "role": "to"} [Thursday](date) [afternoon](time)
+    - Please book the [7:15](time) [Lufthansa](airline) flight to [Frankfurt]{"entity": "city", "role": "to"}
+    - my daughter needs a flight out of [Baltimore]{"entity": "city", "role": "from"} on [Sunday](date)
+    - I want to travel to [Cape Town]{"entity": "city", "role": "to"} with [British Airways](airline)
+    - search flights departing [Philadelphia]{"entity": "city", "role": "from"} arriving in [Tampa]{"entity": "city", "role": "to"} before [11 am](time)
+    - I'd like to book a flight
+    - what's the earliest flight to [Washington]{"entity": "city", "role": "to"} from [Charlotte]{"entity": "city", "role": "from"}
+    - can I fly [coach](class) from [Sacramento]{"entity": "city", "role": "from"} to [Honolulu]{"entity": "city", "role": "to"} on [December 20](date)
+    - [tomorrow](date) I need to fly to [Montreal]{"entity": "city", "role": "to"}
+    - flights [Milan]{"entity": "city", "role": "from"} to [Athens]{"entity": "city", "role": "to"} for [2](party_size) people
+    - grab me a seat on the last [Southwest](airline) flight to [Oakland]{"entity": "city", "role": "to"}
+    - I'm in [Nairobi]{"entity": "city", "role": "from"} and need to reach [Cairo]{"entity": "city", "role": "to"} by [Wednesday](date)
+    - set up a trip from [Kansas City]{"entity": "city", "role": "from"} to [New Orleans]{"entity": "city", "role": "to"} for [five](party_size) of us
+    - which airlines fly from [Lima]{"entity": "city", "role": "from"} to [Buenos Aires]{"entity": "city", "role": "to"}
+    - book a plane ticket to [Seoul]{"entity": "city", "role": "to"} leaving at [10:30 pm](time)
+    - Do you have a red-eye from [Los Angeles]{"entity": "city", "role": "from"} to [Boston]{"entity": "city", "role": "to"}?
+    - could you find an [Air France](airline) flight from [Lyon]{"entity": "city", "role": "from"} on [5 May](date)
+    - I want a direct flight into [Pittsburgh]{"entity": "city", "role": "to"} on [Monday](date) [morning](time)
+    - we want to fly [business](class) to [Hong Kong]{"entity": "city", "role": "to"} [next month](date)
+    - from [Tacoma]{"entity": "city", "role": "from"} to [Memphis]{"entity": "city", "role": "to"} on [April 2](date), [one](party_size) passenger
+    - book a return flight to [Warsaw]{"entity": "city", "role": "to"}
+    - I'll take the [3 pm](time) from [Raleigh]{"entity": "city", "role": "from"} to [Newark]{"entity": "city", "role": "to"}
+
+- intent: ask_fare
+  examples: |
+    - cheapest flight from [Tacoma]{"entity": "city", "role": "from"} to [Orlando]{"entity": "city", "role": "to"}
+    - how much is a ticket from [Chicago]{"entity": "city", "role": "from"} to [Miami]{"entity": "city", "role": "to"}?
+    - what does it cost to fly to [Paris]{"entity": "city", "role": "to"} in [business class](class)
+    - show me fares from [Denver]{"entity": "city", "role": "from"} to [Boston]{"entity": "city", "role": "to"} on [Friday](date)
+    - price of a [first class](class) seat to [Dubai]{"entity": "city", "role": "to"}
+    - what's the lowest fare between [Atlanta]{"entity": "city", "role": "from"} and [Dallas]{"entity": "city", "role": "to"}
+    - how expensive is [Delta](airline) from [Detroit]{"entity": "city", "role": "from"} to [Seattle]{"entity": "city", "role": "to"}
+    - any cheap deals to [Barcelona]{"entity": "city", "role": "to"} [next month](date)?
+    - How much would [two](party_size) tickets to [Las Vegas]{"entity": "city", "role": "to"} be?
+    - fare from [London]{"entity": "city", "role": "from"} to [New York]{"entity": "city", "role": "to"} [tomorrow](date)
+    - is it cheaper to fly to [Phoenix]{"entity": "city", "role": "to"} on [Tuesday](date)
+    - what would I pay for [economy](class) from [Sydney]{"entity": "city", "role": "from"} to [Auckland]{"entity": "city", "role": "to"}
+    - give me the airfare to [San Juan]{"entity": "city", "role": "to"} from [Newark]{"entity": "city", "role": "from"}
+    - I'm on a budget, what's the least expensive way to fly to [Denver]{"entity": "city", "role": "to"}?
+    - how much does [Ryanair](airline) charge from [Dublin]{"entity": "city", "role": "from"} to [Milan]{"entity": "city", "role": "to"}
+    - compare prices for flights to [Bangkok]{"entity": "city", "role": "to"} on [October 8](date)
+    - cost of a round trip from [San Jose]{"entity": "city", "role": "from"} to [Portland]{"entity": "city", "role": "to"}
+    - what's the total for [4](party_size) passengers from [Houston]{"entity": "city", "role": "from"} to [Cancun]{"entity": "city", "role": "to"}
+    - are tickets to [Rome]{"entity": "city", "role": "to"} expensive [this weekend](date)
+    - how much is the [6 am](time) flight out of [Pittsburgh]{"entity": "city", "role": "from"}
+    - ticket prices [Berlin]{"entity": "city", "role": "from"} to [Istanbul]{"entity": "city", "role": "to"}
+    - what is the price difference for [premium economy](class) to [Tokyo]{"entity": "city", "role": "to"}
+    - find the best price from [Vancouver]{"entity": "city", "role": "from"} to [Toronto]{"entity": "city", "role": "to"} for [Sunday](date) [evening](time)
+    - How much for a one way to [St. Louis]{"entity": "city", "role": "to"}?
+    - what do flights cost from [Madrid]{"entity": "city", "role": "from"} to [Lima]{"entity": "city", "role": "to"} on [Iberia](airline)
+    - tell me the cheapest [coach](class) fare to [Nashville]{"entity": "city", "role": "to"}
+    - quote me [three](party_size) seats from [Oslo]{"entity": "city", "role": "from"} to [Copenhagen]{"entity": "city", "role": "to"}
+    - how much are flights right now
+    - what's the going rate for [LA]{"entity": "city", "role": "from"} to [Honolulu]{"entity": "city", "role": "to"}
+    - I want to know the fare on [JetBlue](airline) to [Fort Lauderdale]{"entity": "city", "role": "to"}
+    - will it cost more if I leave [Cleveland]{"entity": "city", "role": "from"} in the [afternoon](time)
+    - lowest price to [Delhi]{"entity": "city", "role": "to"} from [Singapore]{"entity": "city", "role": "from"} on [the 21st](date)
+    - what are the fares like to [Montreal]{"entity": "city", "role": "to"} [next week](date)
+    - how much money do I need to get from [Memphis]{"entity": "city", "role": "from"} to [Baltimore]{"entity": "city", "role": "to"}
+    - cheapest tickets out of [Minneapolis]{"entity": "city", "role": "from"} [today](date)
+    - Can you check the price of [American Airlines](airline) to [Charlotte]{"entity": "city", "role": "to"}?
+    - is there a discount fare to [Athens]{"entity": "city", "role": "to"}
+    - what's a [business](class) ticket from [Zurich]{"entity": "city", "role": "from"} to [Chicago]{"entity": "city", "role": "to"} cost
+    - price for [2](party_size) adults to [Reykjavik]{"entity": "city", "role": "to"} on [January 15](date)
+    - show the cheapest option from [Salt Lake City]{"entity": "city", "role": "from"} to [Austin]{"entity": "city", "role": "to"}, please
+
+- intent: flight_status
+  examples: |
+    - is flight [UA482](flight_number) on time?
+    - what's the status of [BA117](flight_number)
+    - has the [Delta](airline) flight from [Atlanta]{"entity": "city", "role": "from"} landed yet
+    - when does [DL2209](flight_number) arrive in [Boston]{"entity": "city", "role": "to"}
+    - is my flight to [Denver]{"entity": "city", "role": "to"} delayed
+    - Did [AF83](flight_number) take off?
+    - which gate does [LH401](flight_number) leave from
+    - track flight [AA1450](flight_number)
+    - is the [5:40 pm](time) to [Chicago]{"entity": "city", "role": "to"} still running
+    - any delays on flights out of [Newark]{"entity": "city", "role": "from"} [today](date)?
+    - my mom is on [WN318](flight_number) from [Phoenix]{"entity": "city", "role": "from"}, when will she land
+    - how late is the [United](airline) flight to [Houston]{"entity": "city", "role": "to"}
+    - has boarding started for [EK202](flight_number)
+    - was [KL643](flight_number) cancelled
+    - what time does the plane from [London]{"entity": "city", "role": "from"} get in [tonight](time)
+    - status of the [morning](time) flight from [Seattle]{"entity": "city", "role": "from"} to [Anchorage]{"entity": "city", "role": "to"}
+    - where is [QF12](flight_number) right now
+    - is my plane on schedule
+    - what terminal does [Air Canada](airline) [AC759](flight_number) arrive at
+    - check whether [IB6250](flight_number) is delayed [tomorrow](date)
+    - I'm picking someone up from the [Dallas]{"entity": "city", "role": "from"} flight, is it late?
+    - expected arrival time for [SQ25](flight_number)
+    - has the gate changed for my flight to [Miami]{"entity": "city", "role": "to"}
+    - did the [8 am](time) [Southwest](airline) from [Oakland]{"entity": "city", "role": "from"} depart on time
+    - flight [TK1](flight_number) status please
+    - Is [Lufthansa](airline) to [Munich]{"entity": "city", "role": "to"} leaving as planned?
+    - why is [AS330](flight_number) still on the ground
+    - tell me if the flight from [Toronto]{"entity": "city", "role": "from"} has arrived
+    - how long is the delay on [FR8342](flight_number)
+    - are departures to [San Francisco]{"entity": "city", "role": "to"} on time this [evening](time)
+    - what's the new departure time of [NH9](flight_number)
+    - has my flight been cancelled?
+    - when is [VS45](flight_number) due in from [Manchester]{"entity": "city", "role": "from"}
+    - is [Friday](date)'s flight to [Lisbon]{"entity": "city", "role": "to"} still on schedule
+    - give me an update on [UA90](flight_number) to [Tel Aviv]{"entity": "city", "role": "to"}
+    - is the [JetBlue](airline) plane from [Orlando]{"entity": "city", "role": "from"} in the air yet
+    - [AA100](flight_number) delayed?
+    - what gate for the [2:30](time) to [Detroit]{"entity": "city", "role": "to"}
+
+- intent: change_booking
+  examples: |
+    - I need to change my flight to [Thursday](date)
+    - move booking [K7QX2M](booking_code) to [next Friday](date)
+    - can I switch to the [evening](time) flight
+    - change my destination to [Portland]{"entity": "city", "role": "to"}
+    - please upgrade reservation [R4TZ8P](booking_code) to [business class](class)
+    - I'd like to leave from [Oakland]{"entity": "city", "role": "from"} instead
+    - reschedule my trip to [Paris]{"entity": "city", "role": "to"} for [May 18](date)
+    - put me on an earlier flight to [Boston]{"entity": "city", "role": "to"}
+    - Can I push my return back to [Sunday](date)?
+    - rebook me on the [4 pm](time) to [Denver]{"entity": "city", "role": "to"}
+    - add [one](party_size) more passenger to booking [H9WD3L](booking_code)
+    - my meeting moved, so I need to fly [tomorrow](date) instead
+    - swap my [Delta](airline) ticket for a later one
+    - I missed my connection in [Chicago](city), can you rebook me
+    - modify reservation [B2NV6C](booking_code)
+    - is it possible to change the date of my ticket
+    - switch me from flight [UA215](flight_number) to something in the [morning](time)
+    - I want to move my seat up to [premium economy](class)
+    - the name on booking [M5JY7A](booking_code) is misspelled, please fix it
+    - make my [London]{"entity": "city", "role": "to"} flight [the 9th](date) instead
+    - could we fly into [San Jose]{"entity": "city", "role": "to"} rather than the original airport
+    - change [T8FK4E](booking_code) to depart at [11:45 am](time)
+    - postpone my flight from [Madrid]{"entity": "city", "role": "from"} until [next week](date)
+    - I'd like a window seat instead of the aisle
+    - bring my departure forward to [Monday](date) [afternoon](time)
+    - update my itinerary so that I return from [Rome]{"entity": "city", "role": "from"}
+    - downgrade my ticket to [economy](class)
+    - I booked the wrong day, it should be [August 4](date)
+    - can you move all [three](party_size) of us to the [noon](time) flight
+    - Need to amend my [British Airways](airline) booking, reference [P3GS9D](booking_code)
+    - reroute me to [Philadelphia]{"entity": "city", "role": "to"}
+    - extend my trip and fly me back on [Saturday](date)
+    - I want a different flight to [Atlanta]{"entity": "city", "role": "to"}
+    - shift my [Seattle]{"entity": "city", "role": "from"} departure to [7 pm](time)
+    - change flight [AA733](flight_number) to [Wednesday](date) please
+    - upgrade me to [first class](class)
+    - plans changed, I'm going to [Austin]{"entity": "city", "role": "to"} now, can you alter the ticket
+    - let me take a later plane [today](date)
+
+- intent: cancel_booking
+  examples: |
+    - cancel my flight to [Denver]{"entity": "city", "role": "to"}
+    - I want to cancel booking [K3RM8T](booking_code)
+    - please cancel reservation [Z5HQ7N](booking_code) and refund me
+    - I can't travel [tomorrow](date), call it off
+    - scrap my trip to [Berlin]{"entity": "city", "role": "to"}
+    - how do I cancel my [Delta](airline) ticket?
+    - I no longer need the flight from [Boston]{"entity": "city", "role": "from"} to [Miami]{"entity": "city", "role": "to"}
+    - Cancel everything for [Friday](date)
+    - I'd like a refund for my ticket to [Tokyo]{"entity": "city", "role": "to"}
+    - drop my seat on [UA604](flight_number)
+    - we're not going to [Orlando]{"entity": "city", "role": "to"} anymore, cancel all [four](party_size) tickets
+    - delete my reservation
+    - cancel the [8 pm](time) flight out of [Chicago]{"entity": "city", "role": "from"}
+    - void ticket [C9XB2F](booking_code)
+    - I'm sick and won't make my flight on [Monday](date), please cancel it
+    - can I get my money back for booking [L4VE6J](booking_code)
+    - cancel my hotel in [Madrid](city)
+    - take me off the [morning](time) flight to [Seattle]{"entity": "city", "role": "to"}
+    - the conference is off so I need to cancel my trip
+    - cancel the return leg from [London]{"entity": "city", "role": "from"}
+    - I booked twice by mistake, remove [G8NA5W](booking_code)
+    - please cancel the rental car in [Phoenix](city)
+    - I won't be flying with [Lufthansa](airline) on [March 3](date), cancel that
+    - withdraw my booking for [next week](date)
+    - Is it too late to cancel [BA49](flight_number)?
+    - cancel my [business class](class) ticket to [Singapore]{"entity": "city", "role": "to"}
+    - I changed my mind, I don't want the ticket
+    - refund and cancel [S2YD9K](booking_code) please
+    - call off the [Dallas]{"entity": "city", "role": "from"} to [Houston]{"entity": "city", "role": "to"} flight [this weekend](date)
+    - i need to cancel
+    - cancel my room for [tonight](time)
+    - get rid of my reservation to [Las Vegas]{"entity": "city", "role": "to"}
+    - my confirmation code is [F6UT3H](booking_code) and I want to cancel
+    - forget the trip to [Dublin]{"entity": "city", "role": "to"}, I'm staying home
+    - request a cancellation for flight [AF11](flight_number) on [the 30th](date)
+    - cancel [two](party_size) of the seats on our booking
+
+- intent: baggage
+  examples: |
+    - how many bags can I bring on [Delta](airline)?
+    - what's the baggage allowance in [economy](class)
+    - can I take a [stroller](luggage) on the plane
+    - my [suitcase](luggage) didn't arrive in [Denver]{"entity": "city", "role": "to"}
+    - how much does an extra [checked bag](luggage) cost
+    - is a [carry-on](luggage) included with [Ryanair](airline)
+    - weight limit for luggage to [Tokyo]{"entity": "city", "role": "to"}
+    - Can I check my [golf clubs](luggage)?
+    - I lost my [backpack](luggage) on flight [UA77](flight_number)
+    - add a [checked bag](luggage) to booking [V3MH8Q](booking_code)
+    - what size can my [cabin bag](luggage) be on [Lufthansa](airline)
+    - do [skis](luggage) count as oversize luggage
+    - where do I pick up my bags in [Atlanta](city)
+    - am I allowed to bring a [guitar](luggage) on board
+    - how heavy can a [suitcase](luggage) be in [business class](class)
+    - my luggage was damaged on the flight from [Rome]{"entity": "city", "role": "from"}
+    - does [Southwest](airline) charge for bags
+    - I'm travelling with a [bicycle](luggage), how should I pack it
+    - will my bags go straight through to [Sydney]{"entity": "city", "role": "to"}
+    - fee for overweight baggage
+    - can I bring a [laptop bag](luggage) as well as a [carry-on](luggage)
+    - is there a charge for a [car seat](luggage)
+    - what are the rules on liquids in [hand luggage](luggage)
+    - I want to take a [surfboard](luggage) to [Honolulu]{"entity": "city", "role": "to"}
+    - my bag is missing, I came in from [Paris]{"entity": "city", "role": "from"} [yesterday](date)
+    - when does bag drop close for the [6:30 am](time) flight
+    - how many kilos do I get with [Emirates](airline)
+    - Can my [wheelchair](luggage) go in the cabin?
+    - which carousel has the luggage from [BA295](flight_number)
+    - do [first class](class) passengers get free bags
+    - I need to pay for a second [suitcase](luggage)
+    - are batteries allowed in a [checked bag](luggage)
+    - track my lost luggage
+    - what does [American Airlines](airline) charge for [skis](luggage)
+    - will a [duffel bag](luggage) fit in the overhead bin
+    - luggage rules for the flight from [Lisbon]{"entity": "city", "role": "from"} to [Boston]{"entity": "city", "role": "to"}
+
+- intent: book_hotel
+  examples: |
+    - I need a hotel in [Chicago](city) for [Friday](date)
+    - book a room in [Paris](city) for [two](party_size) people
+    - find me somewhere to stay near the [Denver](city) airport
+    - any hotels available in [Rome](city) [this weekend](date)?
+    - reserve a [suite](room_type) in [Las Vegas](city)
+    - I'd like a [double room](room_type) in [Lisbon](city) from [June 5](date)
+    - where can I sleep in [Tokyo](city) [tonight](time)
+    - get me a [single room](room_type) close to downtown [Seattle](city)
+    - We need accommodation for [six](party_size) in [Orlando](city)
+    - cheap hostel in [Berlin](city) please
+    - book a hotel with a pool in [Miami](city) [next week](date)
+    - is there a [family room](room_type) free in [San Diego](city) on [Saturday](date)
+    - I want to stay by the beach in [Barcelona](city)
+    - hotel for [3](party_size) guests, checking in [tomorrow](date)
+    - can you find a bed and breakfast in [Edinburgh](city)
+    - I need a place to stay
+    - show me four star hotels in [New York](city)
+    - book a [twin room](room_type) in [Amsterdam](city) for [the 12th](date)
+    - pet friendly lodging in [Portland](city)
+    - I land late in [Dubai](city), get me a room at the airport
+    - Reserve a [king room](room_type) with breakfast for [Monday](date)
+    - what hotels do you have in [Cape Town](city)
+    - find a motel outside [Nashville](city) for [tonight](time)
+    - [London](city) hotel, [one](party_size) adult, arriving [April 22](date)
+    - I'd like to book a room with a view in [Venice](city)
+    - how much is a hotel in [San Francisco](city) on [Tuesday](date)
+    - put us up somewhere quiet in [Kyoto](city)
+    - need a [suite](room_type) for our honeymoon in [Honolulu](city) [next month](date)
+    - a room near the convention center in [Austin](city), checking in at [3 pm](time)
+    - are there vacancies in [Boston](city) [today](date)
+    - book me the same hotel in [Toronto](city) as last time
+    - looking for an apartment to stay in, [Prague](city) old town
+    - I want a [double room](room_type) with free parking
+    - find a resort in [Cancun](city) for [4](party_size) adults
+    - overnight stay in [Frankfurt](city) on [Wednesday](date)
+    - can I get a hotel room in [St. Louis](city)
+
+- intent: rent_car
+  examples: |
+    - I need to rent a car in [Phoenix](city)
+    - book an [SUV](vehicle) at the [Denver](city) airport for [Saturday](date)
+    - any rental cars available in [Lisbon](city) [tomorrow](date)?
+    - I'd like a [convertible](vehicle) in [Miami](city) [this weekend](date)
+    - hire a car in [Manchester](city) from [Monday](date)
+    - get me a [minivan](vehicle) for [seven](party_size) people
+    - can I pick up a car at [10 am](time) in [Los Angeles](city)
+    - reserve a [compact](vehicle) in [Boston](city)
+    - I want to drive from [San Francisco]{"entity": "city", "role": "from"} to [San Diego]{"entity": "city", "role": "to"}, find me a rental
+    - How much is a car rental in [Orlando](city)?
+    - do you have an [electric car](vehicle) in [Oslo](city)
+    - rent a [pickup truck](vehicle) in [Dallas](city) on [the 8th](date)
+    - I'll need wheels when I land in [Las Vegas](city)
+    - car hire [Dublin](city) [next week](date)
+    - book a [sedan](vehicle) with automatic transmission
+    - we need a [van](vehicle) in [Chicago](city) on [Friday](date) [morning](time)
+    - is there a rental desk open at [midnight](time) in [Atlanta](city)
+    - I want to rent a vehicle
+    - one way rental from [Seattle]{"entity": "city", "role": "from"} to [Portland]{"entity": "city", "role": "to"}
+    - find the cheapest rental car in [Tampa](city)
+    - add a rental car to booking [X4DL7S](booking_code)
+    - Can I get a [hybrid](vehicle) in [Vancouver](city) on [July 14](date)?
+    - a small car for getting around [Rome](city)
+    - I need an [SUV](vehicle) with snow tires in [Salt Lake City](city)
+    - rent me something with a child seat in [Munich](city)
+    - pick up a [station wagon](vehicle) in [Zurich]{"entity": "city", "role": "from"} and drop it off in [Milan]{"entity": "city", "role": "to"}
+    - reserve a car for [Thursday](date) at [2 pm](time)
+    - what cars can I hire in [Auckland](city)
+    - looking to rent a [luxury car](vehicle) in [Dubai](city)
+    - I'd like a rental with unlimited mileage in [Houston](city)
+    - have a [compact](vehicle) waiting for me in [Minneapolis](city) [tonight](time)
+    - we're [five](party_size) and want to hire a [minivan](vehicle) in [Madrid](city)
+    - rental car for [today](date) please
+    - can you arrange a car for me to drive in [Cape Town](city)
+
+- intent: ask_weather
+  examples: |
+    - what's the weather in [Denver](city) [tomorrow](date)
+    - will it rain in [London](city) on [Saturday](date)?
+    - how hot is it in [Dubai](city)
+    - forecast for [Chicago](city) [this weekend](date)
+    - do I need a coat in [Oslo](city)
+    - is it snowing in [Minneapolis](city) right now
+    - What will the temperature be in [Rome](city) [next week](date)?
+    - should I pack an umbrella for [Seattle](city)
+    - any storms expected in [Miami](city) on [Thursday](date)
+    - is it sunny in [Barcelona](city) [today](date)
+    - how cold does it get in [Montreal](city) at [night](time)
+    - weather [Tokyo](city)
+    - will there be fog in [San Francisco](city) [tomorrow](date) [morning](time)
+    - is it warm enough to swim in [Lisbon](city)
+    - what's it like outside in [New York](city)
+    - tell me the forecast for [Monday](date)
+    - how humid is [Singapore](city)
+    - is it going to be windy in [Wellington](city) this [afternoon](time)
+    - chance of snow in [Boston](city) on [December 24](date)
+    - Will the weather be nice when I land in [Honolulu](city)?
+    - how many degrees is it in [Cairo](city)
+    - give me the weather report for [Atlanta](city) at [6 pm](time)
+    - is a hurricane heading for [New Orleans](city)
+    - what should I wear in [Reykjavik](city) [next month](date)
+    - does it look like rain [tonight](time)
+    - current conditions in [Phoenix](city)
+    - is it freezing in [Warsaw](city)
+    - how's the weather
+    - will [Sydney](city) be cloudy on [Sunday](date)
+    - are thunderstorms likely in [Dallas](city) [Friday](date) [evening](time)
+    - what's the high in [Las Vegas](city) [today](date)
+    - is it still raining in [Mumbai](city)
+
+- intent: greet
+  examples: |
+    - hi
+    - hello
+    - hey
+    - hey there
+    - good morning
+    - good afternoon
+    - good evening
+    - Hello!
+    - hi there, anyone around?
+    - hiya
+    - howdy
+    - morning!
+    - greetings
+    - hello, I could use some help
+    - hi, how are you
+    - hey, is this the travel desk?
+    - Hi, nice to meet you
+    - yo
+    - hello again
+    - good day to you
+    - hey, how's it going
+    - hi, can you help me
+    - hello, is anybody there
+    - hey hey
+
+- intent: goodbye
+  examples: |
+    - bye
+    - goodbye
+    - thanks, that's all
+    - see you later
+    - thank you, bye
+    - that's everything I needed
+    - talk to you soon
+    - have a nice day
+    - Thanks a lot!
+    - cheers, bye now
+    - I'm done, thanks
+    - nothing else, thank you
+    - good night
+    - bye bye
+    - see ya
+    - great, thanks for your help
+    - that will be all
+    - catch you next time
+    - take care
+    - ok I have to go
+    - many thanks, goodbye
+    - we're all set
+    - no more questions
+    - perfect, thank you so much
+
+- synonym: New York
+  examples: |
+    - NYC
+    - New York City
+
+- synonym: Los Angeles
+  examples: |
+    - LA
+
+- synonym: economy
+  examples: |
+    - coach
+    - economy class
+
+- synonym: business
+  examples: |
+    - business class
+
+- lookup: airline
+  examples: |
+    - Aer Lingus
+    - Air Canada
+    - Air France
+    - Air India
+    - Alaska Airlines
+    - American Airlines
+    - British Airways
+    - Cathay Pacific
+    - Delta
+    - easyJet
+    - Emirates
+    - Finnair
+    - Iberia
+    - Japan Airlines
+    - JetBlue
+    - KLM
+    - Lufthansa
+    - Qantas
+    - Qatar Airways
+    - Ryanair
+    - Singapore Airlines
+    - Southwest
+    - Turkish Airlines
+    - United
+    - Virgin Atlantic
+
+- regex: flight_number
+  examples: |
+    - \b[A-Z]{2}\d{1,4}\b
