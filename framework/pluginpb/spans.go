@@ -10,6 +10,7 @@ import (
 )
 
 // PackSpans packs the spans of n utterances. It returns nil if there are none.
+// SpansOf may reuse one slice.
 func PackSpans(n int, spansOf func(utterance int) []nlu.Span) (*Spans, error) {
 	total := 0
 	for i := range n {

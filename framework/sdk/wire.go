@@ -3,7 +3,6 @@ package sdk
 import (
 	"errors"
 	"time"
-	"unicode/utf8"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
@@ -28,8 +27,8 @@ func unpackBatch(p *pluginpb.Batch) (Batch, error) {
 	for i, text := range p.GetTexts() {
 		last := first + int(p.TokenCounts[i])
 		u := &batch.Utterances[i]
-		u.Text, u.Tokens, u.First, u.Context.Now = text, tokens[first:last:last], first, now
-		cutTokens(u.Tokens, text, p.TokenOffsets[2*first:2*last])
+		u.Text, u.First, u.Context.Now = text, first, now
+		u.Tokens = pluginpb.AppendTokens(tokens[first:first:last], text, p.TokenOffsets[2*first:2*last])
 		first = last
 	}
 	for _, c := range p.GetContexts() {
@@ -43,27 +42,6 @@ func unpackBatch(p *pluginpb.Batch) (Batch, error) {
 		batch.Features = append(batch.Features, Features{f.Names, int(f.Width), f.PerWord, f.Rows, f.Index})
 	}
 	return batch, p.GetSpans().Unpack(n, func(i int, spans []nlu.Span) { batch.Utterances[i].Spans = spans })
-}
-
-// cutTokens fills tokens from their code-point offsets in one pass over the text.
-func cutTokens(tokens []nlu.Token, text string, offsets []uint32) {
-	ascii := utf8.RuneCountInString(text) == len(text)
-	at, point := 0, 0
-	byteOffset := func(target int) int {
-		if ascii {
-			return target
-		}
-		for ; point < target; point++ {
-			_, size := utf8.DecodeRuneInString(text[at:])
-			at += size
-		}
-		return at
-	}
-	for i := range tokens {
-		start, end := int(offsets[2*i]), int(offsets[2*i+1])
-		from := byteOffset(start)
-		tokens[i] = nlu.Token{Text: text[from:byteOffset(end)], Start: start, End: end}
-	}
 }
 
 func unpackJob(p *pluginpb.Job, report Reporter) Job {

@@ -27,12 +27,12 @@ func (p *Process) Validate(ctx context.Context, options string) ([]*pluginpb.Pro
 }
 
 // Learn fits a featurizer or trains a tagger, as kind says.
-func (p *Process) Learn(ctx context.Context, kind string, job *pluginpb.Job, report sdk.Reporter) (*pluginpb.State, error) {
+func (p *Process) Learn(ctx context.Context, kind string, job *pluginpb.Job, options string, report sdk.Reporter) (*pluginpb.State, error) {
 	open := p.client.Train
 	if kind == pluginpb.Featurizer {
 		open = p.client.Fit
 	}
-	reply, err := p.runJob(ctx, open, job, report)
+	reply, err := p.runJob(ctx, open, job, options, report)
 	if err != nil {
 		return nil, err
 	}
@@ -47,8 +47,8 @@ func (p *Process) Learn(ctx context.Context, kind string, job *pluginpb.Job, rep
 }
 
 // Discover returns the patterns that the plugin finds in the job's batch.
-func (p *Process) Discover(ctx context.Context, job *pluginpb.Job, report sdk.Reporter) (*nlu.Discovery, error) {
-	reply, err := p.runJob(ctx, p.client.Discover, job, report)
+func (p *Process) Discover(ctx context.Context, job *pluginpb.Job, options string, report sdk.Reporter) (*nlu.Discovery, error) {
+	reply, err := p.runJob(ctx, p.client.Discover, job, options, report)
 	if err != nil {
 		return nil, err
 	}
@@ -154,8 +154,12 @@ func exchange[Stream grpc.ClientStream](
 
 type openLong func(context.Context, ...grpc.CallOption) (grpc.BidiStreamingClient[pluginpb.Chunk, pluginpb.Event], error)
 
-func (p *Process) runJob(ctx context.Context, open openLong, job *pluginpb.Job, report sdk.Reporter) ([]byte, error) {
+func (p *Process) runJob(ctx context.Context, open openLong, job *pluginpb.Job, options string, report sdk.Reporter) ([]byte, error) {
+	// Joined messages merge, so stages that run side by side can share one job.
 	request, err := proto.Marshal(job)
+	if err == nil {
+		request, err = proto.MarshalOptions{}.MarshalAppend(request, &pluginpb.Job{Options: &pluginpb.Options{Json: options}})
+	}
 	if err != nil {
 		return nil, fmt.Errorf("plugin %s: cannot send the data: %w", p.name, err)
 	}

@@ -29,28 +29,23 @@ type Keeper struct {
 	changed chan struct{}
 }
 
-// Keep loads state into a started plugin and takes it over, even if that fails.
-// Restart makes a new process to replace it.
-func Keep(
-	ctx context.Context, p *Process, state []byte, restart func(context.Context) (*Process, error), lost func(error),
-) (*Keeper, error) {
-	load := func(ctx context.Context, p *Process) error {
-		err := p.Load(ctx, state)
-		if err != nil {
-			p.Close()
-		}
-		return err
-	}
-	if err := load(ctx, p); err != nil {
-		return nil, err
-	}
+// Keep starts a plugin and loads state into it, now and after every loss.
+func Keep(ctx context.Context, start func(context.Context) (*Process, error), state []byte, lost func(error)) (*Keeper, error) {
 	k := &Keeper{lost: lost, done: make(chan struct{}), changed: make(chan struct{})}
 	k.start = func(ctx context.Context) (*Process, error) {
-		p, err := restart(ctx)
+		p, err := start(ctx)
 		if err != nil {
 			return nil, err
 		}
-		return p, load(ctx, p)
+		if err := p.Load(ctx, state); err != nil {
+			p.Close()
+			return nil, err
+		}
+		return p, nil
+	}
+	p, err := k.start(ctx)
+	if err != nil {
+		return nil, err
 	}
 	k.running.Store(p)
 	ctx, k.stop = context.WithCancel(context.Background())

@@ -28,7 +28,7 @@ func AddContext(batch *pluginpb.Batch, c nlu.Context) {
 	batch.Contexts = append(batch.Contexts, packed)
 }
 
-// NewJob packs a dataset for a long call. The caller adds the options, the seed and any features.
+// NewJob packs a dataset for a long call. The caller adds the seed and any features.
 func NewJob(data *nlu.Dataset, tokenizer nlu.Tokenizer) (*pluginpb.Job, error) {
 	job := &pluginpb.Job{Tokenizer: string(tokenizer), Language: data.Language, Batch: &pluginpb.Batch{}}
 	var tokens []nlu.Token

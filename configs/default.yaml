@@ -1,0 +1,7 @@
+# The model that you get with no config. To change a part, start your own with
+# `extends: builtin:default`; to drop a stage, set it to null.
+featurizers: {}
+taggers: {}
+discovery: {}
+fallback:
+  threshold: 0.3

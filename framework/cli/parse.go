@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/bulk"
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+func (a *app) parseCommand() *cobra.Command {
+	var job bulk.Job
+	var now, shard string
+	cmd := &cobra.Command{
+		Use:   "parse -m MODEL [TEXT]...",
+		Short: "Find the intent and slots of texts",
+		Long: "Find the intent and slots of each TEXT or, with none, of each line of standard input.\n" +
+			"With --json, every input gets one line of output, in order. An input that cannot be parsed\n" +
+			"gets a line with an \"error\" key, the rest go on, and the exit status is 1.",
+		Example: `  nluhost parse -m bot.nlu "cheapest flight from Tacoma to Orlando"
+  nluhost parse -m bot.nlu --json < logs.txt > frames.jsonl
+  nluhost parse -m bot.nlu --timezone Europe/Paris "a table for tomorrow at 8pm"`,
+	}
+	models := addModelFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringSliceVar(&job.Context.Intents, "intents", nil, "answer only with these `intents`, separated by commas")
+	flags.StringVar(&now, "reference-time", "", "the `moment` that \"tomorrow\" counts from, such as 2030-05-15T20:00:00Z (default now)")
+	flags.StringVar(&job.Context.Zone, "timezone", "", "the IANA time `zone` of dates and times (default the model's)")
+	flags.StringVar(&shard, "shard", "", "parse only shard `I/N` of the lines, counting from 0/N")
+	cmd.RunE = func(cmd *cobra.Command, texts []string) (err error) {
+		if now != "" {
+			if job.Context.Now, err = time.Parse(time.RFC3339, now); err != nil {
+				return usageError(fmt.Sprintf("--reference-time %q: write it like 2030-05-15T20:00:00Z", now))
+			}
+		}
+		if shard != "" {
+			_, err := fmt.Sscanf(shard+"\n", "%d/%d\n", &job.Shard, &job.Shards)
+			if err != nil || job.Shard < 0 || job.Shard >= job.Shards || len(texts) > 0 {
+				return usageError("--shard takes I/N with I from 0 to N-1, and works on standard input")
+			}
+		}
+		if job.Model, _, err = models.load(cmd.Context(), &a.host); err != nil {
+			return err
+		}
+		defer job.Model.Close()
+		if err := job.Model.Check(host.Request{Context: job.Context}); err != nil {
+			return usageError(err.Error())
+		}
+		failed := false
+		job.Failed = func(err error) {
+			failed = true
+			a.say("nluhost: " + err.Error())
+		}
+		if job.Format = appendFrameTable; a.json {
+			job.Format = appendFrameJSON
+		}
+		if len(texts) > 0 {
+			err = job.Texts(cmd.Context(), texts, a.out)
+		} else {
+			if term.IsTerminal(int(os.Stdin.Fd())) {
+				a.note("Type an utterance on each line; Ctrl-D ends.")
+			}
+			err = job.Lines(cmd.Context(), os.Stdin, a.out)
+		}
+		if err == nil && failed {
+			return errReported
+		}
+		return err
+	}
+	return cmd
+}
+
+func appendFrameJSON(dst []byte, frame *nlu.Frame, failure error) []byte {
+	dst = frame.AppendJSON(dst)
+	if failure != nil {
+		message, _ := json.Marshal(failure.Error())
+		dst = fmt.Appendf(dst[:len(dst)-1], `,"error":%s}`, message)
+	}
+	return append(dst, '\n')
+}
+
+func appendFrameTable(dst []byte, frame *nlu.Frame, failure error) []byte {
+	if failure != nil {
+		return dst
+	}
+	var rows [][]string
+	switch intent := frame.Intent; {
+	case intent.Name == nlu.Fallback && len(frame.Ranking) > 0:
+		guess := frame.Ranking[0]
+		rows = append(rows, []string{"", "intent", fmt.Sprintf("%s (best guess: %s, %.2f)", intent.Name, guess.Name, guess.Confidence)})
+	case intent.Name != "":
+		rows = append(rows, []string{"", "intent", intent.Name, fmt.Sprintf("%.2f", intent.Confidence)})
+	}
+	for _, slot := range frame.Slots {
+		shown := nlu.Slice(frame.Text, slot.Start, slot.End)
+		if value, _ := json.Marshal(slot.Value); slot.Value != any(shown) {
+			shown += " = " + string(value)
+		}
+		rows = append(rows, []string{"", slot.Label.String(), shown, fmt.Sprintf("%.2f", slot.Confidence)})
+	}
+	if rows == nil {
+		rows = append(rows, []string{"", "(nothing found)"})
+	}
+	out := bytes.NewBuffer(append(dst, printable(frame.Text)+"\n"...))
+	_ = writeTable(out, rows) // a buffer takes every write
+	return out.Bytes()
+}

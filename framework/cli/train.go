@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nluhost/nluhost/framework/internal/atomicfile"
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+func (a *app) trainCommand() *cobra.Command {
+	var paths []string
+	var output string
+	cmd := &cobra.Command{
+		Use:   "train [-c CONFIG] [--data PATH]... -o MODEL",
+		Short: "Train a model and write it to a file",
+		Example: `  nluhost train --data my-bot/ -o bot.nlu
+  nluhost train -c builtin:atis/biscnn-features-unk-300 -o atis.nlu
+  nluhost train --data nlu.yml --set fallback.threshold=0.5 --seed 7 -o bot.nlu`,
+		Args: cobra.NoArgs,
+	}
+	configs := addConfigFlags(cmd)
+	addDataFlag(cmd, &paths, "training data")
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the model `file` to write")
+	_ = cmd.MarkFlagRequired("output")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		ctx, began := cmd.Context(), time.Now()
+		c, err := configs.load(ctx, &a.host)
+		if err != nil {
+			return err
+		}
+		paths = orElse(paths, c.Data.Train)
+		if len(paths) == 0 && configs.name == "" {
+			return usageError("name the training data with --data, or a config that does with -c")
+		}
+		if err := checkOutput(output, append(paths, configs.name)...); err != nil {
+			return err
+		}
+		// A config of plugins that learn nothing needs no data.
+		data := &nlu.Dataset{}
+		if len(paths) > 0 {
+			if data, err = a.host.TrainingData(ctx, paths...); err != nil {
+				return err
+			}
+		}
+		trained, err := a.host.Train(ctx, c, data)
+		if err != nil && len(paths) == 0 {
+			return fmt.Errorf("%w\n  No training data was named: pass --data, or set data.train in the config", err)
+		}
+		if err != nil {
+			return err
+		}
+		if err := trained.Save(output); err != nil {
+			return err
+		}
+		seconds := time.Since(began).Seconds()
+		if a.json {
+			return a.printJSON(map[string]any{"model": output, "id": trained.ID(), "examples": len(data.Examples), "seconds": seconds})
+		}
+		return a.printTable([]string{fmt.Sprintf("Trained on %d examples in %.1f s and wrote %s", len(data.Examples), seconds, output)})
+	}
+	return cmd
+}
+
+// checkOutput refuses, before any long work, a path that cannot be written or that is an input.
+func checkOutput(output string, inputs ...string) error {
+	if output == "" {
+		return usageError("the name of the file to write is empty")
+	}
+	if existing, err := os.Stat(output); err == nil {
+		for _, input := range inputs {
+			if info, err := os.Stat(input); err == nil && info.Mode().IsRegular() && os.SameFile(existing, info) {
+				return usageError(fmt.Sprintf("%s is also an input, and writing would destroy it; name another file", output))
+			}
+		}
+	}
+	return atomicfile.Check(output)
+}

@@ -1,0 +1,47 @@
+package host
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/nluhost/nluhost/framework/internal/supervisor"
+	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/pluginpb"
+)
+
+// DiscoverOptions says what to look for. The zero value leaves every choice to the config.
+type DiscoverOptions struct {
+	// Dims are the numbers of dimensions to fit polytopes in.
+	Dims []int
+	// Groups is the number of groups to sort the utterances into.
+	Groups int
+}
+
+// Discover runs the config's discovery stage on the texts of the data's examples. Their labels are
+// not passed on, to it or to the featurizers.
+func (h *Host) Discover(ctx context.Context, c *Config, data *nlu.Dataset, options DiscoverOptions) (*nlu.Discovery, error) {
+	stages := c.StagesOf(pluginpb.Discovery)
+	if len(stages) != 1 {
+		return nil, fmt.Errorf("%s has %d stages under discovery, and discover needs one", c.Name, len(stages))
+	}
+	h = h.With(c)
+	raw := *data
+	raw.Examples = make([]nlu.Example, len(data.Examples))
+	for i := range raw.Examples {
+		raw.Examples[i].Text = data.Examples[i].Text
+	}
+	job, _, err := h.prepare(ctx, c, &raw)
+	if err != nil {
+		return nil, err
+	}
+	job.Intents, job.Groups = nil, uint32(options.Groups)
+	for _, dims := range options.Dims {
+		job.Dims = append(job.Dims, uint32(dims))
+	}
+	var found *nlu.Discovery
+	err = h.withStage(ctx, stages[0], func(p *supervisor.Process) (err error) {
+		found, err = p.Discover(ctx, job, stages[0].OptionsJSON(), h.Report)
+		return err
+	})
+	return found, err
+}

@@ -1,0 +1,132 @@
+package host
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/nluhost/nluhost/framework/internal/bundle"
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// domainOf gathers what the host needs of the training data to finish an answer.
+func domainOf(data *nlu.Dataset) bundle.Domain {
+	d := bundle.Domain{
+		Declared:  len(data.Intents) > 0,
+		Retrieval: slices.Compact(slices.Sorted(slices.Values(data.Retrieval))),
+		Responses: data.Responses,
+		Synonyms:  synonymsOf(data),
+		Closed:    map[string][]string{},
+	}
+	intents, entities := map[string]bool{}, map[string]bool{}
+	for _, name := range slices.Concat(data.Intents, data.Retrieval) {
+		intents[name] = true
+	}
+	for _, entity := range data.Entities {
+		entities[entity.Name] = true
+		if entity.Closed {
+			d.Closed[entity.Name] = []string{}
+		}
+	}
+	allow := func(entity, text string) {
+		if texts, closed := d.Closed[entity]; closed {
+			d.Closed[entity] = append(texts, nlu.FoldPhrase(text))
+		}
+	}
+	for _, example := range data.Examples {
+		intents[example.Intent] = true
+		for _, span := range example.Spans {
+			entities[span.Entity] = true
+			allow(span.Entity, nlu.Slice(example.Text, span.Start, span.End))
+		}
+	}
+	for _, lookup := range data.Lookups {
+		for _, entry := range lookup.Entries {
+			allow(lookup.Name, entry)
+		}
+	}
+	for entity, texts := range d.Closed {
+		slices.Sort(texts)
+		d.Closed[entity] = slices.Compact(texts)
+	}
+	delete(intents, "")
+	d.Intents, d.Entities = slices.Sorted(maps.Keys(intents)), slices.Sorted(maps.Keys(entities))
+	return d
+}
+
+// synonymsOf maps texts to values. As in Rasa, the last definition of a text wins.
+func synonymsOf(data *nlu.Dataset) map[string]map[string]any {
+	synonyms := slices.Clone(data.Synonyms)
+	for _, example := range data.Examples {
+		for _, span := range example.Spans {
+			if span.Value != nil {
+				text := nlu.Slice(example.Text, span.Start, span.End)
+				synonyms = append(synonyms, nlu.Synonym{Entity: span.Entity, Value: span.Value, Texts: []string{text}})
+			}
+		}
+	}
+	tables := map[string]map[string]any{}
+	for _, s := range synonyms {
+		if tables[s.Entity] == nil {
+			tables[s.Entity] = map[string]any{}
+		}
+		// A value stands for itself however it is typed, unless something below says otherwise.
+		if value, ok := s.Value.(string); ok {
+			tables[s.Entity][nlu.FoldPhrase(value)] = value
+		}
+	}
+	for _, s := range synonyms {
+		for _, text := range s.Texts {
+			tables[s.Entity][nlu.FoldPhrase(text)] = s.Value
+		}
+	}
+	return tables
+}
+
+// domain answers questions about a loaded model's labels.
+type domain struct{ bundle.Domain }
+
+func newDomain(d bundle.Domain) domain {
+	// The manifest is indented, and answers are printed one to a line.
+	responses := make(map[string]json.RawMessage, len(d.Responses))
+	for label, replies := range d.Responses {
+		var compact bytes.Buffer
+		if json.Compact(&compact, replies) == nil {
+			responses[label] = compact.Bytes()
+		}
+	}
+	d.Responses = responses
+	return domain{d}
+}
+
+func has(sorted []string, name string) bool {
+	_, found := slices.BinarySearch(sorted, name)
+	return found
+}
+
+// resolve gives a slot its value, and reports whether the slot may stay.
+func (d *domain) resolve(text string, slot *nlu.Slot) bool {
+	if slot.Value != nil {
+		return true
+	}
+	said := nlu.Slice(text, slot.Start, slot.End)
+	slot.Value = said
+	own, shared := d.Synonyms[slot.Entity], d.Synonyms[""]
+	allowed, closed := d.Closed[slot.Entity]
+	if own == nil && shared == nil && !closed {
+		return true
+	}
+	key := nlu.FoldPhrase(said)
+	value := own[key]
+	if value == nil {
+		value = shared[key]
+	}
+	if value == nil {
+		return !closed || has(allowed, key)
+	}
+	if same, ok := value.(string); !ok || same != said {
+		slot.Value, slot.Mapped = value, true
+	}
+	return true
+}

@@ -1,0 +1,85 @@
+package host
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/go-faster/jx"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/pluginpb"
+)
+
+// payloadExtractor is Rasa's name for what reads payloads; clients look for it.
+const payloadExtractor = "RegexMessageHandler"
+
+var payloadPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^\s*/([^\s{@]+)(?:@([0-9.]+))?\s*(\{.*?)?\s*$`)
+})
+
+// payload answers a chat button's "/intent@0.8{...}" without the model, and reports whether the
+// frame's text was one.
+func (d *domain) payload(frame *nlu.Frame, allowed []string) bool {
+	text := frame.Text
+	if len(d.Intents) == 0 || !strings.HasPrefix(strings.TrimSpace(text), "/") {
+		return false
+	}
+	at := payloadPattern().FindStringSubmatchIndex(text)
+	if at == nil {
+		return false
+	}
+	intent := nlu.Intent{Name: text[at[2]:at[3]], Confidence: 1}
+	if d.Declared && !has(d.Intents, intent.Name) && !slices.Contains(rasaIntents, intent.Name) ||
+		len(allowed) > 0 && !slices.Contains(allowed, intent.Name) {
+		return false
+	}
+	if at[4] >= 0 {
+		// As in Rasa, a number that cannot be read counts as 0.
+		confidence, _ := strconv.ParseFloat(text[at[4]:at[5]], 64)
+		intent.Confidence = min(confidence, 1)
+	}
+	if frame.Intent = intent; intent.Name != nlu.Fallback {
+		frame.Ranking = []nlu.Intent{intent}
+	}
+	if at[6] >= 0 {
+		start := utf8.RuneCountInString(text[:at[6]])
+		frame.Slots = d.payloadSlots(text[at[6]:at[7]], start)
+	}
+	return true
+}
+
+// rasaIntents are in every Rasa domain without being listed.
+var rasaIntents = []string{"restart", "back", "out_of_scope", "session_start", nlu.Fallback}
+
+func (d *domain) payloadSlots(object string, start int) []nlu.Slot {
+	if !json.Valid([]byte(object)) {
+		return nil
+	}
+	var slots []nlu.Slot
+	end := start + utf8.RuneCountInString(object)
+	err := jx.DecodeStr(object).Obj(func(decoder *jx.Decoder, entity string) error {
+		raw, err := decoder.Raw()
+		if err != nil || d.Declared && !has(d.Entities, entity) {
+			return err
+		}
+		value, err := pluginpb.UnpackValue(raw.String())
+		values, isList := value.([]any)
+		if !isList {
+			values = []any{value}
+		}
+		for _, value := range values {
+			span := nlu.Span{Label: nlu.Label{Entity: entity}, Start: start, End: end, Value: value, Confidence: 1, Listed: true}
+			slots = append(slots, nlu.Slot{Span: span, Extractor: payloadExtractor})
+		}
+		return err
+	})
+	if err != nil {
+		return nil
+	}
+	return slots
+}

@@ -1,0 +1,62 @@
+package config
+
+import (
+	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/pluginpb"
+)
+
+// Kinds lists the kinds of stage in the order in which they run.
+var Kinds = []string{pluginpb.Featurizer, pluginpb.Tagger, pluginpb.Discovery}
+
+// Section gives the key under which stages of a kind are listed.
+func Section(kind string) string {
+	if kind == pluginpb.Discovery {
+		return kind
+	}
+	return kind + "s"
+}
+
+// Keys describes the keys of a section, as plugins describe their options. The empty section is the
+// top of the file, and "plugins" stands for each entry there.
+func Keys(section string) []*pluginpb.Option {
+	zero, one := new(0.0), new(1.0)
+	share := func(name, help, value string) *pluginpb.Option {
+		return &pluginpb.Option{Name: name, Type: "number", Help: help, DefaultJson: value, Min: zero, Max: one}
+	}
+	switch section {
+	case "data":
+		return []*pluginpb.Option{
+			{Name: "train", Type: "array", Path: true, Help: "Files, folders or corpus:NAME/SPLIT to learn from."},
+			{Name: "test", Type: "array", Path: true, Help: "Files, folders or corpus:NAME/SPLIT to score on."},
+		}
+	case "fallback":
+		return []*pluginpb.Option{
+			share("threshold", "Answer nlu_fallback when the best intent's confidence is below this.", "0.3"),
+			share("ambiguity", "Answer nlu_fallback when the best intent leads the next by less than this.", "0"),
+		}
+	case "published":
+		return []*pluginpb.Option{share("f1", "A published slot F1, which compare prints beside the measured one.", "")}
+	case "plugins":
+		return []*pluginpb.Option{
+			{Name: "command", Type: "array", Help: "The program and its arguments, as a list or as one line."},
+			{Name: "sha256", Type: "string", Help: "The hash that the program, or the script that it runs, must have."},
+			{Name: "env", Type: "array", Help: "Names of environment variables to pass on to the plugin."},
+		}
+	}
+	return []*pluginpb.Option{
+		{Name: "extends", Type: "array", Help: "Configs to build on: paths, or builtin:NAME."},
+		{Name: "data", Type: "object", Help: "The data to use when the command line names none."},
+		{Name: "language", Type: "string", Help: "The language, such as en or de; by default, what the data says."},
+		{Name: "seed", Type: "integer", DefaultJson: "1", Min: zero, Help: "Decides every random choice."},
+		{
+			Name: "tokenizer", Type: "string", DefaultJson: `"words"`, Choices: []string{string(nlu.Words), string(nlu.Spaces)},
+			Help: "How text is split into tokens.",
+		},
+		{Name: "featurizers", Type: "object", Help: "Named stages that turn tokens into vectors for the other stages."},
+		{Name: "taggers", Type: "object", Help: "Named stages that find intents and slots."},
+		{Name: "discovery", Type: "object", Help: "The named stage that discover runs."},
+		{Name: "fallback", Type: "object", Help: "When the model answers that it does not understand."},
+		{Name: "plugins", Type: "object", Help: "How to start plugins that are not built in, by name."},
+		{Name: "published", Type: "object", Help: "A paper's figures for this config."},
+	}
+}

@@ -1,0 +1,170 @@
+// Package score compares a model's frames with labelled examples.
+package score
+
+import (
+	"slices"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// Scheme names how slots are counted.
+const Scheme = "exact span (conlleval)"
+
+// Scores sums up a model's answers on a test set. Every share runs from 0 to 1.
+type Scores struct {
+	Examples int `json:"examples"`
+	// SentenceAccuracy is the share with every slot right, and the intent too where both the
+	// example and the model have one.
+	SentenceAccuracy float64 `json:"sentence_accuracy"`
+	Slots            Slots   `json:"slots"`
+	Intents          Intents `json:"intents"`
+}
+
+// Slots scores spans: one is right if its bounds, entity, role and group all are.
+type Slots struct {
+	Counts
+	// TokenAccuracy is the share of tokens, those outside slots too, with the right BIO tag.
+	TokenAccuracy float64           `json:"token_accuracy"`
+	Scheme        string            `json:"scheme"`
+	Labels        map[string]Counts `json:"labels"`
+}
+
+// Intents scores the model's best guess, whether or not it then falls back.
+type Intents struct {
+	// Examples counts those scored: the ones with an intent, if the model ranks intents at all.
+	Examples     int     `json:"examples"`
+	Accuracy     float64 `json:"accuracy"`
+	FallbackRate float64 `json:"fallback_rate"`
+	// AccuracyAfterFallback counts a fallback as wrong, unless the example is labelled as one.
+	AccuracyAfterFallback float64           `json:"accuracy_after_fallback"`
+	Labels                map[string]Counts `json:"labels"`
+}
+
+// Counts holds how often a label was wanted, found and right, and the shares that follow.
+type Counts struct {
+	Precision float64 `json:"precision"`
+	Recall    float64 `json:"recall"`
+	F1        float64 `json:"f1"`
+	Support   int     `json:"support"`
+	Found     int     `json:"found"`
+	Correct   int     `json:"correct"`
+}
+
+func (c Counts) plus(support, found, correct int) Counts {
+	c.Support, c.Found, c.Correct = c.Support+support, c.Found+found, c.Correct+correct
+	c.Precision, c.Recall = share(c.Correct, c.Found), share(c.Correct, c.Support)
+	c.F1 = share(2*c.Correct, c.Found+c.Support)
+	return c
+}
+
+func share(part, whole int) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return float64(part) / float64(whole)
+}
+
+func count(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// Verdict is how one frame compares with its example.
+type Verdict struct {
+	// Guess is the intent that is scored: the best before fallback, with its retrieval sub-label if
+	// the example has one. For an example labelled as a fallback, it is the final intent.
+	Guess string
+	// Missed are the example's spans that the frame lacks; Spurious are the reverse.
+	Missed, Spurious []nlu.Span
+}
+
+// Judge compares a frame with its example.
+func Judge(example *nlu.Example, frame *nlu.Frame) Verdict {
+	var v Verdict
+	if len(frame.Ranking) > 0 {
+		v.Guess = frame.Ranking[0].Name
+	}
+	if example.Intent == nlu.Fallback {
+		v.Guess = frame.Intent.Name
+	} else if frame.Retrieval != nil && v.Guess != example.Intent {
+		for _, choice := range frame.Retrieval.Choices {
+			if choice.Intent == v.Guess {
+				v.Guess = choice.Ranking[0].Name
+			}
+		}
+	}
+	v.Missed = slices.Clone(example.Spans)
+	for _, slot := range frame.Slots {
+		i := slices.IndexFunc(v.Missed, func(s nlu.Span) bool {
+			return s.Start == slot.Start && s.End == slot.End && s.Label == slot.Label
+		})
+		if i >= 0 {
+			v.Missed = slices.Delete(v.Missed, i, i+1)
+		} else {
+			v.Spurious = append(v.Spurious, slot.Span)
+		}
+	}
+	return v
+}
+
+// Right reports whether the whole frame is right. RanksIntents is false of a model for slots alone.
+func (v Verdict) Right(example *nlu.Example, ranksIntents bool) bool {
+	return len(v.Missed)+len(v.Spurious) == 0 && (!ranksIntents || example.Intent == "" || v.Guess == example.Intent)
+}
+
+// RanksIntents reports whether frames come from a model that knows intents.
+func RanksIntents(frames []nlu.Frame) bool {
+	return slices.ContainsFunc(frames, func(f nlu.Frame) bool { return f.Intent.Name != "" })
+}
+
+// Of scores frames, one for each example and in the same order.
+func Of(examples []nlu.Example, frames []nlu.Frame) Scores {
+	slots := Slots{Scheme: Scheme, Labels: map[string]Counts{}}
+	intents := Intents{Labels: map[string]Counts{}}
+	add := func(labels map[string]Counts, label string, support, found, correct int) {
+		labels[label] = labels[label].plus(support, found, correct)
+	}
+	ranks := RanksIntents(frames)
+	var sentences, tokens, rightTokens, rightIntents, keptIntents, fallbacks int
+	for i := range examples {
+		example, frame := &examples[i], &frames[i]
+		v := Judge(example, frame)
+		sentences += count(v.Right(example, ranks))
+		fellBack := frame.Intent.Name == nlu.Fallback
+		fallbacks += count(fellBack)
+		if ranks && example.Intent != "" {
+			right := count(v.Guess == example.Intent)
+			intents.Examples++
+			rightIntents += right
+			keptIntents += right * count(!fellBack || example.Intent == nlu.Fallback)
+			add(intents.Labels, example.Intent, 1, 0, right)
+			if v.Guess != "" {
+				add(intents.Labels, v.Guess, 0, 1, 0)
+			}
+		}
+		found := make([]nlu.Span, len(frame.Slots))
+		for j, slot := range frame.Slots {
+			found[j] = slot.Span
+			add(slots.Labels, slot.Label.String(), 0, 1, 0)
+		}
+		for _, span := range example.Spans {
+			add(slots.Labels, span.Label.String(), 1, 0, 1)
+		}
+		for _, span := range v.Missed {
+			add(slots.Labels, span.Label.String(), 0, 0, -1)
+		}
+		slots.Counts = slots.plus(len(example.Spans), len(found), len(example.Spans)-len(v.Missed))
+		wanted := nlu.Tags(frame.Tokens, example.Spans)
+		for j, tag := range nlu.Tags(frame.Tokens, found) {
+			tokens++
+			rightTokens += count(tag == wanted[j])
+		}
+	}
+	slots.TokenAccuracy = share(rightTokens, tokens)
+	intents.Accuracy = share(rightIntents, intents.Examples)
+	intents.AccuracyAfterFallback = share(keptIntents, intents.Examples)
+	intents.FallbackRate = share(fallbacks, len(examples))
+	return Scores{len(examples), share(sentences, len(examples)), slots, intents}
+}

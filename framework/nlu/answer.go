@@ -1,0 +1,165 @@
+package nlu
+
+import (
+	"encoding/json"
+
+	"github.com/go-faster/jx"
+)
+
+// MarshalJSON gives the frame as Rasa's /model/parse would answer it.
+func (f Frame) MarshalJSON() ([]byte, error) { return f.AppendJSON(nil), nil }
+
+// AppendJSON appends what MarshalJSON gives to dst, on one line.
+func (f *Frame) AppendJSON(dst []byte) []byte {
+	w := answerWriter{jx.Writer{Buf: dst}}
+	w.text(`{"text":`, f.Text)
+	w.RawStr(`,"intent":`)
+	w.intent("name", f.Intent)
+	w.RawStr(`,"entities":[`)
+	for i := range f.Slots {
+		w.comma(i)
+		w.slot(f.Text, &f.Slots[i])
+	}
+	w.RawStr(`],"text_tokens":[`)
+	for i, token := range f.Tokens {
+		w.comma(i)
+		w.whole("[", token.Start)
+		w.whole(",", token.End)
+		w.ArrEnd()
+	}
+	w.RawStr(`],"intent_ranking":[`)
+	if f.Intent.Name == Fallback {
+		w.intent("name", f.Intent)
+		w.comma(len(f.Ranking))
+	}
+	w.ranking("name", f.Ranking)
+	w.ArrEnd()
+	if f.Retrieval != nil {
+		w.retrieval(f.Retrieval)
+	}
+	w.ObjEnd()
+	return w.Buf
+}
+
+// answerWriter writes by hand because reflection would cost more than the model does.
+type answerWriter struct{ jx.Writer }
+
+func (w *answerWriter) comma(unlessZero int) {
+	if unlessZero > 0 {
+		w.Comma()
+	}
+}
+
+func (w *answerWriter) text(before, s string) {
+	w.RawStr(before)
+	w.Str(s)
+}
+
+func (w *answerWriter) whole(before string, n int) {
+	w.RawStr(before)
+	w.Int(n)
+}
+
+// confidence writes six decimals, which is all that a model's float32 knows and far quicker than
+// the shortest exact form. There is always a point, so that typed clients read a float.
+func (w *answerWriter) confidence(before string, p float64) {
+	w.RawStr(before)
+	millionths := int(p*1e6 + 0.5)
+	switch {
+	case millionths >= 1e6:
+		w.RawStr("1.0")
+	case millionths <= 0:
+		w.RawStr("0.0")
+	default:
+		w.RawStr("0")
+		point := len(w.Buf)
+		w.Int(1e6 + millionths)
+		w.Buf[point] = '.'
+		for w.Buf[len(w.Buf)-1] == '0' {
+			w.Buf = w.Buf[:len(w.Buf)-1]
+		}
+	}
+}
+
+func (w *answerWriter) intent(key string, intent Intent) {
+	w.RawStr(`{"`)
+	w.RawStr(key)
+	if intent.Name == "" {
+		w.RawStr(`":null`)
+	} else {
+		w.text(`":`, intent.Name)
+	}
+	w.confidence(`,"confidence":`, intent.Confidence)
+	w.ObjEnd()
+}
+
+func (w *answerWriter) ranking(key string, intents []Intent) {
+	for i, intent := range intents {
+		w.comma(i)
+		w.intent(key, intent)
+	}
+}
+
+func (w *answerWriter) slot(text string, s *Slot) {
+	w.text(`{"entity":`, s.Entity)
+	w.whole(`,"start":`, s.Start)
+	w.whole(`,"end":`, s.End)
+	w.RawStr(`,"value":`)
+	if value, ok := s.Value.(string); ok {
+		w.Str(value)
+	} else if value, err := json.Marshal(s.Value); err == nil {
+		w.Raw(value)
+	} else {
+		w.Null()
+	}
+	if !s.Listed {
+		w.confidence(`,"confidence_entity":`, s.Confidence)
+	}
+	if s.Role != "" {
+		w.text(`,"role":`, s.Role)
+		w.confidence(`,"confidence_role":`, s.Confidence)
+	}
+	if s.Group != "" {
+		w.text(`,"group":`, s.Group)
+		w.confidence(`,"confidence_group":`, s.Confidence)
+	}
+	if s.Info != nil {
+		w.text(`,"text":`, Slice(text, s.Start, s.End))
+		w.confidence(`,"confidence":`, s.Confidence)
+		w.RawStr(`,"additional_info":`)
+		w.Raw(s.Info)
+	}
+	w.text(`,"extractor":`, s.Extractor)
+	if s.Mapped {
+		w.RawStr(`,"processors":["EntitySynonymMapper"]`)
+	}
+	w.ObjEnd()
+}
+
+func (w *answerWriter) retrieval(r *Retrieval) {
+	w.RawStr(`,"response_selector":{"all_retrieval_intents":[`)
+	for i, name := range r.Intents {
+		w.comma(i)
+		w.Str(name)
+	}
+	w.ArrEnd()
+	for _, choice := range r.Choices {
+		best := choice.Ranking[0]
+		w.text(",", choice.Intent)
+		w.RawStr(`:{"response":{"responses":`)
+		if choice.Responses != nil {
+			w.Raw(choice.Responses)
+		} else {
+			// With no reply on file, Rasa answers with the label.
+			w.text(`[{"text":`, best.Name)
+			w.RawStr("}]")
+		}
+		w.confidence(`,"confidence":`, best.Confidence)
+		w.text(`,"intent_response_key":`, best.Name)
+		w.text(`,"utter_action":`, "utter_"+best.Name)
+		w.RawStr(`},"ranking":[`)
+		w.ranking("intent_response_key", choice.Ranking)
+		w.RawStr("]}")
+	}
+	w.ObjEnd()
+}
