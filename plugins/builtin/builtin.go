@@ -3,9 +3,12 @@ package builtin
 
 import (
 	"github.com/nluhost/nluhost/framework/sdk"
+	externallib "github.com/nluhost/nluhost/plugins/featurizer-external-lib"
 )
 
 // Plugins returns every built-in plugin.
 func Plugins() []sdk.Plugin {
-	return []sdk.Plugin{}
+	return []sdk.Plugin{
+		externallib.Plugin(),
+	}
 }
