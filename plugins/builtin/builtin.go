@@ -4,11 +4,13 @@ package builtin
 import (
 	"github.com/nluhost/nluhost/framework/sdk"
 	externallib "github.com/nluhost/nluhost/plugins/featurizer-external-lib"
+	rules "github.com/nluhost/nluhost/plugins/tagger-rules"
 )
 
 // Plugins returns every built-in plugin.
 func Plugins() []sdk.Plugin {
 	return []sdk.Plugin{
 		externallib.Plugin(),
+		rules.Plugin(),
 	}
 }

@@ -1,0 +1,185 @@
+package rules
+
+import (
+	"context"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/state"
+	"github.com/nluhost/nluhost/plugins/internal/wordmap"
+)
+
+const stateVersion = 1
+
+// header is stored before the tree of lookup entries.
+type header struct {
+	Rules         []rule  `json:"rules"`
+	Sets          [][]int `json:"sets"`
+	Longest       int     `json:"longest"`
+	CaseSensitive bool    `json:"case_sensitive,omitempty"`
+	// PerWord makes hints look at each token alone.
+	PerWord bool `json:"per_word,omitempty"`
+}
+
+// rule is the lookups and regexes of one name.
+type rule struct {
+	Name     string   `json:"name"`
+	Patterns []string `json:"patterns,omitempty"`
+	// Hints says whether there is a dimension for a match's first token, and for its later ones.
+	Hints [2]bool `json:"hints"`
+	// Except holds folded texts that match but are not answered, in order.
+	Except []string `json:"except,omitempty"`
+}
+
+// matcher finds every match of a set of rules.
+type matcher struct {
+	header
+	stored   []byte
+	tree     wordmap.Map
+	patterns []rulePattern
+}
+
+type rulePattern struct {
+	*pattern
+	rule int
+}
+
+// match is a stretch of code points that a rule matches.
+type match struct {
+	rule, start, end int
+}
+
+func (m match) span() nlu.Span { return nlu.Span{Start: m.start, End: m.end} }
+
+func newMatcher(ctx context.Context, tokenizer nlu.Tokenizer, sources []source, caseSensitive bool) (*matcher, error) {
+	m := &matcher{header: header{CaseSensitive: caseSensitive}}
+	for _, s := range sources {
+		m.Rules = append(m.Rules, s.rule)
+	}
+	var err error
+	if m.stored, m.Sets, m.Longest, err = buildTree(ctx, tokenizer, sources); err != nil {
+		return nil, err
+	}
+	return m, m.open()
+}
+
+func (m *matcher) pack() ([]byte, error) { return state.Pack(stateVersion, m.header, m.stored) }
+
+func (m *matcher) unpack(data []byte) error {
+	if err := state.Unpack(data, stateVersion, &m.header, &m.stored); err != nil {
+		return err
+	}
+	unknown := func(rule int) bool { return rule < 0 || rule >= len(m.Rules) }
+	if len(m.Sets) == 0 || slices.ContainsFunc(slices.Concat(m.Sets...), unknown) {
+		return state.ErrDamaged
+	}
+	return m.open()
+}
+
+func (m *matcher) open() (err error) {
+	for i, rule := range m.Rules {
+		for _, source := range rule.Patterns {
+			p, err := compile(source, m.CaseSensitive)
+			if err != nil {
+				return state.ErrDamaged // training stores only patterns that compile
+			}
+			m.patterns = append(m.patterns, rulePattern{p, i})
+		}
+	}
+	m.tree, err = wordmap.Open(m.stored)
+	return err
+}
+
+// search holds the buffers of one call.
+type search struct {
+	*matcher
+	machine machine
+	text    []rune
+	words   []string
+	matches []match
+}
+
+// find returns an utterance's matches, which may overlap: lookups first. The slice is reused.
+func (s *search) find(u *sdk.Utterance) []match {
+	s.matches = s.matches[:0]
+	if s.Longest > 0 {
+		s.findEntries(u.Tokens)
+	}
+	if len(s.patterns) > 0 {
+		s.findPatterns(u.Text)
+	}
+	return s.matches
+}
+
+func (s *search) findEntries(tokens []nlu.Token) {
+	s.words = s.words[:0]
+	for _, token := range tokens {
+		s.words = append(s.words, nlu.Fold(token.Text))
+	}
+	var buffer [32]byte
+	sets := uint64(len(s.Sets))
+	for first := range tokens {
+		if joined(tokens, first) {
+			continue
+		}
+		var node uint64
+		for last := first; last < len(tokens) && (last == first || node != 0); last++ {
+			value, _ := s.tree.Get(string(appendKey(buffer[:0], node, s.words[last])))
+			node = value / sets
+			if rules := s.Sets[value%sets]; len(rules) > 0 && !joined(tokens, last+1) {
+				for _, rule := range rules {
+					s.matches = append(s.matches, match{rule, tokens[first].Start, tokens[last].End})
+				}
+			}
+		}
+	}
+}
+
+// joined reports whether token i continues the word of the one before, as 320 does in A320.
+func joined(tokens []nlu.Token, i int) bool {
+	if i == 0 || i == len(tokens) || tokens[i-1].End != tokens[i].Start {
+		return false
+	}
+	before, _ := utf8.DecodeLastRuneInString(tokens[i-1].Text)
+	after, _ := utf8.DecodeRuneInString(tokens[i].Text)
+	return inSpacedWord(before) && inSpacedWord(after)
+}
+
+// inSpacedWord is isWord for the scripts in which only a space or punctuation ends a word.
+func inSpacedWord(r rune) bool {
+	return isWord(r) && (r < utf8.RuneSelf || r != 'ー' &&
+		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+}
+
+func (s *search) findPatterns(text string) {
+	var present runeSet
+	s.text = s.text[:0]
+	for _, r := range text {
+		s.text = append(s.text, r)
+		present.add(r)
+	}
+	for _, p := range s.patterns {
+		if !p.mayMatch(present) {
+			continue
+		}
+		for from := 0; ; {
+			start, end, found := s.machine.find(p.pattern, s.text, from)
+			if !found {
+				break
+			}
+			from = end
+			for start < end && unicode.IsSpace(s.text[start]) {
+				start++
+			}
+			for start < end && unicode.IsSpace(s.text[end-1]) {
+				end--
+			}
+			if start < end {
+				s.matches = append(s.matches, match{p.rule, start, end})
+			}
+		}
+	}
+}

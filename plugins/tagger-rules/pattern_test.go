@@ -1,0 +1,85 @@
+package rules
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/nluhost/nluhost/framework/sdk"
+)
+
+func matchesOf(p *pattern, text string) []string {
+	s := search{matcher: &matcher{patterns: []rulePattern{{pattern: p}}}}
+	var found []string
+	for _, m := range s.find(&sdk.Utterance{Text: text}) {
+		found = append(found, string([]rune(text)[m.start:m.end]))
+	}
+	return found
+}
+
+func TestPatternsReadAsInPython(t *testing.T) {
+	for _, c := range []struct{ pattern, text, want string }{
+		{`\w+`, "größe Ёж नमस्ते", "größe|Ёж|नमस्ते"},
+		{`\bété\b`, "ÉTÉ sociétés l'été", "ÉTÉ|été"},
+		{`\bcaf\b`, "café", ""},
+		{`f\Bé`, "café", "fé"},
+		{`\d{3}`, "a ١٢٣ 456", "١٢٣|456"},
+		{`[^\W\d_]+`, "né_42 ü", "né|ü"},
+		{`[\w.-]+@\S+`, "to jörg.m@ex.de\u00a0now", "jörg.m@ex.de"},
+		{`\D\W`, "é! 1!", "é!"},
+		{`a\sb`, "a\u00a0b", "a\u00a0b"},
+		{`[\u4e00-\u9fa5]{2}\U0001F381`, "去成都🎁", "成都🎁"},
+		{`ba{,2}`, "b baaa", "b|baa"},
+		{`(?u)(?#price)\€\ \d\Z`, "€ 1 € 2", "€ 2"},
+		{`[][]x[[:a]`, "]x: [xa", "]x:|[xa"},
+		{`^no$`, "no\n", "no"},
+		{`(?P<n>\d*)`, "a12", "12"},
+		{`(?-i:AB)\d`, "ab1 AB2", "AB2"},
+		{`k`, "\u212a", "\u212a"},
+	} {
+		p, err := compile(c.pattern, false)
+		if err != nil {
+			t.Errorf("%s: %v", c.pattern, err)
+		} else if got := strings.Join(matchesOf(p, c.text), "|"); got != c.want {
+			t.Errorf("%s in %q: got %q, want %q", c.pattern, c.text, got, c.want)
+		}
+	}
+}
+
+func TestAgreesWithRegexpOnASCII(t *testing.T) {
+	atom := rapid.SampledFrom([]string{"a", "B", "ab", `\d`, `\w`, `\W`, ".", "[^a]", "(a|ab)", "(?:b1|1|-)"})
+	repeat := rapid.SampledFrom([]string{"", "", "+", "*", "?", "+?", "*?", "{2}", `\b`, `\B`, "$", "|^a", "|b"})
+	rapid.Check(t, func(t *rapid.T) {
+		source := ""
+		for range rapid.IntRange(1, 4).Draw(t, "atoms") {
+			source += atom.Draw(t, "atom") + repeat.Draw(t, "repeat")
+		}
+		// After an empty match Python and Go differ, so the pattern must consume something.
+		source = "(" + source + ")" + atom.Draw(t, "last")
+		p, err := compile(source, false)
+		if err != nil {
+			t.Fatal(err)
+		}
+		reference := regexp.MustCompile("(?i)" + source)
+		for range 20 {
+			text := rapid.StringOfN(rapid.SampledFrom([]rune("aAb1-")), 0, 12, -1).Draw(t, "text")
+			if got, want := matchesOf(p, text), reference.FindAllString(text, -1); !slices.Equal(got, want) {
+				t.Fatalf("%s in %q: got %q, want %q", source, text, got, want)
+			}
+		}
+	})
+}
+
+func FuzzPattern(f *testing.F) {
+	f.Add(`\b[^\W\d]{,2}\u00e9$`, "café")
+	f.Fuzz(func(_ *testing.T, source, text string) {
+		if p, err := compile(source, false); err == nil {
+			p.isKeyword()
+			p.staysInWord()
+			matchesOf(p, text)
+		}
+	})
+}
