@@ -50,6 +50,10 @@ nlu:
     - from [Tacoma]{"entity": "city", "role": "from"} to [Memphis]{"entity": "city", "role": "to"} on [April 2](date), [one](party_size) passenger
     - book a return flight to [Warsaw]{"entity": "city", "role": "to"}
     - I'll take the [3 pm](time) from [Raleigh]{"entity": "city", "role": "from"} to [Newark]{"entity": "city", "role": "to"}
+    - I'm after a flight to [Edinburgh]{"entity": "city", "role": "to"} that leaves [Bristol]{"entity": "city", "role": "from"} before [lunch](time)
+    - can [KLM](airline) get me from [Geneva]{"entity": "city", "role": "from"} to [Stockholm]{"entity": "city", "role": "to"} on [Wednesday](date)
+    - any seats left to [Boise]{"entity": "city", "role": "to"} on [February 27](date)?
+    - we'd like to depart [Osaka]{"entity": "city", "role": "from"} at [1 pm](time) and fly to [Taipei]{"entity": "city", "role": "to"}
 
 - intent: ask_fare
   examples: |
@@ -93,6 +97,9 @@ nlu:
     - what's a [business](class) ticket from [Zurich]{"entity": "city", "role": "from"} to [Chicago]{"entity": "city", "role": "to"} cost
     - price for [2](party_size) adults to [Reykjavik]{"entity": "city", "role": "to"} on [January 15](date)
     - show the cheapest option from [Salt Lake City]{"entity": "city", "role": "from"} to [Austin]{"entity": "city", "role": "to"}, please
+    - roughly what would [Glasgow]{"entity": "city", "role": "from"} to [Malaga]{"entity": "city", "role": "to"} set me back
+    - is [Qantas](airline) any cheaper to [Perth]{"entity": "city", "role": "to"}
+    - what's the fare for a child to [Orlando]{"entity": "city", "role": "to"}
 
 - intent: flight_status
   examples: |
@@ -134,6 +141,9 @@ nlu:
     - is the [JetBlue](airline) plane from [Orlando]{"entity": "city", "role": "from"} in the air yet
     - [AA100](flight_number) delayed?
     - what gate for the [2:30](time) to [Detroit]{"entity": "city", "role": "to"}
+    - has [CX880](flight_number) been diverted
+    - are they boarding the [Helsinki]{"entity": "city", "role": "to"} flight yet
+    - what time did [JL5](flight_number) touch down in [Tokyo]{"entity": "city", "role": "to"}
 
 - intent: change_booking
   examples: |
@@ -175,6 +185,9 @@ nlu:
     - upgrade me to [first class](class)
     - plans changed, I'm going to [Austin]{"entity": "city", "role": "to"} now, can you alter the ticket
     - let me take a later plane [today](date)
+    - could you move me to the [Alaska Airlines](airline) flight at [12:20](time)
+    - I need to come back two days later
+    - edit booking [E5AZ3N](booking_code), we want to go [this weekend](date)
 
 - intent: cancel_booking
   examples: |
@@ -214,6 +227,9 @@ nlu:
     - forget the trip to [Dublin]{"entity": "city", "role": "to"}, I'm staying home
     - request a cancellation for flight [AF11](flight_number) on [the 30th](date)
     - cancel [two](party_size) of the seats on our booking
+    - cancel it, I found a better deal
+    - our visas were refused, so cancel the flights to [Delhi]{"entity": "city", "role": "to"}
+    - I'd like to give up my seat on [Tuesday](date) and get a credit
 
 - intent: baggage
   examples: |
@@ -253,6 +269,9 @@ nlu:
     - what does [American Airlines](airline) charge for [skis](luggage)
     - will a [duffel bag](luggage) fit in the overhead bin
     - luggage rules for the flight from [Lisbon]{"entity": "city", "role": "from"} to [Boston]{"entity": "city", "role": "to"}
+    - how big can my [backpack](luggage) be
+    - someone took my [suitcase](luggage) by mistake in [Houston](city)
+    - can I buy extra baggage for [Sunday](date)'s flight
 
 - intent: book_hotel
   examples: |
@@ -292,6 +311,8 @@ nlu:
     - find a resort in [Cancun](city) for [4](party_size) adults
     - overnight stay in [Frankfurt](city) on [Wednesday](date)
     - can I get a hotel room in [St. Louis](city)
+    - a guesthouse in [Porto](city) for [September 16](date) would be great
+    - do you have a [studio](room_type) near the station in [Brussels](city)
 
 - intent: rent_car
   examples: |
@@ -329,6 +350,8 @@ nlu:
     - we're [five](party_size) and want to hire a [minivan](vehicle) in [Madrid](city)
     - rental car for [today](date) please
     - can you arrange a car for me to drive in [Cape Town](city)
+    - I could use a [jeep](vehicle) in [Anchorage](city)
+    - what's the daily rate for renting a [sedan](vehicle)
 
 - intent: ask_weather
   examples: |
@@ -364,6 +387,8 @@ nlu:
     - are thunderstorms likely in [Dallas](city) [Friday](date) [evening](time)
     - what's the high in [Las Vegas](city) [today](date)
     - is it still raining in [Mumbai](city)
+    - is there a heat wave in [Seville](city)
+    - will the skies be clear over [Vancouver](city) on [the 3rd](date)
 
 - intent: greet
   examples: |

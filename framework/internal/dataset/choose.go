@@ -70,6 +70,16 @@ func markOf(relative string) nameMark {
 	return found
 }
 
+// markOfFile reads the name of a file that was given outright. Such a file is used whole, so the
+// mark only tells `data check` which files to compare.
+func markOfFile(path string) nameMark {
+	mark := markOf(filepath.Base(path))
+	if folder := splitNamed(filepath.Base(filepath.Dir(path))); mark.split == "" {
+		mark.split = folder
+	}
+	return mark
+}
+
 // nameWords cuts a name at everything but letters, and inside camelCase.
 func nameWords(name string) []string {
 	var spaced strings.Builder
@@ -158,6 +168,9 @@ func (c *collection) choose(path string, sizes map[Split]int, opts Options) Spli
 	want := cmp.Or(opts.Split, All)
 	has := func(s Split) bool { _, ok := sizes[s]; return ok }
 	switch {
+	case want == Train && len(sizes) == 1 && has(Test):
+		opts.note("training on all of %s, although its name or its rows mark it as test data", path)
+		return All
 	case want == All || len(sizes) <= 1:
 		return All
 	case has(want):

@@ -7,6 +7,10 @@ import (
 	"strings"
 )
 
+// fullLabels is the value of a "# labels" comment which says that the tags carry roles and groups.
+// Without it, a colon is part of a name.
+const fullLabels = "entity:role#group"
+
 // conllLayout says which of a line's fields hold what. intent is -1 if none does.
 type conllLayout struct {
 	width, word, tag, intent int
@@ -89,7 +93,7 @@ type sentence struct {
 	line                 int
 	text, intent         string
 	words, tags, intents []string
-	broken               bool
+	broken, full         bool
 }
 
 // readCoNLL reads a word and its tag a line, with xSID's comments for the text and the intent.
@@ -142,6 +146,8 @@ func (s *sentence) comment(line string) {
 		s.text = value
 	case "intent":
 		s.intent = value
+	case "labels":
+		s.full = value == fullLabels
 	}
 }
 
@@ -154,7 +160,12 @@ func (f *file) endSentence(s *sentence) {
 		s.intent = intents[0]
 	}
 	if !s.broken {
-		f.addTagged(s.line, s.text, s.intent, s.words, s.tags)
+		spans := f.addTagged(s.line, s.text, s.intent, s.words, s.tags)
+		for i := 0; s.full && i < len(spans); i++ {
+			label := &spans[i].Label
+			label.Entity, label.Group, _ = strings.Cut(label.Entity, "#")
+			label.Entity, label.Role, _ = strings.Cut(label.Entity, ":")
+		}
 	}
-	*s = sentence{words: s.words[:0], tags: s.tags[:0], intents: s.intents[:0]}
+	*s = sentence{full: s.full, words: s.words[:0], tags: s.tags[:0], intents: s.intents[:0]}
 }

@@ -14,6 +14,10 @@ func (f *file) readerFor(name string) func(string) {
 		return f.readJSON
 	case ".conll", ".conllu", ".bio", ".iob", ".iob2", ".bioes", ".bmes":
 		return f.readTagged
+	case ".md", ".markdown":
+		return f.readMarkdown
+	case ".csv", ".tsv", ".tab":
+		return f.readTable
 	case ".txt":
 		return f.readUnknown
 	}
@@ -62,9 +66,17 @@ func (f *file) readUnknown(text string) {
 		f.readTagged(text)
 	case looksYAML(text):
 		f.readYAML(text)
+	case looksMarkdown(text):
+		f.readMarkdown(text)
+	case looksTable(text):
+		f.readTable(text)
 	case f.raw:
 		f.readLines(text)
 	default:
+		if _, ok := guessColumns(text); ok {
+			f.readTable(text)
+			return
+		}
 		f.foreign(0, "found no labelled examples in a known format (Rasa, Snips, CSV, JSON Lines, CoNLL); "+
 			"for plain lines of text, see `nluhost discover`")
 	}

@@ -25,6 +25,10 @@ type file struct {
 	splits []Split
 	// named is the split that the file's name marks.
 	named nameMark
+	// pending holds the utterances of Snips YAML until fillSnips.
+	pending []snipsUtterance
+	// escapes is set in an ASCII YAML file, where Rasa expands "\u00e9".
+	escapes bool
 	// used lists the other files that this one took in.
 	used     []string
 	problems []Problem

@@ -50,6 +50,7 @@ func (fi *finder) read(path string) []*file {
 			return nil
 		}
 		f := fi.newFile(path)
+		f.named = markOfFile(path)
 		f.open()
 		return []*file{f}
 	}

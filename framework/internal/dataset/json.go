@@ -160,6 +160,8 @@ func (f *file) readJSONDocument(t *jsonText, document jsonValue) {
 		switch {
 		case key == "rasa_nlu_data":
 			f.readRasaJSON(t, value)
+		case key == "intents" && isSnipsJSON(value):
+			f.readSnipsJSON(t, document)
 		case value.kind() != jx.Array:
 			continue
 		case rowSplit(key) != "": // CLINC's layout

@@ -64,13 +64,17 @@ func (r *row) setJSON(key string, value jsonValue) {
 		r.set(column, rank, value.get("name").text())
 	case value.kind() != jx.Array:
 		r.set(column, rank, value.text())
-	case column == intentColumn && strings.EqualFold(key, "labels") && len(value.texts()) > 1 && allTags(value.texts()):
+	case column == intentColumn && strings.EqualFold(key, "labels") && mostlyTags(value.texts()):
 		r.tags = value.texts()
 	case column == intentColumn:
 		r.set(column, rank, strings.Join(value.texts(), "+"))
 	case column == tokensColumn:
 		r.tokens = value.texts()
-	case column == tagsColumn, column == entitiesColumn && allTags(value.texts()):
+	case column == tagsColumn:
+		if tags := value.texts(); rank > 0 || mostlyTags(tags) { // Plain "tags" may be topics.
+			r.tags = tags
+		}
+	case column == entitiesColumn && isTagList(value):
 		r.tags = value.texts()
 	case column == entitiesColumn:
 		r.entities = value
@@ -145,4 +149,11 @@ func checkBounds(text string, length int, span nlu.Span) error {
 		return fmt.Errorf("covers %s, not %s; %s", quote(nlu.Slice(text, span.Start, span.End)), quote(value), unit)
 	}
 	return nil
+}
+
+func isTagList(list jsonValue) bool {
+	for first := range list.items() {
+		return isTag(first.text())
+	}
+	return false
 }

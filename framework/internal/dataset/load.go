@@ -37,7 +37,7 @@ func (o Options) note(format string, args ...any) {
 // their order and their duplicates. The problems are those that training can live with. If anything
 // could not be read, or there is no example, the error is an Unreadable that lists every reason.
 func Load(ctx context.Context, paths []string, opts Options) (*nlu.Dataset, []Problem, error) {
-	c, err := collect(ctx, paths, opts)
+	c, err := collect(ctx, paths, nil, opts)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -49,6 +49,7 @@ func Load(ctx context.Context, paths []string, opts Options) (*nlu.Dataset, []Pr
 func Parse(name string, content []byte, opts Options) (*nlu.Dataset, []Problem, error) {
 	f := &file{ctx: context.Background(), name: name, raw: opts.Raw}
 	f.read(content)
+	fillSnips([]*file{f})
 	var c collection
 	c.take(name, []*file{f}, opts)
 	c.finish(name)
@@ -63,28 +64,39 @@ type collection struct {
 	fatal    Unreadable
 }
 
-func collect(ctx context.Context, paths []string, opts Options) (*collection, error) {
+// collect reads paths, and tests as test data whatever their names.
+func collect(ctx context.Context, paths, tests []string, opts Options) (*collection, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no data was given; name a file or a folder with --data")
 	}
-	var c collection
 	finder := finder{ctx: ctx, raw: opts.Raw, seen: map[string]bool{}}
-	for _, path := range paths {
+	all := slices.Concat(tests, paths) // Tests come first, since a folder among paths may hold them.
+	found := make([][]*file, len(all))
+	for i, path := range all {
+		var err error
 		if strings.HasPrefix(path, corpusPrefix) {
-			files, err := finder.corpus(path, opts)
-			if err != nil {
-				return nil, err
-			}
-			c.take(path, files, opts)
+			found[i], err = finder.corpus(path, opts)
 		} else {
-			c.take(path, finder.read(path), opts)
+			found[i] = finder.read(path)
 		}
-		if err := ctx.Err(); err != nil {
+		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return nil, err
 		}
 	}
+	fillSnips(slices.Concat(found...))
+	var c collection
+	for i, path := range paths {
+		c.take(path, found[len(tests)+i], opts)
+	}
+	trained := len(c.splits)
+	for i, path := range tests {
+		c.take(path, found[i], Options{Split: Test, Note: opts.Note})
+	}
+	for i := trained; i < len(c.splits); i++ {
+		c.splits[i] = Test
+	}
 	c.finish(strings.Join(paths, ", "))
-	return &c, nil
+	return &c, ctx.Err()
 }
 
 // merge adds all that a file says but its examples.
@@ -111,6 +123,7 @@ func (c *collection) finish(name string) {
 	d.Intents, d.Retrieval = distinct(d.Intents), distinct(d.Retrieval)
 	d.Entities = joinBy(d.Entities, func(e nlu.Entity) string { return e.Name },
 		func(first *nlu.Entity, e nlu.Entity) { first.Closed = first.Closed || e.Closed })
+	admitAnnotated(d)
 	d.Lookups = joinBy(d.Lookups, func(l nlu.Lookup) string { return l.Name },
 		func(first *nlu.Lookup, l nlu.Lookup) { first.Entries = append(first.Entries, l.Entries...) })
 	if len(d.Examples) == 0 && len(c.fatal) == 0 {

@@ -12,6 +12,8 @@ type block struct {
 	kind, name string
 	line       int
 	items      []item
+	// nameless allows `intent: ""`, which holds examples that have only slots.
+	nameless bool
 }
 
 type item struct {
@@ -24,7 +26,7 @@ func isBlockKind(kind string) bool {
 }
 
 func (f *file) addBlock(b block) {
-	if b.name == "" {
+	if b.name == "" && !b.nameless {
 		f.fail(b.line, "the %s has no name", b.kind)
 		return
 	}

@@ -18,16 +18,16 @@ func (f *file) readRasaJSON(t *jsonText, data jsonValue) {
 			case "common_examples", "intent_examples", "entity_examples":
 				f.readRasaExample(row{line: line, number: number}, value)
 			case "entity_synonyms":
-				f.addBlock(block{"synonym", value.get("value").text(), line, jsonItems(line, value.get("synonyms"))})
+				f.addBlock(block{kind: "synonym", name: value.get("value").text(), line: line, items: jsonItems(line, value.get("synonyms"))})
 			case "regex_features":
-				f.addBlock(block{"regex", value.get("name").text(), line, jsonItems(line, value.get("pattern"))})
+				f.addBlock(block{kind: "regex", name: value.get("name").text(), line: line, items: jsonItems(line, value.get("pattern"))})
 			case "lookup_tables":
 				elements := value.get("elements")
 				items := jsonItems(line, elements)
 				if elements.kind() == jx.String {
 					items = f.lookupFile(line, elements.text())
 				}
-				f.addBlock(block{"lookup", value.get("name").text(), line, items})
+				f.addBlock(block{kind: "lookup", name: value.get("name").text(), line: line, items: items})
 			default:
 				if number == 1 {
 					f.warn(line, `ignored the unknown key %s; examples stand under "common_examples"`, quote(key))

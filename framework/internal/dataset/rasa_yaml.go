@@ -2,7 +2,9 @@ package dataset
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -58,6 +60,7 @@ func (f *file) yamlBlock(node *yaml.Node) (block, bool) {
 			f.fail(key.Line, `a second name in one block; start a new block with "- %s:"`, name)
 		case isBlockKind(name):
 			b.kind, b.name = name, scalar(value)
+			b.nameless = name == "intent" && value.Style == yaml.DoubleQuotedStyle
 		case name == "examples":
 			b.items = append(b.items, f.yamlItems(value)...)
 		case name != "metadata" && child(node, "examples") == nil:
@@ -85,6 +88,9 @@ func (f *file) yamlItems(node *yaml.Node) []item {
 			if node.Style != yaml.LiteralStyle {
 				n = 0
 			}
+			if f.escapes && node.Style == yaml.LiteralStyle {
+				line = unescape(line)
+			}
 			line = strings.TrimSpace(line)
 			if text, ok := strings.CutPrefix(line, "-"); ok {
 				items = append(items, item{strings.TrimSpace(text), node.Line + n})
@@ -103,6 +109,17 @@ func (f *file) yamlItems(node *yaml.Node) []item {
 		}
 	}
 	return items
+}
+
+var unicodeEscapes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\\u[0-9a-fA-F]{4})+`) })
+
+// unescape expands JSON's escapes of code points, surrogate pairs included.
+func unescape(line string) string {
+	return unicodeEscapes().ReplaceAllStringFunc(line, func(escapes string) string {
+		var text string
+		_ = json.Unmarshal([]byte(`"`+escapes+`"`), &text) // The pattern admits only valid JSON.
+		return text
+	})
 }
 
 // isWholeText is false of a list's item that YAML took for structure, or took a comment or tag from.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -129,7 +128,7 @@ func (f *file) addRow(r *row) {
 func (f *file) rowExample(r *row) (nlu.Example, bool) {
 	text, slots := r.cells[textColumn], strings.TrimSpace(r.cells[entitiesColumn])
 	if r.tags == nil && r.entities == nil {
-		if tags := strings.Fields(cmp.Or(r.cells[tagsColumn], slots)); allTags(tags) {
+		if tags := strings.Fields(cmp.Or(r.cells[tagsColumn], slots)); mostlyTags(tags) {
 			r.tags = tags
 		} else if strings.HasPrefix(slots, "[") && json.Valid([]byte(slots)) {
 			r.entities = jsonValue(slots)
@@ -150,7 +149,7 @@ func (f *file) rowExample(r *row) (nlu.Example, bool) {
 		return f.unmark(r.line, strings.TrimSpace(r.cells[markedColumn]), true)
 	case r.entities != nil:
 		example.Spans, err = jsonSpans(text, r.entities)
-	case allTags(r.tags), len(r.tokens) > 0 && len(r.tags) == len(r.tokens) && !slices.Contains(r.tags, ""):
+	case r.tags != nil:
 		example, err = taggedExample(text, r.tokens, r.tags)
 	case f.raw && r.ranks[intentColumn] == 0: // A log's brackets are not markup.
 		example.Text = strings.TrimSpace(text)

@@ -28,8 +28,15 @@ func isTag(s string) bool {
 	return ok
 }
 
-func allTags(fields []string) bool {
-	return len(fields) > 0 && !slices.ContainsFunc(fields, func(s string) bool { return !isTag(s) })
+// mostlyTags tells a list of tags, perhaps with a mistake in it, from other words.
+func mostlyTags(fields []string) bool {
+	n := 0
+	for _, field := range fields {
+		if isTag(field) {
+			n++
+		}
+	}
+	return n > 0 && 2*n >= len(fields)
 }
 
 func notATag(s string) error {
@@ -81,12 +88,14 @@ func align(text string, words []string) ([]nlu.Token, bool) {
 	return tokens, true
 }
 
-func (f *file) addTagged(line int, text, intent string, words, tags []string) {
+// addTagged keeps an example of words and tags, and returns its spans.
+func (f *file) addTagged(line int, text, intent string, words, tags []string) []nlu.Span {
 	example, err := taggedExample(text, words, tags)
 	if err != nil {
 		f.fail(line, "%v", err)
-		return
+		return nil
 	}
 	example.Intent = intent
 	f.add(line, example, "")
+	return example.Spans
 }

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -26,7 +27,7 @@ func looksYAML(text string) bool {
 // readYAML reads Rasa's and Snips's YAML. Scalars are taken as their source text, so that `no` and
 // `007` stay names.
 func (f *file) readYAML(text string) {
-	var snips []*yaml.Node
+	f.escapes = strings.Contains(text, `\u`) && utf8.RuneCountInString(text) == len(text)
 	budget := aliasBudget{left: maxAliased, sizes: map[*yaml.Node]int{}}
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); !f.stopped(); {
 		var document yaml.Node
@@ -43,7 +44,7 @@ func (f *file) readYAML(text string) {
 		for _, root := range document.Content {
 			switch {
 			case isSnipsDocument(root):
-				snips = append(snips, root)
+				f.readSnipsDocument(root)
 			case root.Kind == yaml.MappingNode:
 				f.readRasaYAML(root)
 			case slices.ContainsFunc(root.Content, func(n *yaml.Node) bool { return child(n, "examples") != nil }):
@@ -53,7 +54,6 @@ func (f *file) readYAML(text string) {
 			}
 		}
 	}
-	f.readSnipsYAML(snips)
 }
 
 // aliasBudget bounds what aliases add. The library does so only when it decodes into Go values.

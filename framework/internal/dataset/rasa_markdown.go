@@ -1,0 +1,96 @@
+package dataset
+
+import (
+	"slices"
+	"strings"
+)
+
+const markdownHeaders = `"## intent:NAME", "## synonym:VALUE", "## regex:NAME" or "## lookup:NAME"`
+
+// markdownHeader reads "## kind:name". The kind is "" if the line is no such header.
+func markdownHeader(line string) (kind, name string) {
+	kind, name, ok := strings.Cut(strings.TrimLeft(line, "#"), ":")
+	if kind = strings.ToLower(strings.TrimSpace(kind)); !ok || !strings.HasPrefix(line, "#") || !isBlockKind(kind) {
+		return "", ""
+	}
+	return kind, strings.TrimSpace(name)
+}
+
+func isMarkdownHeader(line string) bool {
+	kind, _ := markdownHeader(strings.TrimSpace(line))
+	return kind != ""
+}
+
+func looksMarkdown(text string) bool { return slices.ContainsFunc(opening(text), isMarkdownHeader) }
+
+func (f *file) readMarkdown(text string) {
+	text = f.withoutComments(text)
+	if f.inFolder && f.isOtherMarkdown(text) {
+		return
+	}
+	var b block
+	lost := false // under a bad header, which is reported once
+	end := func() {
+		if b.kind != "" {
+			f.addBlock(b)
+		}
+	}
+	for n, line := range numbered(text) {
+		line = strings.TrimSpace(line)
+		switch kind, name := markdownHeader(line); {
+		case f.stopped():
+			return
+		case kind != "":
+			end()
+			b, lost = block{kind: kind, name: name, line: n}, false
+		case strings.HasPrefix(line, "##"):
+			end()
+			b, lost = block{}, true
+			f.fail(n, "header %s must have the form %s", quote(line), markdownHeaders)
+		case lost, strings.Trim(line, "-*_") == "" && len(line) != 1, line[0] == '#':
+		case strings.ContainsRune("-*+", rune(line[0])) && b.kind == "":
+			lost = true
+			f.fail(n, "an example stands before any header; start with %s", markdownHeaders)
+		case strings.ContainsRune("-*+", rune(line[0])):
+			b.items = append(b.items, item{strings.TrimSpace(line[1:]), n})
+		case b.kind == "lookup":
+			b.items = append(b.items, f.lookupFile(n, line)...)
+		default:
+			f.warn(n, `skipped %s: an example starts with "- "`, quote(line))
+		}
+	}
+	end()
+}
+
+// isOtherMarkdown recognises the stories and the notes that lie among a project's training files.
+func (f *file) isOtherMarkdown(text string) bool {
+	story := false
+	for _, line := range numbered(text) {
+		if isMarkdownHeader(line) {
+			return false
+		}
+		line = strings.TrimSpace(line)
+		story = story || strings.HasPrefix(line, "- utter_") || strings.HasPrefix(line, "- action_")
+	}
+	if !story {
+		f.foreign(0, "it has no header of the form "+markdownHeaders)
+	}
+	return true
+}
+
+// withoutComments takes out <!-- comments -->, and keeps every line's number.
+func (f *file) withoutComments(text string) string {
+	var out strings.Builder
+	for {
+		before, rest, opened := strings.Cut(text, "<!--")
+		if out.WriteString(before); !opened {
+			return out.String()
+		}
+		comment, after, closed := strings.Cut(rest, "-->")
+		if !closed {
+			f.fail(strings.Count(out.String(), "\n")+1, `this comment is never closed with "-->"`)
+		}
+		out.WriteString(strings.Repeat("\n", strings.Count(comment, "\n")))
+		text = after
+	}
+}

@@ -1,0 +1,128 @@
+package dataset
+
+import (
+	"github.com/go-faster/jx"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// snipsEntity is an entity as either of Snips's formats declares it.
+type snipsEntity struct {
+	name string
+	line int
+	// values each hold a canonical value and then its synonyms.
+	values                 [][]string
+	ignoreSynonyms, closed bool
+}
+
+func (f *file) addSnipsEntity(e snipsEntity) {
+	f.data.Entities = append(f.data.Entities, nlu.Entity{Name: e.name, Closed: e.closed})
+	lookup := nlu.Lookup{Name: e.name, Source: f.at(e.line)}
+	ignored := 0
+	for _, texts := range e.values {
+		if len(texts) == 0 || blank(texts[0]) {
+			f.warn(e.line, "skipped an empty value of entity %s", quote(e.name))
+			continue
+		}
+		if e.ignoreSynonyms {
+			ignored, texts = ignored+len(texts)-1, texts[:1]
+		}
+		lookup.Entries = append(lookup.Entries, texts...)
+		if len(texts) > 1 {
+			f.data.Synonyms = append(f.data.Synonyms, nlu.Synonym{Entity: e.name, Value: texts[0], Texts: texts[1:], Source: f.at(e.line)})
+		}
+	}
+	if ignored > 0 {
+		f.warn(e.line, "ignored %s of entity %s, because use_synonyms is false", counted(ignored, "synonym"), quote(e.name))
+	}
+	if len(lookup.Entries) > 0 {
+		f.data.Lookups = append(f.data.Lookups, lookup)
+	}
+}
+
+// admitAnnotated adds to each closed entity's lookup the texts that examples label with it, which
+// Snips counts as values too.
+func admitAnnotated(data *nlu.Dataset) {
+	known := map[string]map[string]bool{}
+	for _, entity := range data.Entities {
+		if entity.Closed {
+			known[entity.Name] = map[string]bool{}
+		}
+	}
+	if len(known) == 0 {
+		return
+	}
+	for _, lookup := range data.Lookups {
+		if values := known[lookup.Name]; values != nil {
+			for _, entry := range lookup.Entries {
+				values[nlu.FoldPhrase(entry)] = true
+			}
+		}
+	}
+	for _, example := range data.Examples {
+		for _, span := range example.Spans {
+			text := nlu.Slice(example.Text, span.Start, span.End)
+			if values := known[span.Entity]; values != nil && !values[nlu.FoldPhrase(text)] {
+				values[nlu.FoldPhrase(text)] = true
+				data.Lookups = append(data.Lookups, nlu.Lookup{Name: span.Entity, Entries: []string{text}, Source: example.Source})
+			}
+		}
+	}
+}
+
+func isSnipsJSON(intents jsonValue) bool {
+	for _, intent := range intents.fields() {
+		return intent.get("utterances") != nil
+	}
+	return false
+}
+
+func (f *file) readSnipsJSON(t *jsonText, document jsonValue) {
+	f.data.Language = languageTag(document.get("language").text())
+	for name, intent := range document.get("intents").fields() {
+		before := len(f.splits)
+		for utterance := range intent.get("utterances").items() {
+			if f.stopped() {
+				return
+			}
+			f.readSnipsUtterance(t.line(utterance), name, utterance.get("data"))
+		}
+		if len(f.splits) == before {
+			f.warn(t.line(intent), "intent %s has no examples", quote(name))
+		}
+	}
+	for name, entity := range document.get("entities").fields() {
+		e := snipsEntity{
+			name:           name,
+			line:           t.line(entity),
+			ignoreSynonyms: entity.get("use_synonyms").text() == "false",
+			closed:         entity.get("automatically_extensible").text() == "false",
+		}
+		for value := range entity.get("data").items() {
+			e.values = append(e.values, append([]string{value.get("value").text()}, value.get("synonyms").texts()...))
+		}
+		f.addSnipsEntity(e)
+	}
+}
+
+// readSnipsUtterance joins chunks, which carry their own spaces.
+func (f *file) readSnipsUtterance(line int, intent string, chunks jsonValue) {
+	if chunks.kind() != jx.Array {
+		f.fail(line, `an utterance needs a "data" list of chunks such as {"text": "hello"}`)
+		return
+	}
+	var out plainText
+	for chunk := range chunks.items() {
+		text, label := chunk.get("text"), nlu.Label{Entity: chunk.get("entity").text(), Role: chunk.get("slot_name").text()}
+		switch {
+		case text == nil, label.Entity == "" && label.Role != "", label.Entity != "" && blank(text.text()):
+			f.fail(line, `a chunk needs "text", and a slot needs "entity" too: %s`, quote(string(chunk)))
+			return
+		case label.Entity == "":
+			out.write(text.text())
+		default:
+			out.write(text.text(), nlu.Span{Label: label})
+		}
+	}
+	f.add(line, out.example(intent), "")
+}

@@ -1,0 +1,98 @@
+package dataset
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// Fold is one round of cross-validation.
+type Fold struct {
+	Train, Test []nlu.Example
+}
+
+// Folds makes k folds, stratified as Divide's parts are. Each example is in the test of exactly one.
+func Folds(examples []nlu.Example, k int, seed uint64) ([]Fold, error) {
+	if k < 2 || k > len(examples) {
+		return nil, fmt.Errorf("cannot make %s of %s; ask for at least 2, and no more than there are examples", counted(k, "fold"), counted(len(examples), "example"))
+	}
+	parts := assign(examples, slices.Repeat([]float64{1 / float64(k)}, k), seed, false)
+	folds := make([]Fold, k)
+	for n := range folds {
+		for i, example := range examples {
+			if parts[i] == n {
+				folds[n].Test = append(folds[n].Test, example)
+			} else {
+				folds[n].Train = append(folds[n].Train, example)
+			}
+		}
+		if len(folds[n].Test) == 0 {
+			return nil, fmt.Errorf("too few different texts for %d folds; ask for fewer", k)
+		}
+	}
+	return folds, nil
+}
+
+// Divide parts examples by shares that sum to 1, keeping their order. Each intent is divided in
+// those shares as nearly as its size allows, and has an example in the first part. Examples with
+// one text, whatever its case and spacing, stay together.
+func Divide(examples []nlu.Example, shares []float64, seed uint64) [][]nlu.Example {
+	parts := make([][]nlu.Example, len(shares))
+	for i, part := range assign(examples, shares, seed, true) {
+		parts[part] = append(parts[part], examples[i])
+	}
+	return parts
+}
+
+// assign gives each example its part.
+func assign(examples []nlu.Example, shares []float64, seed uint64, favourFirst bool) []int {
+	firsts := firstTwins(examples)
+	sizes := make([]int, len(examples))
+	for _, first := range firsts {
+		sizes[first]++
+	}
+	parts := make([]int, len(examples))
+	// owed carries from one stratum to the next, so that rounding does not add up.
+	owed := make([]float64, len(shares))
+	random := rand.New(rand.NewPCG(seed, 0))
+	for _, stratum := range strata(examples, sizes) {
+		random.Shuffle(len(stratum), func(i, j int) { stratum[i], stratum[j] = stratum[j], stratum[i] })
+		for n, first := range stratum {
+			for p, share := range shares {
+				owed[p] += float64(share * float64(sizes[first])) // The conversion stops a fused multiply, which differs by CPU.
+			}
+			if n > 0 || !favourFirst {
+				parts[first] = slices.Index(owed, slices.Max(owed))
+			}
+			owed[parts[first]] -= float64(sizes[first])
+		}
+	}
+	for i, first := range firsts {
+		parts[i] = parts[first]
+	}
+	return parts
+}
+
+// strata groups the first example of each text by intent or, with none, by its rarest entity.
+func strata(examples []nlu.Example, sizes []int) [][]int {
+	_, entities := countLabels(examples)
+	groups := map[string][]int{}
+	for i, example := range examples {
+		if sizes[i] == 0 {
+			continue
+		}
+		name := example.Intent
+		if name == "" && len(example.Spans) > 0 {
+			name = " " + slices.MinFunc(example.Spans, func(a, b nlu.Span) int { return entities[a.Entity].count - entities[b.Entity].count }).Entity
+		}
+		groups[name] = append(groups[name], i)
+	}
+	var ordered [][]int
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		ordered = append(ordered, groups[name])
+	}
+	return ordered
+}
