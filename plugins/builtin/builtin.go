@@ -5,6 +5,7 @@ import (
 	"github.com/nluhost/nluhost/framework/sdk"
 	externallib "github.com/nluhost/nluhost/plugins/featurizer-external-lib"
 	rules "github.com/nluhost/nluhost/plugins/tagger-rules"
+	values "github.com/nluhost/nluhost/plugins/tagger-values"
 )
 
 // Plugins returns every built-in plugin.
@@ -12,5 +13,6 @@ func Plugins() []sdk.Plugin {
 	return []sdk.Plugin{
 		externallib.Plugin(),
 		rules.Plugin(),
+		values.Plugin(),
 	}
 }

@@ -1,0 +1,105 @@
+package values
+
+import (
+	"context"
+	"slices"
+	"unicode"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/sdk"
+)
+
+const (
+	// An entity type is judged by at most mostExamples of its examples, and at least fewestTexts
+	// different texts: one song called "Yesterday" does not make songs times.
+	mostExamples = 500
+	fewestTexts  = 3
+)
+
+// evidence counts how an entity type's examples can be read.
+type evidence struct {
+	examples int
+	texts    map[string]bool
+	// fit counts the examples that could be of each kind, and plain those that plainly are.
+	fit, plain [len(kindNames)]int
+}
+
+// inferSlots finds the entity types whose examples show them to be of a kind.
+func (m *model) inferSlots(ctx context.Context, data *sdk.Training) error {
+	types := map[string]*evidence{}
+	r := reader{model: m}
+	for i := range data.Utterances {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		u, parsed := &data.Utterances[i], false
+		for _, span := range u.Spans {
+			if _, settled := m.slots[span.Entity]; settled || namedKind(span.Entity) != 0 {
+				continue
+			}
+			e := types[span.Entity]
+			if e == nil {
+				e = &evidence{texts: map[string]bool{}}
+				types[span.Entity] = e
+			}
+			if e.examples == mostExamples {
+				continue
+			}
+			if !parsed {
+				r.parse(u.Text)
+				parsed = true
+			}
+			e.add(&r, span)
+		}
+	}
+	for _, synonym := range data.Synonyms {
+		delete(types, synonym.Entity) // the data gives it values of its own
+	}
+	for entity, e := range types {
+		if set := e.verdict(m.kinds); set != 0 {
+			m.slots[entity] = set
+		}
+	}
+	return nil
+}
+
+func (e *evidence) add(r *reader, span nlu.Span) {
+	text := nlu.Slice(r.text, span.Start, span.End)
+	e.examples++
+	e.texts[nlu.Fold(text)] = true
+	start, end := r.atomsOf(span)
+	var fit, plain kinds
+	for _, reading := range r.chart.Readings {
+		if reading.Start == start && reading.End == end {
+			fit |= 1 << reading.Goal
+		}
+		// The "eighth" of "July eighth" is plainly a date.
+		if reading.Start <= start && end <= reading.End && r.chart.Value(reading.Item).Sure() {
+			plain |= 1 << reading.Goal
+		}
+	}
+	plain &= fit
+	// People spell out counts, but not postcodes and flight numbers.
+	if slices.ContainsFunc([]rune(text), unicode.IsDigit) {
+		plain &^= 1 << kindNumber
+	}
+	for k := range e.fit {
+		e.fit[k] += int(fit >> k & 1)
+		e.plain[k] += int(plain >> k & 1)
+	}
+}
+
+// verdict returns the first of the wanted kinds that three quarters of the examples fit and half
+// plainly are. For numbers a quarter will do, as only those in words count.
+func (e *evidence) verdict(wanted kinds) kinds {
+	for k := range kind(len(kindNames)) {
+		share := 2
+		if k == kindNumber {
+			share = 4
+		}
+		if wanted.has(k) && len(e.texts) >= fewestTexts && 4*e.fit[k] >= 3*e.examples && share*e.plain[k] >= e.examples {
+			return 1 << k
+		}
+	}
+	return 0
+}

@@ -1,0 +1,183 @@
+package grammar
+
+import "slices"
+
+// These two limits bound the work at each atom, so time is linear in the length of the text.
+const (
+	// maxAtoms is the length of the longest reading. Value.doubt needs it to be at most 64.
+	maxAtoms = 48
+	// maxItems is the most items that end at one atom.
+	maxItems = 256
+)
+
+// Reading is a stretch of text that one of the goals matches.
+type Reading struct {
+	// Goal is an index into the goals that Compile was given.
+	Goal int
+	// Item is for Chart.Value and Chart.Bounds.
+	Item int
+	// Start and End count atoms.
+	Start, End int
+	// Order is lower for the rule that stands earlier in the locale.
+	Order int
+}
+
+// Chart holds the readings of one text. Its memory is reused by the next Parse.
+type Chart struct {
+	Atoms    []Atom
+	Readings []Reading
+
+	grammar *Grammar
+	items   []item
+	// values[0] is the empty value, which all words share.
+	values []Value
+	edges  []edge
+	// edgesAt[i] is the index of the first edge that ends where atom i starts.
+	edgesAt []int32
+	// fresh is the index of the first item that ends at the current atom.
+	fresh int
+}
+
+type item struct {
+	symbol            symbol
+	start, end, value int32
+}
+
+// edge is a rule matched in part: item is its latest part, and previous the edge before, or -1.
+type edge struct {
+	node                  *node
+	start, item, previous int32
+}
+
+// Value returns what an item says.
+func (c *Chart) Value(item int) *Value { return &c.values[c.items[item].value] }
+
+// Bounds returns the atoms that an item covers.
+func (c *Chart) Bounds(item int) (start, end int) {
+	return int(c.items[item].start), int(c.items[item].end)
+}
+
+// Name returns the text of a Zone or Label field.
+func (c *Chart) Name(n int) string { return c.grammar.names[n] }
+
+// Parse finds the readings of a text, bottom up and from left to right.
+func (c *Chart) Parse(g *Grammar, text string) {
+	c.grammar = g
+	c.Atoms = g.lex(c.Atoms[:0], text)
+	c.Readings, c.items, c.edges = c.Readings[:0], c.items[:0], c.edges[:0]
+	c.values, c.edgesAt = append(c.values[:0], Value{}), append(c.edgesAt[:0], 0)
+	for i := range c.Atoms {
+		c.edgesAt = append(c.edgesAt, int32(len(c.edges)))
+		c.fresh = len(c.items)
+		c.seed(int32(i))
+		for id := c.fresh; id < len(c.items); id++ {
+			c.extend(int32(id))
+		}
+	}
+}
+
+// seed adds the items that the lexer gives for an atom.
+func (c *Chart) seed(i int32) {
+	a := &c.Atoms[i]
+	var value int32
+	if a.class == digits {
+		length := c.number(float64(a.End - a.Start))
+		c.items = append(c.items, item{symDigits, i, i + 1, length})
+		if a.padded {
+			c.items = append(c.items, item{symPadded, i, i + 1, length})
+		}
+		value = c.number(a.number)
+		if a.decimalAtoms > 0 {
+			c.items = append(c.items, item{symDecimal, i + 1 - a.decimalAtoms, i + 1, c.number(a.decimal)})
+		}
+	}
+	for _, s := range a.symbols {
+		if s != 0 {
+			c.items = append(c.items, item{s, i, i + 1, value})
+		}
+	}
+}
+
+func (c *Chart) number(n float64) int32 {
+	c.values = append(c.values, Value{N: n, set: counted})
+	return int32(len(c.values) - 1)
+}
+
+// extend starts the rules that begin with an item, and moves on those that wait for it.
+func (c *Chart) extend(id int32) {
+	it := c.items[id]
+	if next := c.grammar.first[it.symbol]; next != nil {
+		c.reach(edge{next, it.start, id, -1}, it.end)
+	}
+	for e, last := c.edgesAt[it.start], c.edgesAt[it.start+1]; e < last; e++ {
+		waiting := &c.edges[e]
+		if next := waiting.node.follow(it.symbol); next != nil && it.end-waiting.start <= maxAtoms {
+			c.reach(edge{next, waiting.start, id, e}, it.end)
+		}
+	}
+}
+
+func (c *Chart) reach(e edge, end int32) {
+	if e.node.filter != 0 {
+		c.edges = append(c.edges, e)
+	}
+	if len(e.node.rules) == 0 {
+		return
+	}
+	var room [16]int32
+	parts := append(room[:0], e.item)
+	for at := e.previous; at >= 0; at = c.edges[at].previous {
+		parts = append(parts, c.edges[at].item)
+	}
+	slices.Reverse(parts)
+	for _, r := range e.node.rules {
+		if r.plain && len(parts) == 1 {
+			c.add(r, e.start, end, c.items[e.item].value)
+			continue
+		}
+		last := len(c.values)
+		c.values = append(c.values, Value{})
+		if !c.apply(r, parts, e.start, end, &c.values[last]) || !c.add(r, e.start, end, int32(last)) {
+			c.values = c.values[:last]
+		}
+	}
+}
+
+// add records what a rule made, unless the chart has it already.
+func (c *Chart) add(r *rule, start, end, value int32) bool {
+	fresh := c.items[c.fresh:]
+	if len(fresh) >= maxItems {
+		return false
+	}
+	for i := range fresh {
+		if it := &fresh[i]; it.symbol == r.makes && it.start == start && c.values[it.value] == c.values[value] {
+			return false
+		}
+	}
+	if goal := c.grammar.goal[r.makes]; goal != 0 {
+		c.Readings = append(c.Readings, Reading{int(goal - 1), len(c.items), int(start), int(end), int(r.order)})
+	}
+	c.items = append(c.items, item{r.makes, start, end, value})
+	return true
+}
+
+// atomIs reports whether an atom is one of the symbols, or is by itself a rule of one of them.
+func (c *Chart) atomIs(i int, symbols []symbol) bool {
+	own := [2]symbol{symEdge}
+	if i >= 0 && i < len(c.Atoms) {
+		own = c.Atoms[i].symbols
+	}
+	for _, s := range own {
+		if slices.Contains(symbols, s) {
+			return true
+		}
+		if n := c.grammar.first[s]; n != nil {
+			for _, r := range n.rules {
+				if slices.Contains(symbols, r.makes) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

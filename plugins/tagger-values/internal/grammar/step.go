@@ -1,0 +1,194 @@
+package grammar
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+type op uint8
+
+const (
+	opMerge    op = iota // Name
+	opAdd                // +Name, +12
+	opMultiply           // *Name, *100
+	opDivide             // /Name, /100
+	opStore              // Name>field
+	opClock              // Name>hhmm
+	opDrop               // Name>_
+	opNumber             // n=7
+	opPut                // field=7
+	opBeside             // (Name)
+	opApart              // !Name
+	opDoubt              // +doubt
+	opSure               // -doubt
+)
+
+// step is one element of a rule.
+type step struct {
+	op      op
+	symbols []symbol
+	// consumes is set if the step takes an item, and after if an earlier step of the rule does.
+	consumes, optional, after bool
+	field                     Field
+	constant                  float64
+	bounded                   bool
+	low, high                 float64
+}
+
+func (c *compiler) step(word string) (*step, error) {
+	switch {
+	case word == "+doubt":
+		return &step{op: opDoubt}, nil
+	case word == "-doubt":
+		return &step{op: opSure}, nil
+	case len(word) > 2 && word[0] == '(' && word[len(word)-1] == ')':
+		return &step{op: opBeside, symbols: c.choices(word[1 : len(word)-1])}, nil
+	case len(word) > 1 && word[0] == '!':
+		return &step{op: opApart, symbols: c.choices(word[1:])}, nil
+	}
+	if name, value, ok := strings.Cut(word, "="); ok && name != "" {
+		return c.assignment(name, value)
+	}
+	s := new(step)
+	if i := strings.IndexByte("+*/", word[0]); i >= 0 && len(word) > 1 && !strings.ContainsAny(word[1:2], "|~?") {
+		s.op, word = opAdd+op(i), word[1:]
+		if n, err := strconv.ParseFloat(word, 64); err == nil {
+			s.constant = n
+			return s, nil
+		}
+	}
+	return s, c.match(s, word)
+}
+
+// match reads "a|B{low,high}>field?", where all but the choices may be left out.
+func (c *compiler) match(s *step, word string) (err error) {
+	if len(word) > 1 {
+		word, s.optional = strings.CutSuffix(word, "?")
+	}
+	word, target, stored := strings.Cut(word, ">")
+	switch {
+	case target == "_":
+		s.op = opDrop
+	case target == "hhmm":
+		s.op = opClock
+	case stored:
+		s.op = opStore
+		if s.field, err = fieldNamed(target); err != nil {
+			return err
+		}
+	}
+	word, bounds, bounded := strings.Cut(word, "{")
+	if s.bounded = bounded; bounded {
+		if _, err := fmt.Sscanf(bounds, "%g,%g}", &s.low, &s.high); err != nil {
+			return errors.New("write a range as {1,31}")
+		}
+	}
+	s.symbols, s.consumes = c.choices(word), true
+	return nil
+}
+
+func (c *compiler) assignment(name, value string) (s *step, err error) {
+	s = &step{op: opNumber}
+	if name != "n" {
+		s.op = opPut
+		if s.field, err = fieldNamed(name); err != nil {
+			return nil, err
+		}
+	}
+	switch s.field {
+	case Zone, Label:
+		s.constant, c.names = float64(len(c.names)), append(c.names, value)
+	case Unit, Grain:
+		if s.constant = float64(slices.Index(UnitNames[:], value)); s.constant < 0 {
+			return nil, fmt.Errorf("the units are %s", strings.Join(UnitNames[:], ", "))
+		}
+	default:
+		if s.constant, err = strconv.ParseFloat(value, 64); err != nil || s.op == opPut && !s.field.holds(s.constant) {
+			return nil, fmt.Errorf("%s cannot be %s", name, value)
+		}
+	}
+	return s, nil
+}
+
+func fieldNamed(name string) (Field, error) {
+	for f := range fields {
+		if fields[f].name == name {
+			return Field(f), nil
+		}
+	}
+	return 0, fmt.Errorf("there is no field %q", name)
+}
+
+func (f Field) holds(n float64) bool {
+	return fields[f].low <= n && n <= fields[f].high && n == math.Trunc(n)
+}
+
+// apply runs a rule on the items that it matched, which cover the atoms from start to end.
+func (c *Chart) apply(r *rule, parts []int32, start, end int32, v *Value) bool {
+	for _, s := range r.steps {
+		n := s.constant
+		var part *Value
+		var id int32
+		if s.consumes {
+			id, parts = parts[0], parts[1:]
+			part = c.Value(int(id))
+			n = part.N
+			v.doubt |= part.doubt
+			if s.bounded && (n < s.low || n > s.high) {
+				return false
+			}
+		}
+		ok := true
+		switch s.op {
+		case opMerge:
+			ok = v.merge(part)
+		case opAdd:
+			v.N += n
+		case opMultiply:
+			v.N *= n
+		case opDivide:
+			v.N, ok = v.N/n, n != 0
+		case opNumber:
+			v.N, v.set = n, v.set|counted
+		case opStore:
+			if s.field >= From {
+				n = float64(id)
+			}
+			ok = (s.field != Rest || part.Get(Unit) < v.Get(Unit)) && v.store(s.field, n)
+		case opClock:
+			ok = v.store(Hour, math.Floor(n/100)) && v.store(Minute, math.Mod(n, 100))
+		case opPut:
+			ok = !v.Has(s.field)
+			v.Put(s.field, int(n))
+		case opBeside, opApart:
+			at := start - 1
+			if s.after {
+				at = end
+			}
+			ok = c.atomIs(int(at), s.symbols) == (s.op == opBeside)
+		case opDoubt:
+			for i := start; i < end; i++ {
+				v.doubt |= 1 << (i % 64)
+			}
+		case opSure:
+			v.doubt = 0
+		}
+		if !ok {
+			return false
+		}
+	}
+	return true
+}
+
+// store sets a field, unless it is set already or cannot hold n.
+func (v *Value) store(f Field, n float64) bool {
+	if v.Has(f) || f < From && !f.holds(n) {
+		return false
+	}
+	v.Put(f, int(n))
+	return true
+}

@@ -1,0 +1,137 @@
+// Package grammar finds every reading of a text under a locale's rules. It knows no language:
+// a rule matches words and fills in the fields of a Value, and its callers give those a meaning.
+package grammar
+
+import "math/bits"
+
+// Field names one thing that a text may say.
+type Field uint8
+
+// The fields. docs/values.md says what each means to the author of a locale.
+const (
+	Year Field = iota
+	Month
+	Day
+	Weekday
+	Nth
+	Easter
+	Unit
+	Shift
+	Which
+	Grain
+	Lasts
+	Third
+	Hour
+	Minute
+	Second
+	Half
+	Exact
+	Opens
+	Closes
+	Around
+	East
+	Sign
+	Window
+	Through
+	// Zone and Label hold a number that Chart.Name turns into text.
+	Zone
+	Label
+	// From and the fields after it hold the number of another item of the chart.
+	From
+	To
+	Base
+	Offset
+	Rest
+	fieldCount
+)
+
+// The values of Unit and Grain, finest first.
+const (
+	Seconds = iota
+	Minutes
+	Hours
+	Days
+	Weeks
+	Months
+	Quarters
+	Years
+)
+
+// UnitNames names the values of Unit and Grain.
+var UnitNames = [...]string{"second", "minute", "hour", "day", "week", "month", "quarter", "year"}
+
+// fields gives each field's name in a rule and, for numbers, the range outside which the rule fails.
+var fields = [fieldCount]struct {
+	name      string
+	low, high float64
+}{
+	Year: {"year", 1, 9999}, Month: {"month", 1, 12}, Weekday: {"weekday", 1, 7},
+	Day: {"day", 0, 99}, // "March 32" must be read, to be refused as a whole
+	Nth: {"nth", -1, 5}, Easter: {"easter", -99, 99}, Unit: {name: "unit"}, Shift: {"shift", -99, 99},
+	Which: {"which", -1, 1}, Grain: {name: "grain"}, Lasts: {"lasts", 1, 1200}, Third: {"third", 1, 3},
+	Hour: {"hour", 0, 24}, Minute: {"minute", -59, 59}, Second: {"second", 0, 59},
+	Half: {"half", 0, 1}, Exact: {"exact", 1, 1},
+	Opens: {"opens", 0, 24}, Closes: {"closes", 1, 96}, Around: {"around", 0, 24},
+	East: {"east", -840, 840}, Sign: {"sign", -1, 1}, Window: {"window", 0, 1}, Through: {"through", 1, 1},
+	Zone: {name: "zone"}, Label: {name: "label"},
+	From: {name: "from"}, To: {name: "to"}, Base: {name: "base"}, Offset: {name: "offset"}, Rest: {name: "rest"},
+}
+
+// Set is a set of fields.
+type Set uint32
+
+// counted marks a Value whose N is set.
+const counted Set = 1 << fieldCount
+
+// Value is what a stretch of text says: a number, some fields, or both.
+type Value struct {
+	N float64
+	// doubt has a bit, at its index modulo 64, for each atom that may well mean something else.
+	doubt  uint64
+	set    Set
+	fields [fieldCount]int32
+}
+
+// Has reports whether the field is set.
+func (v *Value) Has(f Field) bool { return v.set&(1<<f) != 0 }
+
+// HasAny reports whether any of the fields is set.
+func (v *Value) HasAny(s Set) bool { return v.set&s != 0 }
+
+// Get returns a field, or 0 if it is not set.
+func (v *Value) Get(f Field) int { return int(v.fields[f]) }
+
+// Put sets a field.
+func (v *Value) Put(f Field, n int) {
+	v.set |= 1 << f
+	v.fields[f] = int32(n)
+}
+
+// Inherit copies those of the fields s that other has and v lacks.
+func (v *Value) Inherit(other *Value, s Set) {
+	s &= other.set &^ v.set &^ counted
+	v.set |= s
+	for ; s != 0; s &= s - 1 {
+		f := bits.TrailingZeros32(uint32(s))
+		v.fields[f] = other.fields[f]
+	}
+}
+
+// Sure reports whether the text can be read this way without a slot to vouch for it.
+func (v *Value) Sure() bool { return v.doubt == 0 }
+
+// Doubts reports whether the reading is unsure of this atom, which must be one of its own.
+func (v *Value) Doubts(atom int) bool { return v.doubt>>(atom%64)&1 != 0 }
+
+// merge adds what other says, unless both speak of one thing.
+func (v *Value) merge(other *Value) bool {
+	if v.set&other.set != 0 {
+		return false
+	}
+	v.Inherit(other, other.set)
+	if other.set&counted != 0 {
+		v.N = other.N
+		v.set |= counted
+	}
+	return true
+}
