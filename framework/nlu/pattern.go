@@ -1,18 +1,30 @@
 package nlu
 
-// Discovery is what a discovery plugin finds in a corpus.
+// NoGroup is the assignment of an utterance that is in no group, such as one without words.
+const NoGroup = -1
+
+// Discovery is what a discovery plugin finds in a corpus. It may have only polytopes or only groups.
 type Discovery struct {
+	// Polytopes are in order of rising dimension.
 	Polytopes []Polytope `json:"polytopes"`
 	Groups    []Group    `json:"groups"`
-	// Assignments gives each utterance the index of its group.
+	// Assignments gives each utterance the index of its group, or NoGroup. It may be empty.
 	Assignments []int `json:"assignments"`
+	// Variances holds the variance of the corpus along each dimension, out of TotalVariance.
+	Variances     []float64 `json:"variances,omitempty"`
+	TotalVariance float64   `json:"total_variance,omitempty"`
+	Picture       *Picture  `json:"picture,omitempty"`
 }
 
 // Polytope encloses a corpus projected into Dims dimensions.
 type Polytope struct {
-	Dims      int       `json:"dims"`
+	Dims int `json:"dims"`
+	// Kind is the plugin's word for the shape, such as "simplex" or "hull".
+	Kind      string    `json:"kind,omitempty"`
 	LogVolume float64   `json:"log_volume"`
 	Vertices  []Pattern `json:"vertices"`
+	// Mixes, if asked for, gives each utterance a weight for each vertex, or none if it has no words.
+	Mixes [][]float32 `json:"mixes,omitempty"`
 }
 
 // Pattern is a vertex of a polytope: a way of speaking that utterances are mixed from.
@@ -20,12 +32,27 @@ type Pattern struct {
 	TopWords  []string    `json:"top_words"`
 	Nearest   []Neighbour `json:"nearest"`
 	Templates []string    `json:"templates,omitempty"`
+	// Share is the part of the utterances, from 0 to 1, that have more of this vertex than of any other.
+	Share       float64   `json:"share"`
+	Coordinates []float64 `json:"coordinates,omitempty"`
+	// Parent is the index of the vertex that this one comes from, in the polytope before its own.
+	// Vertices with one parent have split from it, and a vertex without a parent is new.
+	Parent *int `json:"parent,omitempty"`
 }
 
 // Neighbour is an utterance near a vertex.
 type Neighbour struct {
 	Text     string  `json:"text"`
 	Distance float64 `json:"distance"`
+}
+
+// Picture is a corpus in two dimensions. Any part may be empty.
+type Picture struct {
+	// Points places the utterances, or a few thousand of them.
+	Points [][2]float32 `json:"points"`
+	// Hull and Simplex are the corners of two polygons, in order. Each has two coordinates.
+	Hull    []Pattern `json:"hull"`
+	Simplex []Pattern `json:"simplex"`
 }
 
 // Group is a set of utterances that seem to share an intent.

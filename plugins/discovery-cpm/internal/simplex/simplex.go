@@ -30,6 +30,12 @@ type Simplex struct {
 // simplex none is negative.
 func (s *Simplex) Mix(dst, point []float64) { barycentric(dst, s.facets, point) }
 
+// Slope returns how the weight of vertex k grows along each axis. The slice is the simplex's own.
+func (s *Simplex) Slope(k int) []float64 {
+	row := s.facets.RawRowView(k)
+	return row[:len(row)-1]
+}
+
 func barycentric(dst []float64, facets *mat.Dense, point []float64) {
 	f := facets.RawMatrix()
 	kernel.Dots64(dst, f.Data, f.Stride, point)

@@ -5,11 +5,10 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/lexicon"
 )
 
 // Corpus holds each distinct sequence of words once, as a row. Words are compared as nlu.Fold
@@ -24,11 +23,6 @@ type Corpus struct {
 	First  []int32
 	// RowOf gives each utterance its row, or -1 if it has no words.
 	RowOf []int32
-}
-
-// IsWord reports whether a token counts as a word.
-func IsWord(token string) bool {
-	return strings.ContainsFunc(token, func(r rune) bool { return !unicode.IsPunct(r) })
 }
 
 // Index finds the words and rows of utterances.
@@ -77,7 +71,7 @@ func (v *vocabulary) index(token string) int32 {
 		return index
 	}
 	word := nlu.Fold(token)
-	if !IsWord(token) {
+	if lexicon.IsMark(word) {
 		index = -1
 	} else if index, ok = v.folded[word]; !ok {
 		index = int32(len(v.words))

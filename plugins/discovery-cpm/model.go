@@ -1,0 +1,92 @@
+package cpm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/discovery-cpm/internal/classes"
+	"github.com/nluhost/nluhost/plugins/discovery-cpm/internal/pca"
+	"github.com/nluhost/nluhost/plugins/discovery-cpm/internal/terms"
+)
+
+// model is a corpus as points. It does not change, so several polytopes can be fitted at once.
+type model struct {
+	options *discovery
+	corpus  *sdk.Corpus
+	terms   *terms.Corpus
+	space   *pca.Space
+	// points has a row for each row of terms.
+	points *mat.Dense
+	// classes is nil if no templates are wanted.
+	classes *classes.Set
+}
+
+// newModel projects a corpus into dims dimensions, or as many as it has.
+func (d *discovery) newModel(ctx context.Context, corpus *sdk.Corpus, dims int) (*model, error) {
+	m := &model{options: d, corpus: corpus}
+	var err error
+	if m.terms, err = terms.Index(ctx, corpus.Utterances); err != nil {
+		return nil, err
+	}
+	if len(m.terms.Rows) == 0 {
+		return nil, errors.New("no utterance has a word in it")
+	}
+	if wordless := len(corpus.Utterances) - int(floats.Sum(m.terms.Copies)); wordless > 0 {
+		corpus.Warn(fmt.Sprintf("left out %d of %d utterances for having no words", wordless, len(corpus.Utterances)))
+	}
+
+	matrix, most := m.terms.Matrix(), 0
+	progress := func(done int) {
+		most = max(most, done)
+		corpus.Progress("projecting", most, dims+1)
+	}
+	if m.space, err = pca.Fit(ctx, matrix, dims, progress); err != nil {
+		return nil, err
+	}
+	if m.space.Dims() == 0 {
+		return nil, errors.New("every utterance has the same words, so there are no patterns to tell apart; give at least two that differ")
+	}
+	m.points = m.space.Project(matrix)
+	progress(dims + 1)
+
+	if d.Templates > 0 {
+		m.classes, err = classes.Induce(ctx, &corpus.Batch)
+	}
+	return m, err
+}
+
+// possible returns the dimensions in order, each once, and none above what the corpus spans.
+func (m *model) possible(wanted []int) []int {
+	most := m.space.Dims()
+	if slices.Max(wanted) > most {
+		m.corpus.Warn(fmt.Sprintf("using %d dimensions instead of %d: the %d distinct utterances span no more", most, slices.Max(wanted), len(m.terms.Rows)))
+	}
+	dims := make([]int, len(wanted))
+	for i := range dims {
+		dims[i] = min(wanted[i], most)
+	}
+	slices.Sort(dims)
+	return slices.Compact(dims)
+}
+
+// leading returns the points in their first dims dimensions.
+func (m *model) leading(dims int) *mat.Dense {
+	return m.points.Slice(0, len(m.terms.Rows), 0, dims).(*mat.Dense)
+}
+
+// perUtterance spreads a value for each row over the utterances. Those without words get none.
+func perUtterance[T any](m *model, perRow []T, none T) []T {
+	all := make([]T, len(m.terms.RowOf))
+	for i, row := range m.terms.RowOf {
+		if all[i] = none; row >= 0 {
+			all[i] = perRow[row]
+		}
+	}
+	return all
+}

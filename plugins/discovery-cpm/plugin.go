@@ -1,0 +1,117 @@
+// Package cpm is the plugin discovery-cpm: the Convex Polytopic Model of Zhou, Zhang, Feng, Wu
+// and Meng. Utterances become points, a polytope encloses them, and its vertices are the patterns.
+package cpm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/discovery-cpm/internal/hull"
+)
+
+const (
+	kindSimplex = "simplex"
+	kindHull    = "hull"
+	// maxDims is the most dimensions of a simplex, whose cost grows with about their fourth power.
+	maxDims = 200
+	// maxMixes is the most weights that the option mixes may put in a reply.
+	maxMixes = 40_000_000
+)
+
+// Plugin describes discovery-cpm.
+func Plugin() sdk.Plugin {
+	return sdk.Plugin{
+		Name: "discovery-cpm", Version: "1.0.0",
+		Summary: "Finds patterns in unlabelled utterances, as the vertices of a polytope that encloses them.",
+		New: func() any {
+			return &discovery{Polytope: kindSimplex, Dims: []int{2, 9}, TopWords: 5, Nearest: 5, Templates: 3}
+		},
+	}
+}
+
+type discovery struct {
+	Polytope  string `json:"polytope" help:"The shape that encloses the utterances: the simplex of least volume, or their convex hull." choices:"simplex,hull"`
+	Dims      []int  `json:"dims" help:"The dimensions to fit a polytope in, unless --dims gives them: up to 200 for a simplex, which has one vertex more, and 6 for a hull."`
+	TopWords  int    `json:"top_words" help:"Words to list for each vertex." min:"1" max:"100"`
+	Nearest   int    `json:"nearest" help:"Distinct utterances to list for each vertex." min:"1" max:"1000"`
+	Templates int    `json:"templates" help:"The most templates to give each vertex." min:"0" max:"20"`
+	Mixes     bool   `json:"mixes" help:"Give each utterance's weight on every vertex of each simplex, in the JSON output."`
+}
+
+// Validate implements sdk.Validator.
+func (d *discovery) Validate() error {
+	var problems []error
+	if err := d.checkDims(d.Dims); err != nil {
+		problems = append(problems, &sdk.OptionError{Option: "dims", Message: err.Error()})
+	}
+	if d.Mixes && d.Polytope == kindHull {
+		problems = append(problems, &sdk.OptionError{Option: "mixes", Message: "only a simplex gives an utterance a single mix; set polytope to simplex"})
+	}
+	return errors.Join(problems...)
+}
+
+func (d *discovery) checkDims(all []int) error {
+	most := maxDims
+	if d.Polytope == kindHull {
+		most = hull.MaxDims
+	}
+	if len(all) == 0 {
+		return errors.New("give at least one number of dimensions")
+	}
+	for _, dims := range all {
+		if dims < 1 || dims > most {
+			return fmt.Errorf("a %s can have from 1 to %d dimensions, not %d", d.Polytope, most, dims)
+		}
+	}
+	return nil
+}
+
+// Discover implements sdk.Discovery.
+func (d *discovery) Discover(ctx context.Context, corpus *sdk.Corpus) (*nlu.Discovery, error) {
+	dims := d.Dims
+	if len(corpus.Dims) > 0 {
+		dims = corpus.Dims
+	}
+	if err := cmp.Or(d.checkDims(dims), d.checkMixes(dims, len(corpus.Utterances)), checkGroups(corpus.Groups)); err != nil {
+		return nil, err
+	}
+	m, err := d.newModel(ctx, corpus, max(2, slices.Max(dims), corpus.Groups-1))
+	if err != nil {
+		return nil, err
+	}
+	shapes, err := m.fitAll(ctx, m.possible(dims))
+	if err != nil {
+		return nil, err
+	}
+	found := &nlu.Discovery{Variances: m.space.Variances, TotalVariance: m.space.Total}
+	for i, s := range shapes {
+		if i > 0 {
+			m.findParents(shapes[i-1], s)
+		}
+		if d.Mixes {
+			s.Mixes = m.mixes(s)
+		}
+		found.Polytopes = append(found.Polytopes, s.Polytope)
+	}
+	if found.Picture, err = m.picture(ctx, shapes); err != nil {
+		return nil, err
+	}
+	found.Groups, found.Assignments, err = m.vertexGroups(ctx, shapes)
+	return found, err
+}
+
+func (d *discovery) checkMixes(all []int, utterances int) error {
+	weights := 0
+	for _, dims := range all {
+		weights += (dims + 1) * utterances
+	}
+	if d.Mixes && weights > maxMixes {
+		return fmt.Errorf("the mixes would be %d numbers, and the limit is %d; ask for fewer dimensions or give fewer utterances", weights, maxMixes)
+	}
+	return nil
+}

@@ -1,0 +1,46 @@
+package cpm
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+func checkGroups(groups int) error {
+	if groups < 0 || groups > maxDims+1 {
+		return fmt.Errorf("there can be from 1 to %d groups, not %d", maxDims+1, groups)
+	}
+	return nil
+}
+
+// vertexGroups groups utterances by their owner in the last polytope or, if the user gave a number
+// of groups, in a simplex with that many vertices. Group k is that of vertex k.
+func (m *model) vertexGroups(ctx context.Context, fitted []*shape) ([]nlu.Group, []int, error) {
+	s := fitted[len(fitted)-1]
+	owners := make([]int, len(m.terms.Rows))
+	var groups []nlu.Group
+	if wanted := m.corpus.Groups; wanted == 1 {
+		groups = []nlu.Group{{Name: groupName(m.topWords(nil))}}
+	} else {
+		if wanted > 1 {
+			var err error
+			if s, err = m.find(ctx, fitted, kindSimplex, m.possible([]int{wanted - 1})[0]); err != nil {
+				return nil, nil, err
+			}
+		}
+		for _, v := range s.Vertices {
+			groups = append(groups, nlu.Group{Name: groupName(v.TopWords)})
+		}
+		for row, k := range s.owner {
+			owners[row] = int(k)
+		}
+	}
+	for row, k := range owners {
+		groups[k].Size += int(m.terms.Copies[row])
+	}
+	return groups, perUtterance(m, owners, nlu.NoGroup), nil
+}
+
+func groupName(words []string) string { return strings.Join(words[:min(3, len(words))], "_") }
