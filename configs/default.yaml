@@ -2,6 +2,7 @@
 # `extends: builtin:default`; to drop a stage, set it to null.
 featurizers: {}
 taggers: {}
-discovery: {}
+discovery:
+  patterns: {plugin: discovery-cpm}
 fallback:
   threshold: 0.3

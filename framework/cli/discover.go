@@ -1,26 +1,46 @@
 package cli
 
 import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/atomicfile"
+	"github.com/nluhost/nluhost/framework/internal/report"
+	"github.com/nluhost/nluhost/framework/nlu"
 )
 
 func (a *app) discoverCommand() *cobra.Command {
 	var paths []string
 	var options host.DiscoverOptions
+	var files discoveryFiles
 	cmd := &cobra.Command{
-		Use:     "discover [-c CONFIG] [--data PATH]...",
-		Short:   "Find what people ask for in unlabelled utterances",
-		Example: `  nluhost discover --data logs.txt`,
-		Args:    cobra.NoArgs,
+		Use:   "discover [-c CONFIG] [--data PATH]...",
+		Short: "Find what people ask for in unlabelled utterances",
+		Long: "Find the patterns that utterances are mixed from. The data is one utterance a line, or any\n" +
+			"labelled format, whose labels are ignored. More dimensions give more and finer patterns.",
+		Example: `  nluhost discover --data logs.txt --report patterns.html
+  nluhost discover --data logs.txt --dims 9,33 --json
+  nluhost discover -c builtin:cpm/simplex-2d --picture figure.png`,
+		Args: cobra.NoArgs,
 	}
 	configs := addConfigFlags(cmd)
 	addDataFlag(cmd, &paths, "utterances")
-	cmd.Flags().IntSliceVar(&options.Dims, "dims", nil, "the `numbers` of dimensions, separated by commas")
+	cmd.Flags().Var((*dimsFlag)(&options.Dims), "dims", "the `numbers` of dimensions, such as 9,33 or 2-20")
 	cmd.Flags().IntVar(&options.Groups, "groups", 0, "the `number` of groups (default: chosen from the data)")
+	cmd.Flags().StringVar(&files.report, "report", "", "write the patterns to an HTML `file`")
+	cmd.Flags().StringVar(&files.picture, "picture", "", "write the 2-D picture to a `file` that ends in .svg or .png")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx := cmd.Context()
+		if cmd.Flags().Changed("groups") && options.Groups < 1 {
+			return usageError("--groups must be at least 1")
+		}
 		c, err := configs.load(ctx, &a.host)
 		if err != nil {
 			return err
@@ -28,15 +48,108 @@ func (a *app) discoverCommand() *cobra.Command {
 		if paths = orElse(paths, c.Data.Train); len(paths) == 0 {
 			return usageError("name the utterances with --data, or a config that does with -c")
 		}
+		if err := files.check(append(paths, configs.name)); err != nil {
+			return err
+		}
 		data, err := a.host.RawData(ctx, paths...)
 		if err != nil {
 			return err
 		}
+		utterances := len(data.Examples)
 		found, err := a.host.Discover(ctx, c, data, options)
 		if err != nil {
 			return err
 		}
-		return a.printJSON(found)
+		// A file that cannot be written must not cost the user the printed result, nor a closed
+		// pipe the files.
+		written := files.write(found, paths, utterances, a.note)
+		if a.json {
+			found.Picture = nil
+			return cmp.Or(a.printJSON(found), written)
+		}
+		return cmp.Or(a.printDiscovery(found, utterances, len(options.Dims) > 0), written)
 	}
 	return cmd
+}
+
+// discoveryFiles names the files that discover is asked to write.
+type discoveryFiles struct {
+	report, picture string
+}
+
+func (f discoveryFiles) painter() func(io.Writer, *nlu.Discovery) error {
+	switch strings.ToLower(filepath.Ext(f.picture)) {
+	case ".svg":
+		return report.WriteSVG
+	case ".png":
+		return report.WritePNG
+	}
+	return nil
+}
+
+func (f discoveryFiles) check(inputs []string) error {
+	if f.picture != "" && f.painter() == nil {
+		return usageError(fmt.Sprintf("--picture %s: the name must end in .svg or .png", f.picture))
+	}
+	if f.picture != "" && filepath.Clean(f.picture) == filepath.Clean(f.report) {
+		return usageError("--report and --picture name the same file")
+	}
+	for _, path := range []string{f.report, f.picture} {
+		if path == "" {
+			continue
+		}
+		if err := checkOutput(path, inputs...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f discoveryFiles) write(found *nlu.Discovery, sources []string, utterances int, note func(string)) error {
+	save := func(path string, fill func(io.Writer) error) error {
+		if path == "" {
+			return nil
+		}
+		err := atomicfile.Write(path, fill)
+		if err == nil {
+			note("Wrote " + path)
+		}
+		return err
+	}
+	// A report gets passed around, so it does not show the user's folders.
+	names := make([]string, len(sources))
+	for i, source := range sources {
+		if names[i] = source; !strings.HasPrefix(source, "corpus:") {
+			names[i] = filepath.Base(source)
+		}
+	}
+	return cmp.Or(
+		save(f.report, func(w io.Writer) error { return report.WriteDiscovery(w, found, strings.Join(names, ", "), utterances) }),
+		save(f.picture, func(w io.Writer) error { return f.painter()(w, found) }))
+}
+
+// dimsFlag reads numbers and ranges, such as "2-9,33".
+type dimsFlag []int
+
+func (d *dimsFlag) String() string { return strings.Trim(fmt.Sprint([]int(*d)), "[]") }
+
+func (*dimsFlag) Type() string { return "numbers" }
+
+func (d *dimsFlag) Set(text string) error {
+	const most = 10_000
+	for part := range strings.SplitSeq(text, ",") {
+		first, last, isRange := strings.Cut(part, "-")
+		if !isRange {
+			last = first
+		}
+		from, fromErr := strconv.Atoi(strings.TrimSpace(first))
+		to, toErr := strconv.Atoi(strings.TrimSpace(last))
+		if fromErr != nil || toErr != nil || from < 1 || to < from || to > most {
+			return fmt.Errorf("%q is not a number of dimensions such as 9, or a rising range such as 2-20", part)
+		}
+		for dims := from; dims <= to; dims++ {
+			*d = append(*d, dims)
+		}
+	}
+	return nil
 }

@@ -3,6 +3,8 @@ package host
 import (
 	"context"
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -24,7 +26,11 @@ func (h *Host) Discover(ctx context.Context, c *Config, data *nlu.Dataset, optio
 	if len(stages) != 1 {
 		return nil, fmt.Errorf("%s has %d stages under discovery, and discover needs one", c.Name, len(stages))
 	}
-	h = h.With(c)
+	outOfRange := func(n int) bool { return n < 1 || n > math.MaxInt32 }
+	if slices.ContainsFunc(options.Dims, outOfRange) || options.Groups != 0 && outOfRange(options.Groups) {
+		return nil, fmt.Errorf("cannot look for %v dimensions and %d groups: the numbers must be positive", options.Dims, options.Groups)
+	}
+	h, utterances := h.With(c), len(data.Examples)
 	raw := *data
 	raw.Examples = make([]nlu.Example, len(data.Examples))
 	for i := range raw.Examples {
@@ -40,8 +46,16 @@ func (h *Host) Discover(ctx context.Context, c *Config, data *nlu.Dataset, optio
 	}
 	var found *nlu.Discovery
 	err = h.withStage(ctx, stages[0], func(p *supervisor.Process) (err error) {
-		found, err = p.Discover(ctx, job, stages[0].OptionsJSON(), h.Report)
-		return err
+		if found, err = p.Discover(ctx, job, stages[0].OptionsJSON(), h.Report); err != nil {
+			return err
+		}
+		if err := checkDiscovery(found, utterances); err != nil {
+			return fmt.Errorf("the plugin's reply is wrong: %w", err)
+		}
+		return nil
 	})
-	return found, err
+	if err != nil {
+		return nil, err
+	}
+	return found, nil
 }

@@ -3,6 +3,7 @@ package builtin
 
 import (
 	"github.com/nluhost/nluhost/framework/sdk"
+	cpm "github.com/nluhost/nluhost/plugins/discovery-cpm"
 	externallib "github.com/nluhost/nluhost/plugins/featurizer-external-lib"
 	rules "github.com/nluhost/nluhost/plugins/tagger-rules"
 	values "github.com/nluhost/nluhost/plugins/tagger-values"
@@ -11,6 +12,7 @@ import (
 // Plugins returns every built-in plugin.
 func Plugins() []sdk.Plugin {
 	return []sdk.Plugin{
+		cpm.Plugin(),
 		externallib.Plugin(),
 		rules.Plugin(),
 		values.Plugin(),

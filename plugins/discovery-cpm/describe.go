@@ -2,6 +2,8 @@ package cpm
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -47,10 +49,24 @@ func (m *model) describe(ctx context.Context, s *shape, corners *mat.Dense) erro
 			}
 		}
 		if m.classes != nil {
-			v.Templates = m.classes.Templates(sources, m.options.Templates)
+			v.Templates = leadWith(v.TopWords, m.classes.Templates(sources, m.options.Templates))
 		}
 	}
 	return nil
+}
+
+// leadWith puts first the templates that have the top word. The others are often what many
+// vertices have in common.
+func leadWith(topWords, templates []string) []string {
+	var with, without []string
+	for _, template := range templates {
+		if len(topWords) > 0 && slices.Contains(strings.Fields(template), topWords[0]) {
+			with = append(with, template)
+		} else {
+			without = append(without, template)
+		}
+	}
+	return append(with, without...)
 }
 
 // survey sets each row's owner, and returns the size rows nearest to each corner.

@@ -1,0 +1,147 @@
+package e2e
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+var _ = Describe("the Convex Polytopic Model paper", func() {
+	BeforeEach(func() { corpus("atis/atis.train.w-intent.iob") })
+
+	// fit runs one of the paper's configs, and checks that each simplex encloses every utterance.
+	fit := func(config string, flags ...string) []nlu.Polytope {
+		GinkgoHelper()
+		polytopes := discover(append([]string{"-c", "builtin:cpm/" + config, "--set", "discovery.patterns.mixes=true"}, flags...)...).Polytopes
+		for _, p := range polytopes {
+			Expect(p.Vertices).To(HaveLen(p.Dims + 1))
+			Expect(p.Mixes).To(HaveLen(4978))
+			Expect(slices.Min(slices.Concat(p.Mixes...))).To(BeNumerically(">=", -1e-9), "in %d dimensions", p.Dims)
+		}
+		return polytopes
+	}
+	// vertex returns the index of the first vertex whose top words have all of these.
+	vertex := func(p nlu.Polytope, words ...string) int {
+		GinkgoHelper()
+		k := slices.IndexFunc(p.Vertices, func(v nlu.Pattern) bool { return shared(v.TopWords, words) == len(words) })
+		Expect(k).NotTo(Equal(-1), "no vertex has %q among %q", words, topWords(p))
+		return k
+	}
+
+	It("Figure 2: the hull has twelve vertices, each an utterance", func() {
+		found := discover("-c", "builtin:cpm/hull-2d")
+		Expect(found.Variances).To(HaveExactElements(BeNumerically("~", 7.13485889e-3, 1e-11), BeNumerically("~", 4.82980092e-3, 1e-11)))
+		Expect(found.TotalVariance).To(BeNumerically("~", 0.08521583, 1e-8))
+		hull := found.Polytopes[0]
+		Expect(math.Exp(hull.LogVolume)).To(BeNumerically("~", 0.15649402, 1e-8))
+		Expect(hull.Vertices).To(HaveLen(12))
+		var corners []string
+		for _, v := range hull.Vertices {
+			Expect(v.Nearest[0].Distance).To(BeNumerically("<", 1e-12))
+			corners = append(corners, v.Nearest[0].Text)
+		}
+		Expect(corners).To(ContainElements(HavePrefix("what is"), HavePrefix("show me"), MatchRegexp(`^from \w+ to \w+$`)))
+	})
+
+	It("Figure 3: the triangle has the paper's three patterns", func() {
+		p := fit("simplex-2d")[0]
+		Expect(p.LogVolume).To(BeNumerically("<=", -1.65923))
+		corner := func(x, y float64, words, template string) OmegaMatcher {
+			return And(HaveField("Coordinates", HaveExactElements(BeNumerically("~", x, 1e-5), BeNumerically("~", y, 1e-5))),
+				HaveField("TopWords", strings.Fields(words)), HaveField("Templates", ContainElement(template)))
+		}
+		Expect(p.Vertices).To(ConsistOf(
+			corner(0.109014, -0.359538, "flights me show the all", "show me"),
+			corner(0.354640, 0.316471, "to from i flight a", "from CITY to CITY"),
+			corner(-0.323322, -0.000022, "what is in the ground", "what is")))
+	})
+
+	It("Tables 1 and 2: nine dimensions give the paper's words, distances and templates", func() {
+		p := fit("simplex-9d")[0]
+		Expect(p.LogVolume).To(BeNumerically("<=", -12.9839))
+		matched := bestMatching(topWords(p), []string{
+			"me show all baltimore does", "to from boston i baltimore", "what is does fare mean", "the flight boston in atlanta",
+			"san francisco from to on", "boston and between flights fly", "ground transportation in dallas baltimore",
+			"denver pittsburgh flight to ground", "flights on from are list", "on a flight i like",
+		})
+		AddReportEntry("top words of Table 1, out of 50", matched, ReportEntryVisibilityFailureOrVerbose)
+		Expect(matched).To(BeNumerically(">=", 46))
+
+		near := func(text string, distance float64) OmegaMatcher {
+			return And(HaveField("Text", text), HaveField("Distance", BeNumerically("~", distance, 0.005)))
+		}
+		Expect(p.Vertices[vertex(p, "what", "is")].Nearest).To(ContainElements(
+			near("what is ewr", 0.2329), near("what is mco", 0.2358), near("what is fare code h", 0.3475),
+			near("what is restriction ap 57", 0.377))) // the paper prints 0.3077
+
+		Expect(p.Vertices[vertex(p, "show", "me")].Templates).To(ContainElement("show me"))
+		Expect(p.Vertices[vertex(p, "ground", "transportation")].Templates).To(ContainElement("ground transportation in CITY"))
+		Expect(p.Vertices).To(ContainElement(HaveField("Templates", ContainElement("from CITY to CITY"))))
+	})
+
+	It("Table 3: thirty-three dimensions give each pattern a vertex of its own", func() {
+		p := fit("simplex-33d")[0]
+		Expect(p.LogVolume).To(BeNumerically("<=", -80.50))
+		vertices := map[int]bool{}
+		for _, pair := range []string{"me show", "i like", "all list", "in morning", "on wednesday", "fare code"} {
+			vertices[vertex(p, strings.Fields(pair)...)] = true
+		}
+		Expect(vertices).To(HaveLen(6))
+	})
+
+	It("Section 3.2: mixed patterns split from nine dimensions to thirty-three", func() {
+		polytopes := fit("sweep", "--dims", "9,33")
+		low, high := polytopes[0], polytopes[1]
+		split := func(from []string, a, b int) {
+			GinkgoHelper()
+			Expect(a).NotTo(Equal(b))
+			Expect([]nlu.Pattern{high.Vertices[a], high.Vertices[b]}).To(HaveEach(HaveField("Parent", HaveValue(Equal(vertex(low, from...))))))
+		}
+		leading := func(word string) int {
+			return slices.IndexFunc(high.Vertices, func(v nlu.Pattern) bool { return v.TopWords[0] == word })
+		}
+		split([]string{"what", "is", "fare"}, leading("what"), vertex(high, "fare", "code"))
+		split([]string{"a", "flight", "i"}, leading("a"), vertex(high, "i", "would", "like"))
+		split([]string{"flights", "list"}, leading("flights"), vertex(high, "list", "all"))
+		Expect(high.Vertices[leading("a")].Templates).To(ContainElement(HavePrefix("a flight")))
+		Expect(high.Vertices[vertex(high, "new", "york")].Parent).To(BeNil())
+	})
+
+	It("Section 3.2: every dimension from 2 to 50 encloses every utterance", func() {
+		polytopes := fit("sweep")
+		Expect(polytopes).To(HaveLen(49))
+		Expect(polytopes[48].LogVolume).To(BeNumerically("<=", -140.53))
+		k := vertex(polytopes[33-2], "fare", "code")
+		for dims := 33; dims > 9; dims-- {
+			parent := polytopes[dims-2].Vertices[k].Parent
+			Expect(parent).NotTo(BeNil())
+			k = *parent
+		}
+		Expect(k).To(Equal(vertex(polytopes[9-2], "what", "is")))
+	})
+})
+
+// shared counts the words that are in both lists.
+func shared(a, b []string) int {
+	return len(slices.DeleteFunc(slices.Clone(a), func(word string) bool { return !slices.Contains(b, word) }))
+}
+
+// bestMatching returns the most words that lists share when each of ours is paired with one of theirs.
+func bestMatching(ours [][]string, theirs []string) int {
+	// best[set] pairs the set of theirs with as many of our first lists.
+	best := make([]int, 1<<len(theirs))
+	for set := range best {
+		for k, words := range theirs {
+			if set>>k&1 == 1 {
+				best[set] = max(best[set], best[set&^(1<<k)]+shared(ours[bits.OnesCount(uint(set))-1], strings.Fields(words)))
+			}
+		}
+	}
+	return best[len(best)-1]
+}

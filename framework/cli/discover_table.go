@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nluhost/nluhost/framework/internal/report"
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// mostTables is the most polytopes that each get a table; of a longer sweep only the last does.
+const mostTables = 4
+
+// printDiscovery prints the patterns of the last polytope, or of each, then the splits and groups.
+func (a *app) printDiscovery(found *nlu.Discovery, utterances int, each bool) error {
+	shown := found.Polytopes
+	if len(shown) > mostTables || len(shown) > 1 && !each {
+		shown = shown[len(shown)-1:]
+	}
+	rows := [][]string{{fmt.Sprint(utterances, " utterances")}}
+	section := func(title string, table [][]string) {
+		if len(table) > 1 {
+			rows = slices.Concat(rows, [][]string{nil, {title}}, table)
+		}
+	}
+	for _, polytope := range shown {
+		deck := report.NewDeck(polytope)
+		section(deck.Summary, patternRows(deck))
+	}
+	section("How patterns split", splitRows(report.Steps(found.Polytopes)))
+	section(fmt.Sprint(len(found.Groups), " groups"), groupRows(report.Groups(found, utterances)))
+	if len(rows) == 1 {
+		rows = append(rows, []string{"The plugin found no patterns."})
+	}
+	return a.printTable(rows...)
+}
+
+// patternRows gives a heading, and a row for each pattern.
+func patternRows(deck report.Deck) [][]string {
+	rows := [][]string{{"", " share", "top words", "template or nearest utterance"}}
+	for _, card := range deck.Cards {
+		share, example := "", ""
+		if deck.HasShares {
+			share = report.Percent(card.Share)
+		}
+		if len(card.Templates) > 0 {
+			example = card.Templates[0]
+		} else if len(card.Nearest) > 0 {
+			example = card.Nearest[0].Text
+		}
+		rows = append(rows, []string{card.Tag, fmt.Sprintf("%6s", share), report.Shorten(card.Name, 44), report.Shorten(example, 60)})
+	}
+	return rows
+}
+
+func splitRows(steps []report.Step) [][]string {
+	name := func(p nlu.Pattern) string { return report.Shorten(report.Name(p, 3), 30) }
+	rows := [][]string{{"dims", "from", "into"}}
+	for _, step := range steps {
+		add := func(from string, vertices []int) {
+			// Three to a line keep the table narrow.
+			dims := fmt.Sprintf("%d to %d", step.Lower.Dims, step.Higher.Dims)
+			for some := range slices.Chunk(vertices, 3) {
+				var names []string
+				for _, k := range some {
+					names = append(names, name(step.Higher.Vertices[k]))
+				}
+				rows, dims, from = append(rows, []string{dims, from, strings.Join(names, " | ")}), "", ""
+			}
+		}
+		for k, children := range step.Children {
+			if len(children) > 1 {
+				add(name(step.Lower.Vertices[k]), children)
+			}
+		}
+		add("(new)", step.New)
+	}
+	return rows
+}
+
+func groupRows(groups []report.GroupShare) [][]string {
+	rows := [][]string{{"   size", " share", "name"}}
+	for _, g := range groups {
+		rows = append(rows, []string{fmt.Sprintf("%7d", g.Size), fmt.Sprintf("%6s", report.Percent(g.Share)), report.Shorten(g.Name, 60)})
+	}
+	return rows
+}

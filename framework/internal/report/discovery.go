@@ -1,0 +1,43 @@
+package report
+
+import (
+	"bytes"
+	"html/template"
+	"io"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// discoveryPage is what discovery.html shows.
+type discoveryPage struct {
+	Utterances int
+	Last       *Deck
+	Earlier    []Deck
+	Groups     []GroupShare
+	Picture    template.HTML
+	Hull       []Card
+	Tree       []*branch
+}
+
+// WriteDiscovery writes the page for what was found in so many utterances from source.
+func WriteDiscovery(w io.Writer, found *nlu.Discovery, source string, utterances int) error {
+	page := discoveryPage{Utterances: utterances, Groups: Groups(found, utterances), Tree: tree(found.Polytopes)}
+	for i, polytope := range found.Polytopes {
+		if deck := NewDeck(polytope); i == len(found.Polytopes)-1 {
+			page.Last = &deck
+		} else {
+			page.Earlier = append(page.Earlier, deck)
+		}
+	}
+	if found.Picture != nil {
+		var svg bytes.Buffer
+		if err := WriteSVG(&svg, found); err != nil {
+			return err
+		}
+		// The SVG writer has escaped the labels. A page takes the element without its XML prologue.
+		_, element, _ := bytes.Cut(svg.Bytes(), []byte("<svg"))
+		page.Picture = template.HTML("<svg" + string(element))
+		page.Hull = cards("N", found.Picture.Hull)
+	}
+	return writePage(w, "discovery.html", "Patterns in "+source, page)
+}

@@ -1,0 +1,223 @@
+package report
+
+import (
+	"bytes"
+	"errors"
+	"image/color"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/image/font/gofont/goregular"
+	"golang.org/x/image/font/opentype"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// The picture is drawn on gonum/plot's canvases and not through its root package, which would
+// parse twelve fonts at the start of every process and add megabytes to the binary.
+
+const (
+	pictureWidth, pictureHeight = 560, 460
+	pictureMargin               = 48
+	// mostLabel is the longest label, in characters.
+	mostLabel = 44
+)
+
+var (
+	simplexColor = color.NRGBA{0xc2, 0x41, 0x0c, 0xff}
+	hullColor    = color.NRGBA{0x5b, 0x65, 0x75, 0xff}
+	hullFill     = color.NRGBA{0xee, 0xf1, 0xf5, 0xff}
+	dotColor     = color.NRGBA{0x1f, 0x5f, 0xbf, 0x70}
+)
+
+// WriteSVG writes the picture of the utterances in two dimensions.
+func WriteSVG(w io.Writer, found *nlu.Discovery) error {
+	canvas := vgsvg.New(pictureWidth, pictureHeight)
+	if err := paint(canvas, found, true); err != nil {
+		return err
+	}
+	var svg bytes.Buffer
+	if _, err := canvas.WriteTo(&svg); err != nil {
+		return err
+	}
+	// Few readers have the font that measured the labels; these are as wide.
+	_, err := io.WriteString(w, strings.ReplaceAll(svg.String(), `"font-family:Go;`, `"font-family:Arial,Helvetica,sans-serif;`))
+	return err
+}
+
+// WritePNG is WriteSVG in pixels. Labels lose any words in scripts that the built-in font lacks.
+func WritePNG(w io.Writer, found *nlu.Discovery) error {
+	canvas := vgimg.NewWith(vgimg.UseWH(pictureWidth, pictureHeight), vgimg.UseDPI(192))
+	if err := paint(canvas, found, false); err != nil {
+		return err
+	}
+	_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(w)
+	return err
+}
+
+// painter draws at one scale on both axes, so that distances look as they are.
+type painter struct {
+	draw.Canvas
+	typeface *opentype.Font
+	// anyScript is set where the reader's fonts draw the text.
+	anyScript bool
+	middle    [2]float64
+	scale     float64
+	// taken holds the places of the labels so far.
+	taken []vg.Rectangle
+}
+
+func paint(canvas vg.CanvasSizer, found *nlu.Discovery, anyScript bool) error {
+	picture := found.Picture
+	if picture == nil {
+		return errors.New("there is no picture to draw: the plugin placed no utterances in two dimensions")
+	}
+	typeface, err := opentype.Parse(goregular.TTF)
+	if err != nil {
+		return err
+	}
+	p := &painter{Canvas: draw.New(canvas), typeface: typeface, anyScript: anyScript}
+	dots := make([][]float64, len(picture.Points))
+	for i, point := range picture.Points {
+		dots[i] = []float64{float64(point[0]), float64(point[1])}
+	}
+	hull, simplex := coordinates(picture.Hull), coordinates(picture.Simplex)
+	p.frame(slices.Concat(dots, hull, simplex))
+
+	p.SetColor(color.White)
+	p.Fill(p.Rectangle.Path())
+	p.FillPolygon(hullFill, p.place(hull))
+	p.outline(p.place(hull), hullColor, 0.6)
+	for _, dot := range p.place(dots) {
+		// Fewer dots are drawn larger.
+		p.DrawGlyphNoClip(draw.GlyphStyle{Color: dotColor, Radius: vg.Length(1 + 100/float64(50+len(dots))), Shape: draw.CircleGlyph{}}, dot)
+	}
+	p.outline(p.place(simplex), simplexColor, 1.2)
+	p.axes(found)
+	for _, corner := range cards("V", picture.Simplex) {
+		p.corner(corner.Coordinates, corner.Tag+" "+corner.Name, simplexColor, 13)
+	}
+	for _, corner := range cards("N", picture.Hull) {
+		p.corner(corner.Coordinates, corner.Tag, hullColor, 9)
+	}
+	return nil
+}
+
+func coordinates(corners []nlu.Pattern) [][]float64 {
+	all := make([][]float64, len(corners))
+	for k, corner := range corners {
+		all[k] = corner.Coordinates
+	}
+	return all
+}
+
+// frame chooses the scale at which the points fill the picture.
+func (p *painter) frame(points [][]float64) {
+	p.scale = math.Inf(1)
+	for axis, room := range []float64{pictureWidth - 2*pictureMargin, pictureHeight - 2*pictureMargin} {
+		low, high := math.Inf(1), math.Inf(-1)
+		for _, point := range points {
+			low, high = min(low, point[axis]), max(high, point[axis])
+		}
+		p.middle[axis], p.scale = (low+high)/2, min(p.scale, room/max(high-low, 1e-12))
+	}
+}
+
+func (p *painter) place(points [][]float64) []vg.Point {
+	placed := make([]vg.Point, len(points))
+	for i, point := range points {
+		placed[i] = p.Center().Add(vg.Point{X: vg.Length((point[0] - p.middle[0]) * p.scale), Y: vg.Length((point[1] - p.middle[1]) * p.scale)})
+	}
+	return placed
+}
+
+func (p *painter) outline(corners []vg.Point, ink color.Color, width vg.Length) {
+	if len(corners) > 0 {
+		p.StrokeLines(draw.LineStyle{Color: ink, Width: width}, append(corners, corners[0]))
+	}
+}
+
+func (p *painter) face(size vg.Length) font.Face {
+	return font.Face{Font: font.Font{Typeface: "Go", Size: size}, Face: p.typeface}
+}
+
+// axes names the two directions, along the bottom and the left edge.
+func (p *painter) axes(found *nlu.Discovery) {
+	face := p.face(10)
+	p.SetColor(hullColor)
+	for axis, name := range []string{"first dimension", "second dimension"} {
+		if axis < len(found.Variances) && found.TotalVariance > 0 {
+			name += ", " + Percent(found.Variances[axis]/found.TotalVariance) + " of the variance"
+		}
+		p.Push()
+		if axis == 0 {
+			p.Translate(vg.Point{X: pictureWidth / 2, Y: 8})
+		} else {
+			p.Translate(vg.Point{X: 16, Y: pictureHeight / 2})
+			p.Rotate(math.Pi / 2)
+		}
+		p.FillString(face, vg.Point{X: -face.Width(name) / 2}, name)
+		p.Pop()
+	}
+}
+
+// corner rings a point and labels it on the side away from the middle, unless labels fill that place.
+func (p *painter) corner(point []float64, label string, ink color.Color, size vg.Length) {
+	at, face := p.place([][]float64{point})[0], p.face(size)
+	p.DrawGlyphNoClip(draw.GlyphStyle{Color: ink, Radius: size / 3, Shape: draw.RingGlyph{}}, at)
+	label, width := p.fit(label, face)
+	away := vg.Length(math.Copysign(1, float64(at.Y-p.Center().Y)))
+	for _, shift := range []vg.Length{away, -away, 2 * away} {
+		start := vg.Point{X: max(24, min(at.X-width/2, pictureWidth-8-width)), Y: at.Y + shift*(size+1) - size/2}
+		box := vg.Rectangle{Min: start, Max: start.Add(vg.Point{X: width, Y: size})}
+		if !slices.ContainsFunc(p.taken, func(other vg.Rectangle) bool { return overlap(box, other) }) {
+			p.taken = append(p.taken, box)
+			p.SetColor(color.NRGBA{0xff, 0xff, 0xff, 0xc0})
+			p.Fill(box.Path())
+			p.SetColor(ink)
+			p.FillString(face, start.Add(vg.Point{Y: size / 5}), label)
+			return
+		}
+	}
+}
+
+func overlap(a, b vg.Rectangle) bool {
+	return a.Min.X < b.Max.X && b.Min.X < a.Max.X && a.Min.Y < b.Max.Y && b.Min.Y < a.Max.Y
+}
+
+// fit returns the words of a label that can be drawn, cut to length, and their width.
+func (p *painter) fit(label string, face font.Face) (string, vg.Length) {
+	lacks := func(r rune) bool {
+		glyph, err := p.typeface.GlyphIndex(nil, r)
+		return err != nil || glyph == 0
+	}
+	label = strings.Join(slices.DeleteFunc(strings.Fields(label), func(word string) bool {
+		return strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsGraphic(r) || !p.anyScript && lacks(r) })
+	}), " ")
+	label = Shorten(label, mostLabel)
+	width := vg.Length(0)
+	for _, r := range label {
+		if lacks(r) {
+			width += face.Font.Size
+		} else {
+			width += face.Width(string(r))
+		}
+	}
+	return label, width
+}
+
+// Shorten cuts text to at most so many characters, of which the last is then an ellipsis.
+func Shorten(text string, most int) string {
+	if nlu.Slice(text, 0, most) == text {
+		return text
+	}
+	return nlu.Slice(text, 0, most-1) + "…"
+}
