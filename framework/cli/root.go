@@ -84,6 +84,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.parseCommand(),
 		a.evalCommand(),
 		a.discoverCommand(),
+		a.dataCommand(),
 		a.pluginCommand(),
 	)
 	root.Example = `  nluhost demo

@@ -155,10 +155,10 @@ func (c *collection) take(path string, files []*file, opts Options) {
 	}
 	note := "using the " + string(want) + " split of " + path + " (" + counted(sizes[want], "example") + ")"
 	if len(left) > 0 && want == Train {
-		note += "; not training on " + listed(left)
+		note += "; left out " + listed(left)
 	}
 	if n := sizes[outOfScope+want]; n > 0 {
-		note += "; left out its " + counted(n, "out-of-scope row") + ", which corpus:clinc150/" + outOfScope + string(want) + " gives"
+		note += "; left out " + counted(n, "out-of-scope row") + ", which corpus:clinc150/" + outOfScope + string(want) + " gives"
 	}
 	opts.note("%s", note)
 }
@@ -169,7 +169,7 @@ func (c *collection) choose(path string, sizes map[Split]int, opts Options) Spli
 	has := func(s Split) bool { _, ok := sizes[s]; return ok }
 	switch {
 	case want == Train && len(sizes) == 1 && has(Test):
-		opts.note("training on all of %s, although its name or its rows mark it as test data", path)
+		opts.note("using all of %s, although its name or its rows mark it as test data", path)
 		return All
 	case want == All || len(sizes) <= 1:
 		return All

@@ -2,9 +2,12 @@ package dataset
 
 // Corpus is a public corpus that can be fetched, pinned to a commit of a GitHub repository.
 type Corpus struct {
-	Name, About, Licence, Credit string
+	Name    string `json:"name"`
+	About   string `json:"about"`
+	Licence string `json:"licence"`
+	Credit  string `json:"credit"`
 	// Splits are the names that may follow "corpus:NAME/".
-	Splits             []Split
+	Splits             []Split `json:"splits"`
 	repository, commit string
 	files              []corpusFile
 }

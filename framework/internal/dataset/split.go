@@ -36,15 +36,30 @@ func Folds(examples []nlu.Example, k int, seed uint64) ([]Fold, error) {
 	return folds, nil
 }
 
-// Divide parts examples by shares that sum to 1, keeping their order. Each intent is divided in
-// those shares as nearly as its size allows, and has an example in the first part. Examples with
-// one text, whatever its case and spacing, stay together.
-func Divide(examples []nlu.Example, shares []float64, seed uint64) [][]nlu.Example {
-	parts := make([][]nlu.Example, len(shares))
-	for i, part := range assign(examples, shares, seed, true) {
-		parts[part] = append(parts[part], examples[i])
+// Divide holds out shares of the examples for Dev and Test, where they are above 0; Train has the
+// rest, and all of the data that is not examples. Each intent is divided in those shares as nearly as
+// its size allows, and has an example in Train. Examples with one text, whatever its case and
+// spacing, stay together. Order is kept.
+func Divide(data *nlu.Dataset, dev, test float64, seed uint64) (map[Split]*nlu.Dataset, error) {
+	training := *data
+	training.Examples = nil
+	parts := map[Split]*nlu.Dataset{Train: &training}
+	splits, shares := []Split{Train}, []float64{1 - dev - test}
+	for i, share := range []float64{dev, test} {
+		if split := []Split{Dev, Test}[i]; share > 0 {
+			splits, shares = append(splits, split), append(shares, share)
+			parts[split] = &nlu.Dataset{Retrieval: data.Retrieval, Language: data.Language}
+		}
 	}
-	return parts
+	for i, n := range assign(data.Examples, shares, seed, true) {
+		parts[splits[n]].Examples = append(parts[splits[n]].Examples, data.Examples[i])
+	}
+	for _, split := range splits {
+		if len(parts[split].Examples) == 0 {
+			return nil, fmt.Errorf("%s cannot fill a %s split of that share; add examples, or raise the share", counted(len(data.Examples), "example"), split)
+		}
+	}
+	return parts, nil
 }
 
 // assign gives each example its part.
