@@ -71,7 +71,8 @@ type painter struct {
 	anyScript bool
 	middle    [2]float64
 	scale     float64
-	// taken holds the places of the labels so far.
+	// marks holds the dots and points along the lines so far, and taken the labels.
+	marks []vg.Point
 	taken []vg.Rectangle
 }
 
@@ -97,6 +98,7 @@ func paint(canvas vg.CanvasSizer, found *nlu.Discovery, anyScript bool) error {
 	p.FillPolygon(hullFill, p.place(hull))
 	p.outline(p.place(hull), hullColor, 0.6)
 	for _, dot := range p.place(dots) {
+		p.marks = append(p.marks, dot)
 		// Fewer dots are drawn larger.
 		p.DrawGlyphNoClip(draw.GlyphStyle{Color: dotColor, Radius: vg.Length(1 + 100/float64(50+len(dots))), Shape: draw.CircleGlyph{}}, dot)
 	}
@@ -140,8 +142,13 @@ func (p *painter) place(points [][]float64) []vg.Point {
 }
 
 func (p *painter) outline(corners []vg.Point, ink color.Color, width vg.Length) {
-	if len(corners) > 0 {
-		p.StrokeLines(draw.LineStyle{Color: ink, Width: width}, append(corners, corners[0]))
+	for k, from := range corners {
+		to := corners[(k+1)%len(corners)]
+		p.StrokeLine2(draw.LineStyle{Color: ink, Width: width}, from.X, from.Y, to.X, to.Y)
+		length := math.Hypot(float64(to.X-from.X), float64(to.Y-from.Y))
+		for along := 0.0; along < length; along++ {
+			p.marks = append(p.marks, from.Add(to.Sub(from).Scale(vg.Length(along/length))))
+		}
 	}
 }
 
@@ -169,23 +176,37 @@ func (p *painter) axes(found *nlu.Discovery) {
 	}
 }
 
-// corner rings a point and labels it on the side away from the middle, unless labels fill that place.
+// corner rings a point and labels it, clear of other labels and where it hides least.
 func (p *painter) corner(point []float64, label string, ink color.Color, size vg.Length) {
 	at, face := p.place([][]float64{point})[0], p.face(size)
 	p.DrawGlyphNoClip(draw.GlyphStyle{Color: ink, Radius: size / 3, Shape: draw.RingGlyph{}}, at)
 	label, width := p.fit(label, face)
-	away := vg.Length(math.Copysign(1, float64(at.Y-p.Center().Y)))
-	for _, shift := range []vg.Length{away, -away, 2 * away} {
-		start := vg.Point{X: max(24, min(at.X-width/2, pictureWidth-8-width)), Y: at.Y + shift*(size+1) - size/2}
-		box := vg.Rectangle{Min: start, Max: start.Add(vg.Point{X: width, Y: size})}
-		if !slices.ContainsFunc(p.taken, func(other vg.Rectangle) bool { return overlap(box, other) }) {
-			p.taken = append(p.taken, box)
-			p.SetColor(color.NRGBA{0xff, 0xff, 0xff, 0xc0})
-			p.Fill(box.Path())
-			p.SetColor(ink)
-			p.FillString(face, start.Add(vg.Point{Y: size / 5}), label)
-			return
+	var best vg.Rectangle
+	least := math.Inf(1)
+	for _, lines := range []vg.Length{1, -1, 2, -2, 3, -3, 4, -4} {
+		for _, left := range []vg.Length{0.5, 0, 1} {
+			start := vg.Point{X: max(24, min(at.X-left*width, pictureWidth-8-width)), Y: at.Y + lines*(size+1) - size/2}
+			box := vg.Rectangle{Min: start, Max: start.Add(vg.Point{X: width, Y: size})}
+			if box.Min.Y < 20 || box.Max.Y > pictureHeight || slices.ContainsFunc(p.taken, func(other vg.Rectangle) bool { return overlap(box, other) }) {
+				continue
+			}
+			cost := 4 * float64(lines*lines)
+			for _, mark := range p.marks {
+				if overlap(box, vg.Rectangle{Min: mark, Max: mark}) {
+					cost++
+				}
+			}
+			if cost < least {
+				best, least = box, cost
+			}
 		}
+	}
+	if !math.IsInf(least, 1) {
+		p.taken = append(p.taken, best)
+		p.SetColor(color.NRGBA{0xff, 0xff, 0xff, 0xc0})
+		p.Fill(best.Path())
+		p.SetColor(ink)
+		p.FillString(face, best.Min.Add(vg.Point{Y: size / 5}), label)
 	}
 }
 

@@ -1,0 +1,63 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+func polytope(dims int, parents ...int) nlu.Polytope {
+	p := nlu.Polytope{Dims: dims}
+	for k, parent := range parents {
+		p.Vertices = append(p.Vertices, nlu.Pattern{TopWords: []string{fmt.Sprintf("w%d%d", dims, k)}})
+		if parent >= 0 {
+			p.Vertices[k].Parent = &parent
+		}
+	}
+	return p
+}
+
+func spell(branches []*branch) string {
+	var parts []string
+	for _, b := range branches {
+		parts = append(parts, fmt.Sprintf("%s %d-%d %v(%s)", b.Name, b.Since, b.Dims, b.New, spell(b.Children)))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func TestTreeJoinsAPatternUntilItSplits(t *testing.T) {
+	got := spell(tree([]nlu.Polytope{polytope(1, -1, -1), polytope(2, 1, 0, -1), polytope(3, 0, 0, 1, 2)}))
+	if want := "w32 1-3 false(), w20 1-2 false(w30 3-3 false(), w31 3-3 false()), w33 2-3 true()"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestPageHasOnlyWhatThePluginGave(t *testing.T) {
+	corner := nlu.Pattern{Coordinates: []float64{1, 1}}
+	for want, found := range map[string]nlu.Discovery{
+		"":                 {},
+		"groups":           {Groups: []nlu.Group{{Name: "hello", Size: 3}}},
+		"patterns":         {Polytopes: []nlu.Polytope{{Dims: 1, Vertices: []nlu.Pattern{{}}}}},
+		"patterns earlier": {Polytopes: []nlu.Polytope{polytope(1, -1, -1), polytope(2, -1, -1, -1)}},
+		"picture":          {Picture: &nlu.Picture{Hull: []nlu.Pattern{corner, corner}}},
+		"patterns picture": {Picture: &nlu.Picture{}, Groups: []nlu.Group{{Size: 3}}, Polytopes: []nlu.Polytope{{Vertices: []nlu.Pattern{{Share: 1}}}}},
+	} {
+		var page strings.Builder
+		if err := WriteDiscovery(&page, &found, "logs.txt", 3); err != nil {
+			t.Fatal(err)
+		}
+		var sections []string
+		for _, rest := range strings.Split(page.String(), `<section id="`)[1:] {
+			sections = append(sections, rest[:strings.IndexByte(rest, '"')])
+		}
+		if got := strings.Join(sections, " "); got != want || strings.Contains(page.String(), "NaN") || strings.Contains(page.String(), "ZgotmplZ") {
+			t.Errorf("want the sections %q, and got %q in\n%s", want, got, &page)
+		}
+		if err := WritePNG(io.Discard, &found); (err == nil) != (found.Picture != nil) {
+			t.Errorf("%s: the picture gives %v", want, err)
+		}
+	}
+}
