@@ -4,12 +4,18 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"runtime/debug"
 	"slices"
+	"sync"
 
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
+	"github.com/nluhost/nluhost/framework/sdk"
 )
+
+// manyUtterances is where memory starts to matter more than the time to collect it.
+const manyUtterances = 100_000
 
 // DiscoverOptions says what to look for. The zero value leaves every choice to the config.
 type DiscoverOptions struct {
@@ -44,9 +50,20 @@ func (h *Host) Discover(ctx context.Context, c *Config, data *nlu.Dataset, optio
 	for _, dims := range options.Dims {
 		job.Dims = append(job.Dims, uint32(dims))
 	}
+	// Reading and sending leave garbage of several times the data's size, which the idle host would
+	// keep just when the plugin needs the memory. Its first news shows that it has the job.
+	release := sync.OnceFunc(debug.FreeOSMemory)
+	report := func(e sdk.Event) {
+		if utterances >= manyUtterances {
+			release()
+		}
+		if h.Report != nil {
+			h.Report(e)
+		}
+	}
 	var found *nlu.Discovery
 	err = h.withStage(ctx, stages[0], func(p *supervisor.Process) (err error) {
-		if found, err = p.Discover(ctx, job, stages[0].OptionsJSON(), h.Report); err != nil {
+		if found, err = p.Discover(ctx, job, stages[0].OptionsJSON(), report); err != nil {
 			return err
 		}
 		if err := checkDiscovery(found, utterances); err != nil {

@@ -30,6 +30,7 @@ type model struct {
 // newModel projects a corpus into dims dimensions, or as many as it has.
 func (d *discovery) newModel(ctx context.Context, corpus *sdk.Corpus, dims int) (*model, error) {
 	m := &model{options: d, corpus: corpus}
+	corpus.Progress("projecting", 0, dims+1)
 	var err error
 	if m.terms, err = terms.Index(ctx, corpus.Utterances); err != nil {
 		return nil, err

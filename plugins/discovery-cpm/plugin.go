@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -21,6 +22,8 @@ const (
 	maxDims = 200
 	// maxMixes is the most weights that the option mixes may put in a reply.
 	maxMixes = 40_000_000
+	// largeCorpus is the number of utterances from which memory matters more than the time to collect it.
+	largeCorpus = 200_000
 )
 
 // Plugin describes discovery-cpm.
@@ -79,6 +82,10 @@ func (d *discovery) Discover(ctx context.Context, corpus *sdk.Corpus) (*nlu.Disc
 	}
 	if err := cmp.Or(d.checkDims(dims), d.checkMixes(dims, len(corpus.Utterances)), checkGroups(corpus.Groups)); err != nil {
 		return nil, err
+	}
+	if len(corpus.Utterances) >= largeCorpus {
+		// Nearly all of the heap stays in use, and by default the process would grow to twice that.
+		defer debug.SetGCPercent(debug.SetGCPercent(15))
 	}
 	m, err := d.newModel(ctx, corpus, max(2, slices.Max(dims), corpus.Groups-1))
 	if err != nil {
