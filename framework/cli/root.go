@@ -83,6 +83,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.trainCommand(),
 		a.parseCommand(),
 		a.evalCommand(),
+		a.compareCommand(),
 		a.discoverCommand(),
 		a.dataCommand(),
 		a.pluginCommand(),

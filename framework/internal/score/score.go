@@ -18,6 +18,7 @@ type Scores struct {
 	SentenceAccuracy float64 `json:"sentence_accuracy"`
 	Slots            Slots   `json:"slots"`
 	Intents          Intents `json:"intents"`
+	Tally            Tally   `json:"-"`
 }
 
 // Slots scores spans: one is right if its bounds, entity, role and group all are.
@@ -50,7 +51,8 @@ type Counts struct {
 	Correct   int     `json:"correct"`
 }
 
-func (c Counts) plus(support, found, correct int) Counts {
+// Plus adds to the counts, and works out the shares anew.
+func (c Counts) Plus(support, found, correct int) Counts {
 	c.Support, c.Found, c.Correct = c.Support+support, c.Found+found, c.Correct+correct
 	c.Precision, c.Recall = share(c.Correct, c.Found), share(c.Correct, c.Support)
 	c.F1 = share(2*c.Correct, c.Found+c.Support)
@@ -124,29 +126,22 @@ func Of(examples []nlu.Example, frames []nlu.Frame) Scores {
 	slots := Slots{Scheme: Scheme, Labels: map[string]Counts{}}
 	intents := Intents{Labels: map[string]Counts{}}
 	add := func(labels map[string]Counts, label string, support, found, correct int) {
-		labels[label] = labels[label].plus(support, found, correct)
+		labels[label] = labels[label].Plus(support, found, correct)
 	}
 	ranks := RanksIntents(frames)
-	var sentences, tokens, rightTokens, rightIntents, keptIntents, fallbacks int
+	var total Tally
 	for i := range examples {
 		example, frame := &examples[i], &frames[i]
 		v := Judge(example, frame)
-		sentences += count(v.Right(example, ranks))
-		fellBack := frame.Intent.Name == nlu.Fallback
-		fallbacks += count(fellBack)
-		if ranks && example.Intent != "" {
-			right := count(v.Guess == example.Intent)
-			intents.Examples++
-			rightIntents += right
-			keptIntents += right * count(!fellBack || example.Intent == nlu.Fallback)
-			add(intents.Labels, example.Intent, 1, 0, right)
+		t := v.Tally(example, frame, ranks)
+		total.Add(t)
+		if t.Intents > 0 {
+			add(intents.Labels, example.Intent, 1, 0, t.RightIntents)
 			if v.Guess != "" {
 				add(intents.Labels, v.Guess, 0, 1, 0)
 			}
 		}
-		found := make([]nlu.Span, len(frame.Slots))
-		for j, slot := range frame.Slots {
-			found[j] = slot.Span
+		for _, slot := range frame.Slots {
 			add(slots.Labels, slot.Label.String(), 0, 1, 0)
 		}
 		for _, span := range example.Spans {
@@ -155,16 +150,12 @@ func Of(examples []nlu.Example, frames []nlu.Frame) Scores {
 		for _, span := range v.Missed {
 			add(slots.Labels, span.Label.String(), 0, 0, -1)
 		}
-		slots.Counts = slots.plus(len(example.Spans), len(found), len(example.Spans)-len(v.Missed))
-		wanted := nlu.Tags(frame.Tokens, example.Spans)
-		for j, tag := range nlu.Tags(frame.Tokens, found) {
-			tokens++
-			rightTokens += count(tag == wanted[j])
-		}
 	}
-	slots.TokenAccuracy = share(rightTokens, tokens)
-	intents.Accuracy = share(rightIntents, intents.Examples)
-	intents.AccuracyAfterFallback = share(keptIntents, intents.Examples)
-	intents.FallbackRate = share(fallbacks, len(examples))
-	return Scores{len(examples), share(sentences, len(examples)), slots, intents}
+	slots.Counts = Counts{}.Plus(total.Spans, total.FoundSpans, total.RightSpans)
+	slots.TokenAccuracy = TokenAccuracy.Of(total)
+	intents.Examples = total.Intents
+	intents.Accuracy = IntentAccuracy.Of(total)
+	intents.AccuracyAfterFallback = AccuracyAfterFallback.Of(total)
+	intents.FallbackRate = FallbackRate.Of(total)
+	return Scores{len(examples), SentenceAccuracy.Of(total), slots, intents, total}
 }
