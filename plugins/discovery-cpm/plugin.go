@@ -32,14 +32,14 @@ func Plugin() sdk.Plugin {
 		Name: "discovery-cpm", Version: "1.0.0",
 		Summary: "Finds patterns in unlabelled utterances, as the vertices of a polytope that encloses them.",
 		New: func() any {
-			return &discovery{Polytope: kindSimplex, Dims: []int{2, 9}, TopWords: 5, Nearest: 5, Templates: 3}
+			return &discovery{Polytope: kindSimplex, Dims: []int{}, TopWords: 5, Nearest: 5, Templates: 3}
 		},
 	}
 }
 
 type discovery struct {
 	Polytope  string `json:"polytope" help:"The shape that encloses the utterances: the simplex of least volume, or their convex hull." choices:"simplex,hull"`
-	Dims      []int  `json:"dims" help:"The dimensions to fit a polytope in, unless --dims gives them: up to 200 for a simplex, which has one vertex more, and 6 for a hull."`
+	Dims      []int  `json:"dims" help:"The dimensions to fit a polytope in, unless --dims gives them: up to 200 for a simplex, which has one vertex more, and 6 for a hull. If empty, a simplex gets 2 and 9, and a hull 2."`
 	TopWords  int    `json:"top_words" help:"Words to list for each vertex." min:"1" max:"100"`
 	Nearest   int    `json:"nearest" help:"Distinct utterances to list for each vertex." min:"1" max:"1000"`
 	Templates int    `json:"templates" help:"The most templates to give each vertex." min:"0" max:"20"`
@@ -63,9 +63,6 @@ func (d *discovery) checkDims(all []int) error {
 	if d.Polytope == kindHull {
 		most = hull.MaxDims
 	}
-	if len(all) == 0 {
-		return errors.New("give at least one number of dimensions")
-	}
 	for _, dims := range all {
 		if dims < 1 || dims > most {
 			return fmt.Errorf("a %s can have from 1 to %d dimensions, not %d", d.Polytope, most, dims)
@@ -76,10 +73,7 @@ func (d *discovery) checkDims(all []int) error {
 
 // Discover implements sdk.Discovery.
 func (d *discovery) Discover(ctx context.Context, corpus *sdk.Corpus) (*nlu.Discovery, error) {
-	dims := d.Dims
-	if len(corpus.Dims) > 0 {
-		dims = corpus.Dims
-	}
+	dims := d.chooseDims(corpus.Dims)
 	if err := cmp.Or(d.checkDims(dims), d.checkMixes(dims, len(corpus.Utterances)), checkGroups(corpus.Groups)); err != nil {
 		return nil, err
 	}
@@ -110,6 +104,18 @@ func (d *discovery) Discover(ctx context.Context, corpus *sdk.Corpus) (*nlu.Disc
 	}
 	found.Groups, found.Assignments, err = m.vertexGroups(ctx, shapes)
 	return found, err
+}
+
+func (d *discovery) chooseDims(asked []int) []int {
+	switch {
+	case len(asked) > 0:
+		return asked
+	case len(d.Dims) > 0:
+		return d.Dims
+	case d.Polytope == kindHull:
+		return []int{2}
+	}
+	return []int{2, 9}
 }
 
 func (d *discovery) checkMixes(all []int, utterances int) error {

@@ -124,8 +124,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{`{}`, sdk.Corpus{Dims: []int{201}}, nil, "from 1 to 200 dimensions"},
 		{`{}`, sdk.Corpus{Groups: 5000}, nil, "groups, not 5000"},
 		{`{"polytope": "hull", "dims": [7]}`, sdk.Corpus{}, nil, "dims: a hull can have from 1 to 6"},
-		{`{"polytope": "hull", "dims": [2], "mixes": true}`, sdk.Corpus{}, nil, "mixes: only a simplex"},
-		{`{"dims": []}`, sdk.Corpus{}, nil, "dims: give at least one"},
+		{`{"polytope": "hull", "mixes": true}`, sdk.Corpus{}, nil, "mixes: only a simplex"},
 		{`{"dims": [200], "mixes": true}`, sdk.Corpus{}, make([]string, 200_000), "the limit is"},
 	} {
 		if _, _, err := discover(t, c.options, c.corpus, c.texts...); err == nil || !strings.Contains(err.Error(), c.want) {
