@@ -9,15 +9,15 @@ import (
 type kind uint8
 
 const (
-	kindEmail kind = iota
+	// kindNothing marks words that only look like a value.
+	kindNothing kind = iota
+	kindEmail
 	kindURL
 	kindPhone
 	kindMoney
 	kindPercentage
 	kindTemperature
 	kindTime
-	// kindNothing marks words that only look like a value.
-	kindNothing
 	kindOrdinal
 	kindDuration
 	kindNumber
@@ -25,8 +25,8 @@ const (
 
 // kindNames names each kind as Duckling does, and goals the section of a locale that reads it.
 var (
-	kindNames = [...]string{"email", "url", "phone-number", "amount-of-money", "percentage", "temperature", "time", "", "ordinal", "duration", "number"}
-	goals     = [...]string{"Email", "Url", "Phone", "Money", "Percentage", "Temperature", "Time", "Nothing", "Ordinal", "Duration", "Number"}
+	kindNames = [...]string{"", "email", "url", "phone-number", "amount-of-money", "percentage", "temperature", "time", "ordinal", "duration", "number"}
+	goals     = [...]string{"Nothing", "Email", "Url", "Phone", "Money", "Percentage", "Temperature", "Time", "Ordinal", "Duration", "Number"}
 )
 
 // kinds is a set of kinds.

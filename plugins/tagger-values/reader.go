@@ -30,20 +30,26 @@ type place struct {
 	barred kinds
 }
 
+// parse finds every reading of a text, as if slots vouched for all of it.
 func (r *reader) parse(text string) {
 	r.text = text
-	r.chart.Parse(r.grammar, text)
+	r.chart.Lex(r.grammar, text)
+	for i := range r.chart.Atoms {
+		r.chart.Atoms[i].Vouched = true
+	}
+	r.chart.Parse()
 }
 
 func (r *reader) read(text string, slots []nlu.Span, now time.Time) []nlu.Span {
-	r.parse(text)
-	if len(r.chart.Readings) == 0 {
+	r.text = text
+	r.chart.Lex(r.grammar, text)
+	r.placeSlots(slots)
+	if r.chart.Parse(); len(r.chart.Readings) == 0 {
 		return nil
 	}
 	r.times = when.Resolver{Chart: &r.chart, Now: now}
 	r.spans = r.spans[:0]
-	r.places = append(r.places[:0], make([]place, len(r.chart.Atoms))...)
-	r.placeSlots(slots)
+	r.findModifiers()
 	readings := slices.DeleteFunc(r.chart.Readings, func(x grammar.Reading) bool { return !r.credible(x) })
 	slices.SortFunc(readings, func(a, b grammar.Reading) int {
 		if longer := (b.End - b.Start) - (a.End - a.Start); longer != 0 {
@@ -62,26 +68,15 @@ func (r *reader) read(text string, slots []nlu.Span, now time.Time) []nlu.Span {
 	return slices.Clone(r.spans)
 }
 
-// credible reports whether a reading cuts no word or code in two, and either is sure or has slots
-// of its kind to vouch for it. It may not touch a slot that holds some other value.
+// credible reports whether a reading cuts no word or code in two, and touches no slot that holds
+// some other value.
 func (r *reader) credible(x grammar.Reading) bool {
-	if !r.cuts(x.Start) || !r.cuts(x.End) {
-		return false
-	}
-	v := r.chart.Value(x.Item)
-	if len(r.slots) == 0 {
-		return v.Sure()
-	}
-	for i := x.Start; i < x.End; i++ {
-		n := r.places[i].slot
-		if n != 0 && r.slots[n-1].kinds.has(kind(x.Goal)) {
-			continue
-		}
-		if v.Doubts(i) || n != 0 && !r.slots[n-1].modifier {
+	for _, p := range r.places[x.Start:x.End] {
+		if p.slot != 0 && !r.slots[p.slot-1].kinds.has(kind(x.Goal)) && !r.slots[p.slot-1].modifier {
 			return false
 		}
 	}
-	return true
+	return r.cuts(x.Start) && r.cuts(x.End)
 }
 
 // cuts reports whether a value may start or end just before an atom.
@@ -116,7 +111,7 @@ func (r *reader) consider(x grammar.Reading) {
 		if !r.answer(x, wholeValue, nlu.Span{Start: atoms[x.Start].Start, End: atoms[x.End-1].End}) {
 			return
 		}
-	case k >= kindMoney && k <= kindTime || k == kindDuration:
+	case k >= kindMoney && k <= kindTime || k == kindDuration || k == kindPhone && len(places) == 1:
 		// With only numbers wanted, "$5" holds one; with only times, "at 5 percent" holds none.
 		bar = ^kinds(1<<kindNumber | 1<<kindOrdinal | 1<<kindDuration | 1<<kindNothing)
 	}

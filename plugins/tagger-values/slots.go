@@ -40,13 +40,16 @@ func (r *reader) atomsOf(span nlu.Span) (start, end int) {
 	return start, end
 }
 
+// placeSlots notes where the slots are. Those of some kind vouch for doubtful readings of their text.
 func (r *reader) placeSlots(spans []nlu.Span) {
+	r.places = append(r.places[:0], make([]place, len(r.chart.Atoms))...)
 	r.slots = r.slots[:0]
 	for i := range spans {
 		s := slot{span: &spans[i], kinds: r.kindsOf(spans[i].Label)}
 		s.start, s.end = r.atomsOf(spans[i])
 		for atom := s.start; atom < s.end; atom++ {
 			r.places[atom].slot = int32(len(r.slots) + 1)
+			r.chart.Atoms[atom].Vouched = s.kinds != 0
 		}
 		// A tagger often takes in the sentence's punctuation.
 		for s.end-s.start > 1 && r.isPunctuation(s.end-1) {
@@ -55,6 +58,9 @@ func (r *reader) placeSlots(spans []nlu.Span) {
 		s.modifier = s.kinds == 0
 		r.slots = append(r.slots, s)
 	}
+}
+
+func (r *reader) findModifiers() {
 	for _, x := range r.chart.Readings {
 		if n := r.places[x.Start].slot; n != 0 && x.End <= r.slots[n-1].end {
 			r.slots[n-1].modifier = false

@@ -4,10 +4,10 @@ import "slices"
 
 // These two limits bound the work at each atom, so time is linear in the length of the text.
 const (
-	// maxAtoms is the length of the longest reading. Value.doubt needs it to be at most 64.
+	// maxAtoms is the length of the longest reading.
 	maxAtoms = 48
 	// maxItems is the most items that end at one atom.
-	maxItems = 256
+	maxItems = 2048
 )
 
 // Reading is a stretch of text that one of the goals matches.
@@ -22,7 +22,7 @@ type Reading struct {
 	Order int
 }
 
-// Chart holds the readings of one text. Its memory is reused by the next Parse.
+// Chart holds the readings of one text. Its memory is reused for the next.
 type Chart struct {
 	Atoms    []Atom
 	Readings []Reading
@@ -32,15 +32,21 @@ type Chart struct {
 	// values[0] is the empty value, which all words share.
 	values []Value
 	edges  []edge
-	// edgesAt[i] is the index of the first edge that ends where atom i starts.
-	edgesAt []int32
+	// edgesAt[i] and itemsAt[i] index the first edge and item that end where atom i starts.
+	edgesAt, itemsAt []int32
 	// fresh is the index of the first item that ends at the current atom.
-	fresh int
+	fresh int32
+	// latest gives the latest item of each symbol; it means nothing unless that item is fresh.
+	latest []int32
+	// unvouched is one past the latest atom that is not vouched for.
+	unvouched int32
 }
 
 type item struct {
 	symbol            symbol
 	start, end, value int32
+	// earlier is the item of this symbol before this one, as in Chart.latest.
+	earlier int32
 }
 
 // edge is a rule matched in part: item is its latest part, and previous the edge before, or -1.
@@ -60,18 +66,30 @@ func (c *Chart) Bounds(item int) (start, end int) {
 // Name returns the text of a Zone or Label field.
 func (c *Chart) Name(n int) string { return c.grammar.names[n] }
 
-// Parse finds the readings of a text, bottom up and from left to right.
-func (c *Chart) Parse(g *Grammar, text string) {
-	c.grammar = g
+// Lex splits a text into the chart's Atoms.
+func (c *Chart) Lex(g *Grammar, text string) {
+	if c.grammar != g {
+		c.grammar, c.latest = g, make([]int32, len(g.first))
+	}
 	c.Atoms = g.lex(c.Atoms[:0], text)
+}
+
+// Parse finds the readings of the atoms, bottom up and from left to right.
+func (c *Chart) Parse() {
+	c.unvouched = 0
 	c.Readings, c.items, c.edges = c.Readings[:0], c.items[:0], c.edges[:0]
 	c.values, c.edgesAt = append(c.values[:0], Value{}), append(c.edgesAt[:0], 0)
+	c.itemsAt = append(c.itemsAt[:0], 0)
 	for i := range c.Atoms {
+		c.itemsAt = append(c.itemsAt, int32(len(c.items)))
 		c.edgesAt = append(c.edgesAt, int32(len(c.edges)))
-		c.fresh = len(c.items)
+		c.fresh = int32(len(c.items))
+		if !c.Atoms[i].Vouched {
+			c.unvouched = int32(i + 1)
+		}
 		c.seed(int32(i))
-		for id := c.fresh; id < len(c.items); id++ {
-			c.extend(int32(id))
+		for id := c.fresh; int(id) < len(c.items); id++ {
+			c.extend(id)
 		}
 	}
 }
@@ -82,18 +100,18 @@ func (c *Chart) seed(i int32) {
 	var value int32
 	if a.class == digits {
 		length := c.number(float64(a.End - a.Start))
-		c.items = append(c.items, item{symDigits, i, i + 1, length})
+		c.items = append(c.items, item{symDigits, i, i + 1, length, -1})
 		if a.padded {
-			c.items = append(c.items, item{symPadded, i, i + 1, length})
+			c.items = append(c.items, item{symPadded, i, i + 1, length, -1})
 		}
 		value = c.number(a.number)
 		if a.decimalAtoms > 0 {
-			c.items = append(c.items, item{symDecimal, i + 1 - a.decimalAtoms, i + 1, c.number(a.decimal)})
+			c.items = append(c.items, item{symDecimal, i + 1 - a.decimalAtoms, i + 1, c.number(a.decimal), -1})
 		}
 	}
 	for _, s := range a.symbols {
 		if s != 0 {
-			c.items = append(c.items, item{s, i, i + 1, value})
+			c.items = append(c.items, item{s, i, i + 1, value, -1})
 		}
 	}
 }
@@ -131,6 +149,9 @@ func (c *Chart) reach(e edge, end int32) {
 	}
 	slices.Reverse(parts)
 	for _, r := range e.node.rules {
+		if !c.grammar.wanted[r.makes] || r.doubtful && e.start < c.unvouched {
+			continue
+		}
 		if r.plain && len(parts) == 1 {
 			c.add(r, e.start, end, c.items[e.item].value)
 			continue
@@ -145,26 +166,41 @@ func (c *Chart) reach(e edge, end int32) {
 
 // add records what a rule made, unless the chart has it already.
 func (c *Chart) add(r *rule, start, end, value int32) bool {
-	fresh := c.items[c.fresh:]
-	if len(fresh) >= maxItems {
+	id, earlier := int32(len(c.items)), c.latest[r.makes]
+	if id-c.fresh >= maxItems {
 		return false
 	}
-	for i := range fresh {
-		if it := &fresh[i]; it.symbol == r.makes && it.start == start && c.values[it.value] == c.values[value] {
+	if earlier >= id || c.items[earlier].symbol != r.makes {
+		earlier = -1 // left from another text
+	}
+	for at := earlier; at >= c.fresh; at = c.items[at].earlier {
+		if it := &c.items[at]; it.start == start && c.values[it.value] == c.values[value] {
 			return false
 		}
 	}
+	c.latest[r.makes] = id
 	if goal := c.grammar.goal[r.makes]; goal != 0 {
 		c.Readings = append(c.Readings, Reading{int(goal - 1), len(c.items), int(start), int(end), int(r.order)})
 	}
-	c.items = append(c.items, item{r.makes, start, end, value})
+	c.items = append(c.items, item{r.makes, start, end, value, earlier})
 	return true
 }
 
-// atomIs reports whether an atom is one of the symbols, or is by itself a rule of one of them.
-func (c *Chart) atomIs(i int, symbols []symbol) bool {
+// endsWith reports whether the text before an atom ends with one of the symbols.
+func (c *Chart) endsWith(atom int32, symbols []symbol) bool {
+	if atom == 0 {
+		return slices.Contains(symbols, symEdge)
+	}
+	return slices.ContainsFunc(c.items[c.itemsAt[atom]:c.itemsAt[atom+1]], func(it item) bool {
+		return slices.Contains(symbols, it.symbol)
+	})
+}
+
+// startsWith reports whether an atom is one of the symbols, or is by itself a rule of one of them.
+// The text from there on has no items yet.
+func (c *Chart) startsWith(i int32, symbols []symbol) bool {
 	own := [2]symbol{symEdge}
-	if i >= 0 && i < len(c.Atoms) {
+	if int(i) < len(c.Atoms) {
 		own = c.Atoms[i].symbols
 	}
 	for _, s := range own {

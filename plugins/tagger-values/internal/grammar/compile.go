@@ -41,6 +41,8 @@ type Grammar struct {
 	first []*node
 	// goal gives one more than a symbol's index among the goals, or 0.
 	goal []uint8
+	// wanted is set for a symbol whose items are of use: a section may serve only to look ahead.
+	wanted []bool
 	// units holds the words that may follow digits without making a code of them, as in "5kg".
 	units          []symbol
 	names          []string
@@ -72,6 +74,8 @@ type rule struct {
 	steps []*step
 	// plain is set if the rule does nothing but gather what its parts say.
 	plain bool
+	// doubtful is set if it has the step +doubt.
+	doubtful bool
 }
 
 type compiler struct {
@@ -96,7 +100,7 @@ func Compile(locale fs.FS, region string, goals []string) (*Grammar, error) {
 	}
 	for i, name := range goals {
 		s := c.intern(c.symbols, name)
-		c.goal[s], c.defined[s] = uint8(i+1), true
+		c.goal[s], c.defined[s], c.wanted[s] = uint8(i+1), true, true
 	}
 	files, err := fs.Glob(locale, "*.rules")
 	if err != nil {
@@ -127,6 +131,7 @@ func (c *compiler) intern(table map[string]symbol, name string) symbol {
 		s = symbol(len(c.first))
 		table[name] = s
 		c.first, c.tight, c.goal = append(c.first, nil), append(c.tight, 0), append(c.goal, 0)
+		c.wanted = append(c.wanted, false)
 	}
 	return s
 }
@@ -204,6 +209,9 @@ func (c *compiler) rule(words []string) error {
 		begun = begun || s.consumes
 		required = required || s.consumes && !s.optional
 		steps[i] = s
+		for _, symbol := range s.symbols {
+			c.wanted[symbol] = c.wanted[symbol] || s.consumes || !s.after
+		}
 	}
 	if !required {
 		return errors.New("a rule must match at least one word")
@@ -224,6 +232,7 @@ func (c *compiler) expand(steps, taken []*step) {
 	}
 	r := &rule{makes: c.section, order: c.order, steps: slices.Clone(taken)}
 	r.plain = !slices.ContainsFunc(taken, func(s *step) bool { return s.op != opMerge || s.bounded })
+	r.doubtful = slices.ContainsFunc(taken, func(s *step) bool { return s.op == opDoubt })
 	c.insert(nil, r, r.steps)
 }
 

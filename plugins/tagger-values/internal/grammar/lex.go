@@ -30,6 +30,8 @@ type Atom struct {
 	Start, End, From, To int
 	// Inside is set if a cut before this atom would fall inside a word or a code, such as "AB-12".
 	Inside bool
+	// Vouched may be set between Lex and Parse. Rules marked +doubt apply only to such atoms.
+	Vouched bool
 
 	class class
 	// padded is set for digits that start with a needless zero.

@@ -24,7 +24,6 @@ const (
 	opBeside             // (Name)
 	opApart              // !Name
 	opDoubt              // +doubt
-	opSure               // -doubt
 )
 
 // step is one element of a rule.
@@ -43,8 +42,6 @@ func (c *compiler) step(word string) (*step, error) {
 	switch {
 	case word == "+doubt":
 		return &step{op: opDoubt}, nil
-	case word == "-doubt":
-		return &step{op: opSure}, nil
 	case len(word) > 2 && word[0] == '(' && word[len(word)-1] == ')':
 		return &step{op: opBeside, symbols: c.choices(word[1 : len(word)-1])}, nil
 	case len(word) > 1 && word[0] == '!':
@@ -83,7 +80,10 @@ func (c *compiler) match(s *step, word string) (err error) {
 	}
 	word, bounds, bounded := strings.Cut(word, "{")
 	if s.bounded = bounded; bounded {
-		if _, err := fmt.Sscanf(bounds, "%g,%g}", &s.low, &s.high); err != nil {
+		low, high, _ := strings.Cut(strings.TrimSuffix(bounds, "}"), ",")
+		var lowErr error
+		s.low, lowErr = strconv.ParseFloat(low, 64)
+		if s.high, err = strconv.ParseFloat(high, 64); err != nil || lowErr != nil {
 			return errors.New("write a range as {1,31}")
 		}
 	}
@@ -137,7 +137,7 @@ func (c *Chart) apply(r *rule, parts []int32, start, end int32, v *Value) bool {
 			id, parts = parts[0], parts[1:]
 			part = c.Value(int(id))
 			n = part.N
-			v.doubt |= part.doubt
+			v.doubt = v.doubt || part.doubt
 			if s.bounded && (n < s.low || n > s.high) {
 				return false
 			}
@@ -165,17 +165,10 @@ func (c *Chart) apply(r *rule, parts []int32, start, end int32, v *Value) bool {
 			ok = !v.Has(s.field)
 			v.Put(s.field, int(n))
 		case opBeside, opApart:
-			at := start - 1
-			if s.after {
-				at = end
-			}
-			ok = c.atomIs(int(at), s.symbols) == (s.op == opBeside)
+			found := s.after && c.startsWith(end, s.symbols) || !s.after && c.endsWith(start, s.symbols)
+			ok = found == (s.op == opBeside)
 		case opDoubt:
-			for i := start; i < end; i++ {
-				v.doubt |= 1 << (i % 64)
-			}
-		case opSure:
-			v.doubt = 0
+			v.doubt = true
 		}
 		if !ok {
 			return false

@@ -85,9 +85,8 @@ const counted Set = 1 << fieldCount
 
 // Value is what a stretch of text says: a number, some fields, or both.
 type Value struct {
-	N float64
-	// doubt has a bit, at its index modulo 64, for each atom that may well mean something else.
-	doubt  uint64
+	N      float64
+	doubt  bool
 	set    Set
 	fields [fieldCount]int32
 }
@@ -118,10 +117,7 @@ func (v *Value) Inherit(other *Value, s Set) {
 }
 
 // Sure reports whether the text can be read this way without a slot to vouch for it.
-func (v *Value) Sure() bool { return v.doubt == 0 }
-
-// Doubts reports whether the reading is unsure of this atom, which must be one of its own.
-func (v *Value) Doubts(atom int) bool { return v.doubt>>(atom%64)&1 != 0 }
+func (v *Value) Sure() bool { return !v.doubt }
 
 // merge adds what other says, unless both speak of one thing.
 func (v *Value) merge(other *Value) bool {

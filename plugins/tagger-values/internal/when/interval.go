@@ -39,7 +39,7 @@ func (r Resolver) interval(v *g.Value) (times Times, apart bool) {
 		t := &times.list[i]
 		t.Grain, t.End, t.Interval = min(t.Grain, stop.Grain), stop.End, true
 		if stop.Grain < g.Days && !stop.Interval {
-			t.End = addTime(stop.Start, 1, t.Grain)
+			t.End = addTime(stop.Start, 1, max(t.Grain, min(stop.Grain, g.Minutes)))
 		}
 	}
 	return times, apart

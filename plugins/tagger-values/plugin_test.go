@@ -1,0 +1,141 @@
+package values
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+	"testing"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/sdk"
+)
+
+func TestSlotsGainValues(t *testing.T) {
+	p := trained(t, `{"kinds": "all", "slots": {"leave": "time", "wait": ["time", "duration"], "date": "none"}}`, sdk.Training{})
+	check(t, p, wednesday, "time", `
+		at [seven](snips/datetime:departure) => [seven] snips/datetime:departure 05-15T19:00 hour
+		[may](time) I think => [may] 05-01 month
+		[seven](day:leave) => day:leave 05-15T19:00 hour
+		[seven](number) => number 7
+		[500](amount-of-money) => amount-of-money 500 unknown
+		[5 minutes](wait) => wait 5 minute
+		[Friday?](time) => 05-17 day
+		next [friday](time) at 7pm => [friday] 05-24T19:00 hour
+		[tomorrow](time) at [7pm](time) => [tomorrow] 05-16T19:00 hour [7pm] 05-16T19:00 hour
+		[next](relative) [friday](time) => [friday] 05-24 day
+		tomorrow [seven](time) => [seven] 05-16T07:00 hour
+		[tomorrow](time) 4 people => [tomorrow] 05-16 day [4] number 4
+		send $[500](amount-of-money) => [500] amount-of-money 500 $
+		[500](amount-of-money) [euros](currency) => [500] amount-of-money 500 EUR
+		[two](number) hundred => [two] number 200
+		from [June 3](leave) to [6](time:back) => [June 3] leave 06-03 day [6] time:back 06-06 day
+		tomorrow from [2](time) to [5pm](time) => [2] 05-16T14:00 hour [5pm] 05-16T17:00 hour
+		between [5](money) and [10 euros](money) => [5] money 5 EUR [10 euros] money 10 EUR
+		after [6pm](time) => [6pm] 05-15T18:00 hour
+		[after 6pm](time) => 05-15T18:00..
+		for [twenty](number) [two hours from now](time) => [twenty] number 20 [two hours from now] 05-15T12:20 minute
+		play [Yesterday](song) at 7pm => [at 7pm] 05-15T19:00 hour
+		[February](time) 30 =>
+		[the day before my birthday](time) =>
+		[full balance](amount-of-money) =>
+		[tomorrow](date) =>
+		[90210](postcode) =>
+		AB-[1234](number) =>`)
+}
+
+func TestSlotKindsAreInferredFromExamples(t *testing.T) {
+	var examples []nlu.Example
+	for _, marked := range []string{
+		"[two](party) on [friday](when) for [$5](price), zip [90210](zip), play [Yesterday](song), [monday](listed)",
+		"[4](party) on [June 3](when) for [20](price) euros, zip [10001](zip), play [Help](song), [friday](listed)",
+		"[six](party) at [noon](when) for [£7](price), zip [60601](zip), play [Tonight](song), [sunday](listed)",
+	} {
+		examples = append(examples, example(marked))
+	}
+	data := sdk.Training{Batch: sdk.NewBatch(nlu.Words, examples...), Entities: []nlu.Entity{{Name: "listed", Closed: true}}}
+	check(t, trained(t, `{"kinds": "all"}`, data), wednesday, "", `
+		[3](party) => party 3
+		[may](when) => when 05-01 month
+		[9](price) => price 9 unknown
+		[12345](zip) =>
+		[Tomorrow](song) =>
+		[monday](listed) =>`)
+}
+
+func TestAutoReadsTheDeclaredKinds(t *testing.T) {
+	const text = "2 tickets for $5 tomorrow => "
+	declare := func(name string) sdk.Training { return sdk.Training{Entities: []nlu.Entity{{Name: name}}} }
+	check(t, trained(t, `{}`, declare("time")), wednesday, "", text+"[tomorrow] time 05-16 day")
+	check(t, trained(t, `{}`, declare("snips/amountOfMoney")), wednesday, "", text+"[$5] amount-of-money 5 $")
+	check(t, trained(t, `{"slots": {"leave": "time"}}`, declare("city")), wednesday, "", text+"[tomorrow] time 05-16 day")
+
+	for _, name := range []string{"city", "snips/city", ""} {
+		data := declare(name)
+		data.Batch = sdk.NewBatch(nlu.Words, example("[noon](time)"))
+		if _, err := configured(t, `{}`).Train(t.Context(), &data); !errors.Is(err, sdk.ErrIdle) {
+			t.Errorf("with only %q declared, got %v", name, err)
+		}
+	}
+}
+
+func TestLanguageWithoutRules(t *testing.T) {
+	for _, language := range []string{"zh", "und", "not a tag"} {
+		var warning string
+		data := sdk.Training{Job: sdk.Job{Language: language, Reporter: func(e sdk.Event) { warning = e.Warning }}}
+		_, err := configured(t, `{"kinds": "all"}`).Train(t.Context(), &data)
+		if !errors.Is(err, sdk.ErrIdle) || !strings.Contains(warning, language) {
+			t.Errorf("%s: got the error %v and the warning %q", language, err, warning)
+		}
+		check(t, trained(t, `{"kinds": "all", "locale": "en"}`, data), wednesday, "number", "six => 6")
+	}
+}
+
+func TestEveryLocaleCompiles(t *testing.T) {
+	folders, err := fs.ReadDir(locales, "locales")
+	if err != nil || len(folders) == 0 {
+		t.Fatal(folders, err)
+	}
+	for _, folder := range folders {
+		for _, region := range []string{"US", "GB", "AU", "CA"} {
+			if _, err := compileLocale(folder.Name() + "-" + region); err != nil {
+				t.Error(err)
+			}
+		}
+	}
+}
+
+func TestValidateNamesEveryMistake(t *testing.T) {
+	if err := configured(t, `{"kinds": ["auto", "url"], "slots": {"a": "none"}, "locale": "en-GB"}`).Validate(); err != nil {
+		t.Error(err)
+	}
+	err := configured(t, `{"kinds": "tim", "slots": {"a": "date"}, "locale": "english!", "timezone": "Local"}`).Validate()
+	for _, want := range []string{`kinds: "tim"`, `slots: a is given "date"`, `locale: "english!"`, `timezone: unknown time zone "Local"`} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestLoad(t *testing.T) {
+	// The first version of the state. It must load in every later release.
+	const stored = `{"version":1,"locale":"en-GB","timezone":"Europe/London","kinds":["time"],"slots":{"leave":["time"]}}`
+	p := new(tagger)
+	if err := p.Load([]byte(stored)); err != nil {
+		t.Fatal(err)
+	}
+	check(t, p, wednesday, "leave", "[3/6](leave) => 06-03T00:00+01:00 day")
+	for good, bad := range map[string]string{":1,": ":2,", "en-GB": "../en", "Europe/London": "../x", `["time"]}`: `["x"]}`, "}}": ""} {
+		if new(tagger).Load([]byte(strings.Replace(stored, good, bad, 1))) == nil {
+			t.Errorf("a state with %q for %q was loaded", bad, good)
+		}
+	}
+}
+
+func TestTagStopsWhenCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := everyKind(t).Tag(ctx, &sdk.Batch{Utterances: make([]sdk.Utterance, 1)}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,174 @@
+package values
+
+import (
+	"testing"
+	"time"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/sdk"
+)
+
+func TestDays(t *testing.T) {
+	check(t, everyKind(t), wednesday, "time", `
+		wednesday => 05-22 day
+		this wednesday => 05-15 day
+		last wednesday => 05-08 day
+		next friday => 05-24 day
+		on sat => 05-18 day
+		friday's weather => [friday] 05-17 day
+		the day after tomorrow => 05-17 day
+		May 15 => 05-15 day
+		5 may => 2031-05-05 day
+		Dec. 25 => 12-25 day
+		june the 5th, 2031 => 2031-06-05 day
+		march twenty fifth twenty seventeen => 2017-03-25 day
+		Feb 29 => 2032-02-29 day
+		monday 20 may => 05-20 day
+		friday the 13th => 09-13 day
+		on the 31st => 05-31 day
+		2030-06-01 => 06-01 day
+		first monday of june => 06-03 day
+		last day of february 2032 => 2032-02-29 day
+		thanksgiving 2031 => 2031-11-27 day
+		good friday 2024 => 2024-03-29 day
+		black friday => 11-29 day
+		2 days before christmas => 12-23 day
+		the friday after christmas => 12-27 day
+		a week from friday => 05-24 day
+		next week => 05-20 week
+		the week of june 5 => 06-03 week
+		in may => 05-01 month
+		last may => 2029-05-01 month
+		next may => 2031-05-01 month
+		q3 2031 => 2031-07-01 quarter
+		in 2031 => 2031-01-01 year
+		for 2 march 5 => [2] number 2 [march 5] 2031-03-05 day`)
+}
+
+func TestTimesOfDay(t *testing.T) {
+	check(t, everyKind(t), wednesday, "time", `
+		at 4pm => 05-15T16:00 hour
+		at 9am => 05-16T09:00 hour
+		at 9 => 05-15T21:00 hour
+		09:15 => 05-16T09:15 minute
+		215pm => 05-15T14:15 minute
+		12am => 05-16 hour
+		12 p.m. => 05-15T12:00 hour
+		5 o’clock => 05-15T17:00 hour
+		half past seven => 05-15T19:30 minute
+		quarter to 12pm => 05-15T11:45 minute
+		today at 7 => 05-15T19:00 hour
+		tomorrow at 7 => 05-16T07:00 hour
+		tomorrow at 3 => 05-16T15:00 hour
+		at 5 tomorrow morning => 05-16T05:00 hour
+		tonight at 1 => 05-16T01:00 hour
+		friday at midnight => 05-18 hour
+		wednesday at 4pm => 05-15T16:00 hour
+		wednesday at 9am => 05-22T09:00 hour
+		next friday at 7pm => 05-24T19:00 hour
+		last friday at 5pm => 05-10T17:00 hour
+		June 3rd, 2031 at 3:30 PM => 2031-06-03T15:30 minute
+		3pm EST => 05-15T19:00 hour
+		2030-06-01T10:00:05+02:00 => 06-01T08:00:05 second
+		now => 05-15T10:20 second
+		in 5 minutes => 05-15T10:25 second
+		in two hours => 05-15T12:20 minute
+		in 3 days => 05-18T10:00 hour
+		in 3 days at 5pm => 05-18T17:00 hour
+		2 days and 3 hours ago => 05-13T07:20 minute`)
+}
+
+func TestIntervals(t *testing.T) {
+	check(t, everyKind(t), wednesday, "time", `
+		2-5pm => 05-15T14:00..05-15T18:00
+		11-1pm => 05-15T11:00..05-15T14:00
+		10pm to 2am => 05-15T22:00..05-16T03:00
+		2:30 to 5pm tomorrow => 05-16T14:30..05-16T17:01
+		tomorrow from 9 to 5 => 05-16T09:00..05-16T18:00
+		tomorrow at noon until 2 => 05-16T12:00..05-16T15:00
+		9am-5pm EST => 05-15T13:00..05-15T22:00
+		June 3-6 => 06-03..06-07
+		28 to 3 june => 05-28..06-04
+		may 10-20 => 05-10..05-21
+		dec 28 to jan 3 2032 => 2031-12-28..2032-01-04
+		from monday to friday => 05-20..05-25
+		from friday to tomorrow => [friday] 05-17 day [tomorrow] 05-16 day
+		tonight => 05-15T18:00..05-16
+		this morning => 05-15..05-15T12:00
+		this weekend => 05-17T18:00..05-20
+		last weekend => 05-10T18:00..05-13
+		end of the month => 05-21..06-01
+		this winter => 12-21..2031-03-21
+		next 3 days => 05-16..05-19
+		the last hour => 05-15T09:20..05-15T10:20
+		after 6pm => 05-15T18:00..
+		friday before noon => ..05-17T12:00
+		since monday => 05-13..
+		before friday => ..05-17
+		by friday => ..05-18`)
+}
+
+func TestZonesAndTheCalendarsEdges(t *testing.T) {
+	// No answer may depend on this.
+	local := time.Local
+	time.Local = time.FixedZone("", -11*3600)
+	t.Cleanup(func() { time.Local = local })
+
+	p := everyKind(t)
+	for _, c := range []struct{ now, zone, table string }{
+		{"2030-05-15T20:00:00Z", "Asia/Kolkata", `
+			tomorrow at 7am => 05-17T07:00+05:30 hour
+			in 3 days => 05-19T01:00+05:30 hour`},
+		{"2030-05-15T23:00:00-08:00", "", `today => 05-16 day`},
+		{"2030-03-09T12:00:00-05:00", "America/New_York", `
+			tomorrow at 2:30am => 03-10T03:30-04:00 minute
+			in 24 hours => 03-10T13:00-04:00 minute
+			in one day => 03-10T12:00-04:00 hour
+			today to tomorrow => 03-09T00:00-05:00..03-11T00:00-04:00`},
+		{"2030-11-02T12:00:00-04:00", "America/New_York", `
+			tomorrow at 1:30am => 11-03T01:30-04:00 minute
+			in 24 hours => 11-03T11:00-05:00 minute`},
+		{"2030-11-03T01:45:00-04:00", "America/New_York", `
+			in 30 minutes => 11-03T01:15-05:00 second
+			at 1:30am => 11-03T01:30-05:00 minute`},
+		{"2030-10-26T12:00:00+02:00", "Europe/Berlin", `tomorrow at 2:30am => 10-27T02:30+02:00 minute`},
+		{"2018-11-03T12:00:00-03:00", "America/Sao_Paulo", `tomorrow => 2018-11-04T01:00-02:00 day`},
+		{"2032-01-31T09:00:00Z", "", `
+			in one month => 2032-02-29 day
+			next month => 2032-02-01 month
+			on the 30th => 2032-03-30 day
+			this winter => 2031-12-21..2032-03-21`},
+		{"2032-02-29T09:00:00Z", "", `
+			a year from today => 2033-02-28 day
+			tomorrow => 2032-03-01 day`},
+		{"2097-03-01T09:00:00Z", "", `February 29 => 2104-02-29 day`},
+		{"2030-12-31T23:30:00Z", "", `in an hour => 2031-01-01T00:30 minute`},
+		{"2030-05-19T12:00:00Z", "", `this weekend => 05-17T18:00..05-20`},
+	} {
+		now, err := time.Parse(time.RFC3339, c.now)
+		if err != nil {
+			t.Fatal(err)
+		}
+		check(t, p, nlu.Context{Now: now, Zone: c.zone}, "time", c.table)
+	}
+
+	tokyo := trained(t, `{"kinds": "time", "timezone": "Asia/Tokyo"}`, sdk.Training{})
+	check(t, tokyo, wednesday, "time", `now => 05-15T19:20+09:00 second`)
+	for _, zone := range []string{"Mars/Olympus", "Local"} {
+		batch := sdk.Batch{Utterances: []sdk.Utterance{{Text: "now", Context: nlu.Context{Zone: zone}}}}
+		if _, err := tokyo.Tag(t.Context(), &batch); err == nil {
+			t.Errorf("the zone %s was accepted", zone)
+		}
+	}
+}
+
+func TestRegions(t *testing.T) {
+	for locale, table := range map[string]string{
+		"en":    "3/4 => 2031-03-04 day\n13/4/31 => 2031-04-13 day\nmother's day => 2031-05-11 day",
+		"en-US": "3/4/2031 => 2031-03-04 day",
+		"en_gb": "3/4 => 2031-04-03 day\n3.4.2031 => 2031-04-03 day\nmother's day => 2031-03-23 day",
+		"en-AU": "3/4 => 2031-04-03 day\nthis summer => 12-01..2031-03-01",
+	} {
+		check(t, trained(t, `{"kinds": "time", "locale": "`+locale+`"}`, sdk.Training{}), wednesday, "time", table)
+	}
+}
