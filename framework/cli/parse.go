@@ -78,12 +78,7 @@ func (a *app) parseCommand() *cobra.Command {
 }
 
 func appendFrameJSON(dst []byte, frame *nlu.Frame, failure error) []byte {
-	dst = frame.AppendJSON(dst)
-	if failure != nil {
-		message, _ := json.Marshal(failure.Error())
-		dst = fmt.Appendf(dst[:len(dst)-1], `,"error":%s}`, message)
-	}
-	return append(dst, '\n')
+	return append(frame.AppendResult(dst, failure), '\n')
 }
 
 func appendFrameTable(dst []byte, frame *nlu.Frame, failure error) []byte {

@@ -80,12 +80,14 @@ func (a *app) rootCommand() *cobra.Command {
 	var commands []string
 	var verbose bool
 	root := group("nluhost", "Turn what people say into intents and slots",
+		a.demoCommand(),
 		a.trainCommand(),
 		a.parseCommand(),
 		a.evalCommand(),
 		a.compareCommand(),
 		a.discoverCommand(),
 		a.dataCommand(),
+		a.serveCommand(),
 		a.pluginCommand(),
 	)
 	root.Example = `  nluhost demo

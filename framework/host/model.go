@@ -134,6 +134,15 @@ func (m *Model) Err() error {
 	return errors.Join(errs...)
 }
 
+// Restarts counts the times that the model's plugins have been started again.
+func (m *Model) Restarts() int {
+	total := 0
+	for _, keeper := range m.keepers {
+		total += keeper.Restarts()
+	}
+	return total
+}
+
 // ID is a hash of the model's content.
 func (m *Model) ID() string { return m.bundle.ID }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -43,6 +44,14 @@ func (f Failures) Error() string {
 
 // Unwrap gives the first failure's error.
 func (f Failures) Unwrap() error { return f[0].Err }
+
+// Of returns the error of the request with this index, or nil.
+func (f Failures) Of(index int) error {
+	if i, failed := slices.BinarySearchFunc(f, index, func(f Failure, index int) int { return f.Index - index }); failed {
+		return f[i].Err
+	}
+	return nil
+}
 
 // call is one request on its way through the model.
 type call struct {
@@ -135,7 +144,7 @@ func (m *Model) ParseBatch(ctx context.Context, requests []Request) ([]nlu.Frame
 	for i := range calls {
 		if calls[i].err != nil {
 			failures = append(failures, Failure{i, calls[i].err})
-			frames[i] = nlu.Frame{Text: requests[i].Text}
+			frames[i] = nlu.Frame{Text: strings.ToValidUTF8(requests[i].Text, "\uFFFD")}
 		}
 	}
 	if failures != nil {

@@ -2,6 +2,7 @@ package nlu
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/go-faster/jx"
 )
@@ -37,6 +38,17 @@ func (f *Frame) AppendJSON(dst []byte) []byte {
 	if f.Retrieval != nil {
 		w.retrieval(f.Retrieval)
 	}
+	w.ObjEnd()
+	return w.Buf
+}
+
+// AppendResult is AppendJSON for one of a batch: if it failed, an "error" key says why.
+func (f *Frame) AppendResult(dst []byte, failure error) []byte {
+	if dst = f.AppendJSON(dst); failure == nil {
+		return dst
+	}
+	w := answerWriter{jx.Writer{Buf: dst[:len(dst)-1]}}
+	w.text(`,"error":`, strings.ToValidUTF8(failure.Error(), "\uFFFD"))
 	w.ObjEnd()
 	return w.Buf
 }

@@ -11,7 +11,6 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -150,14 +149,9 @@ func (j *Job) parse(ctx context.Context, c *chunk) {
 		return
 	}
 	c.output = buffers.Get().(*[]byte)
-	out, failures := (*c.output)[:0], c.failures
+	out := (*c.output)[:0]
 	for i := range frames {
-		var failure error
-		if len(failures) > 0 && failures[0].Index == i {
-			failure, failures = failures[0].Err, failures[1:]
-			frames[i].Text = strings.ToValidUTF8(frames[i].Text, string(utf8.RuneError))
-		}
-		out = j.Format(out, &frames[i], failure)
+		out = j.Format(out, &frames[i], c.failures.Of(i))
 	}
 	*c.output = out
 }

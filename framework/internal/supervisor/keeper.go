@@ -22,8 +22,9 @@ type Keeper struct {
 	stop context.CancelFunc
 	done chan struct{}
 
-	running atomic.Pointer[Process]
-	mu      sync.Mutex
+	running  atomic.Pointer[Process]
+	restarts atomic.Int64
+	mu       sync.Mutex
 	// failure is why the last restart failed; changed closes when the next has been tried.
 	failure error
 	changed chan struct{}
@@ -93,6 +94,7 @@ func (k *Keeper) announce(p *Process, err error) {
 	defer k.mu.Unlock()
 	if k.failure = err; err == nil {
 		k.running.Store(p)
+		k.restarts.Add(1)
 	}
 	close(k.changed)
 	k.changed = make(chan struct{})
@@ -122,6 +124,9 @@ func (k *Keeper) Err() error {
 	defer k.mu.Unlock()
 	return k.failure
 }
+
+// Restarts counts the times that the plugin has been started again.
+func (k *Keeper) Restarts() int { return int(k.restarts.Load()) }
 
 // Close ends the plugin for good.
 func (k *Keeper) Close() {

@@ -1,0 +1,80 @@
+package server
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/common/expfmt"
+	"github.com/valyala/fasthttp"
+)
+
+// metrics has no label that a request can choose, so their number stays fixed.
+type metrics struct {
+	registry              *prometheus.Registry
+	requests, loads       *prometheus.CounterVec
+	seconds               *prometheus.HistogramVec
+	utterances, fallbacks prometheus.Counter
+	unrouted              meter
+}
+
+func newMetrics(s *Server) *metrics {
+	m := &metrics{registry: prometheus.NewRegistry()}
+	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	add := promauto.With(m.registry)
+	m.requests = add.NewCounterVec(prometheus.CounterOpts{Name: "nluhost_requests_total", Help: "Requests answered."}, []string{"route", "code"})
+	m.seconds = add.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "nluhost_request_seconds", Help: "Time to answer a request.", Buckets: prometheus.ExponentialBuckets(50e-6, 3, 12),
+	}, []string{"route"})
+	m.utterances = add.NewCounter(prometheus.CounterOpts{Name: "nluhost_utterances_total", Help: "Utterances answered."})
+	m.fallbacks = add.NewCounter(prometheus.CounterOpts{Name: "nluhost_fallbacks_total", Help: "Utterances answered with nlu_fallback."})
+	m.loads = add.NewCounterVec(prometheus.CounterOpts{Name: "nluhost_model_loads_total", Help: "Attempts to load a model."}, []string{"result"})
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "nluhost_waiting_utterances", Help: "Utterances waiting for the model or in it."},
+		func() float64 { return float64(s.waiting.Load()) })
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "nluhost_plugin_restarts", Help: "Times that the current model's plugins were started again."},
+		func() float64 {
+			if current := s.models.current.Load(); current != nil {
+				return float64(current.Restarts())
+			}
+			return 0
+		})
+	m.unrouted = m.meter("other")
+	return m
+}
+
+func (m *metrics) serve(ctx *fasthttp.RequestCtx) error {
+	families, err := m.registry.Gather()
+	if err != nil {
+		return err
+	}
+	ctx.SetContentType(string(expfmt.NewFormat(expfmt.TypeTextPlain)))
+	for _, family := range families {
+		if _, err := expfmt.MetricFamilyToText(ctx, family); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// meter records one route's requests, with the labels of the usual answer looked up in advance.
+type meter struct {
+	requests *prometheus.CounterVec
+	ok       prometheus.Counter
+	seconds  prometheus.Observer
+}
+
+func (m *metrics) meter(route string) meter {
+	requests := m.requests.MustCurryWith(prometheus.Labels{"route": route})
+	return meter{requests, requests.WithLabelValues("200"), m.seconds.WithLabelValues(route)}
+}
+
+func (m meter) record(status int, took time.Duration) {
+	if status == fasthttp.StatusOK {
+		m.ok.Inc()
+	} else {
+		m.requests.WithLabelValues(strconv.Itoa(status)).Inc()
+	}
+	m.seconds.Observe(took.Seconds())
+}

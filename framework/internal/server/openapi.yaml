@@ -1,0 +1,276 @@
+openapi: 3.0.3
+info:
+  title: nluhost
+  version: "1"
+  description: >-
+    Rasa's NLU API, with a batch parse, probes and metrics added. Offsets count Unicode code points, end exclusive.
+    Where the server has a token, send it in the query, as a bearer header, or as "token" in a JSON body.
+security: [{}, {query: []}, {bearer: []}]
+paths:
+  /:
+    get:
+      summary: Rasa's greeting
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Text"}
+  /version:
+    get:
+      summary: The version of Rasa's API, and of nluhost
+      security: []
+      responses:
+        "200":
+          description: The versions.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [version, minimum_compatible_version, nluhost_version]
+                properties:
+                  version: {type: string}
+                  minimum_compatible_version: {type: string}
+                  nluhost_version: {type: string}
+  /status:
+    get:
+      summary: The loaded model
+      responses:
+        "200":
+          description: A model is loaded.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [model_file, model_id, num_active_training_jobs]
+                properties:
+                  model_file: {type: string}
+                  model_id: {type: string}
+                  num_active_training_jobs: {type: integer}
+        default: {$ref: "#/components/responses/Error"}
+  /model/parse:
+    post:
+      summary: Find the intent and slots of a text
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Request"}
+      responses:
+        "200":
+          description: The frame.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Frame"}
+        default: {$ref: "#/components/responses/Error"}
+  /model/parse/batch:
+    post:
+      summary: Parse many texts
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf:
+                - $ref: "#/components/schemas/Context"
+                - type: object
+                  required: [texts]
+                  properties:
+                    texts:
+                      type: array
+                      maxItems: 1000
+                      items:
+                        oneOf: [{type: string}, {$ref: "#/components/schemas/Request"}]
+      responses:
+        "200":
+          description: A frame for each text, in order. One that failed has an error.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [results]
+                properties:
+                  results: {type: array, items: {$ref: "#/components/schemas/Frame"}}
+        default: {$ref: "#/components/responses/Error"}
+  /model:
+    put:
+      summary: Serve another file of the models folder
+      description: Off unless the server has a token. If it fails, the old model goes on serving.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [model_file]
+              properties:
+                model_file: {type: string}
+      responses:
+        "204": {description: The model is serving.}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Unload the model
+      description: Off unless the server has a token.
+      responses:
+        "204": {description: No model is loaded.}
+        default: {$ref: "#/components/responses/Error"}
+  /model/train:
+    post:
+      summary: Train a model with the server's config
+      description: Off unless the server has a token. The model is not loaded.
+      parameters:
+        - {name: save_to_default_model_directory, in: query, schema: {type: boolean, default: true}}
+        - {name: force_training, in: query, description: Accepted; every request trains., schema: {type: boolean}}
+      requestBody: {$ref: "#/components/requestBodies/Data"}
+      responses:
+        "200":
+          description: The model file.
+          headers:
+            filename: {required: true, description: Its name in the models folder., schema: {type: string}}
+          content:
+            application/octet-stream:
+              schema: {type: string, format: binary}
+        default: {$ref: "#/components/responses/Error"}
+  /model/test/intents:
+    post:
+      summary: Score a model, or cross-validate the server's config
+      description: Off unless the server has a token.
+      parameters:
+        - {name: model, in: query, description: A file of the models folder; by default the loaded model., schema: {type: string}}
+        - {name: cross_validation_folds, in: query, schema: {type: integer, minimum: 2, maximum: 20}}
+      requestBody: {$ref: "#/components/requestBodies/Data"}
+      responses:
+        "200":
+          description: Rasa's evaluation.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [intent_evaluation, entity_evaluation, response_selection_evaluation]
+                properties:
+                  intent_evaluation: {type: object, nullable: true}
+                  entity_evaluation: {type: object, nullable: true}
+                  response_selection_evaluation: {type: object, nullable: true}
+        default: {$ref: "#/components/responses/Error"}
+  /healthz:
+    get:
+      summary: Liveness
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Text"}
+  /readyz:
+    get:
+      summary: Readiness; 503 with no model, with a plugin that cannot start, or while stopping
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Text"}
+        default: {$ref: "#/components/responses/Error"}
+  /metrics:
+    get:
+      summary: Prometheus metrics
+      responses:
+        "200": {$ref: "#/components/responses/Text"}
+        default: {$ref: "#/components/responses/Error"}
+  /openapi.yaml:
+    get:
+      summary: This file
+      security: []
+      responses:
+        "200": {description: The file.}
+  /ui:
+    get:
+      summary: The playground
+      security: []
+      responses:
+        "200": {description: The page.}
+components:
+  securitySchemes:
+    query: {type: apiKey, in: query, name: token}
+    bearer: {type: http, scheme: bearer}
+  requestBodies:
+    Data:
+      required: true
+      description: Rasa YAML or JSON, or any other format that a single data file may have.
+      content:
+        application/x-yaml:
+          schema: {type: object}
+        application/json:
+          schema: {type: object}
+  responses:
+    Text:
+      description: Plain text.
+      content:
+        text/plain:
+          schema: {type: string}
+    Error:
+      description: >-
+        400 a bad request, 401 a missing or wrong token, 403 a route that is off, 408 a slow client, 409 no model,
+        413 a large body or batch, 429 a full queue, 500 a failed plugin, 503 not ready or out of time.
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [version, status, message, reason, details, help, code]
+            properties:
+              version: {type: string}
+              status: {type: string, enum: [failure]}
+              message: {type: string}
+              reason: {type: string}
+              details: {type: object}
+              help: {type: string, nullable: true}
+              code: {type: integer}
+  schemas:
+    Context:
+      type: object
+      properties:
+        allowed_intents: {type: array, nullable: true, items: {type: string}, description: "If any, only these are answered."}
+        reference_time: {type: string, nullable: true, format: date-time, description: The moment that "tomorrow" counts from.}
+        timezone: {type: string, nullable: true, description: An IANA name such as Europe/Paris.}
+    Request:
+      allOf:
+        - $ref: "#/components/schemas/Context"
+        - type: object
+          required: [text]
+          properties:
+            text: {type: string, maxLength: 10000}
+    Confidence: {type: number, minimum: 0, maximum: 1}
+    Intent:
+      type: object
+      additionalProperties: false
+      required: [name, confidence]
+      properties:
+        name: {type: string, nullable: true}
+        confidence: {$ref: "#/components/schemas/Confidence"}
+    Entity:
+      type: object
+      additionalProperties: false
+      required: [entity, start, end, value, extractor]
+      properties:
+        entity: {type: string}
+        start: {type: integer}
+        end: {type: integer}
+        value: {nullable: true, description: "The text, its synonym, or a typed value."}
+        role: {type: string}
+        group: {type: string}
+        confidence_entity: {$ref: "#/components/schemas/Confidence"}
+        confidence_role: {$ref: "#/components/schemas/Confidence"}
+        confidence_group: {$ref: "#/components/schemas/Confidence"}
+        extractor: {type: string}
+        processors: {type: array, items: {type: string}}
+        text: {type: string, description: With a typed value only.}
+        confidence: {$ref: "#/components/schemas/Confidence"}
+        additional_info: {type: object, description: "With a typed value only, in Duckling's shape."}
+    Frame:
+      type: object
+      additionalProperties: false
+      required: [text, intent, entities, text_tokens, intent_ranking]
+      properties:
+        text: {type: string}
+        intent: {$ref: "#/components/schemas/Intent"}
+        entities: {type: array, items: {$ref: "#/components/schemas/Entity"}}
+        text_tokens: {type: array, items: {type: array, minItems: 2, maxItems: 2, items: {type: integer}}}
+        intent_ranking: {type: array, maxItems: 11, items: {$ref: "#/components/schemas/Intent"}}
+        response_selector: {type: object, description: With retrieval intents only.}
+        error: {type: string, description: "In a batch, why this text has no answer."}

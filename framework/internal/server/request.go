@@ -1,0 +1,167 @@
+package server
+
+import (
+	"bytes"
+	"errors"
+	"time"
+
+	"github.com/go-faster/jx"
+	"github.com/valyala/fasthttp"
+
+	"github.com/nluhost/nluhost/framework/host"
+)
+
+// readObject calls field for each key of a JSON body whose value is not null.
+func readObject(body []byte, field func(d *jx.Decoder, key string) error) error {
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
+	if len(body) == 0 {
+		return badRequest("the body is empty; send a JSON object")
+	}
+	// The decoder's own message would quote the body, and with it perhaps the token.
+	if body[0] != '{' || !jx.Valid(body) {
+		return badRequest("the body is not one valid JSON object")
+	}
+	d := jx.GetDecoder()
+	defer jx.PutDecoder(d)
+	d.ResetBytes(body)
+	err := readFields(d, field)
+	if f, ok := errors.AsType[*failure](err); ok {
+		return f
+	}
+	return err
+}
+
+func readFields(d *jx.Decoder, field func(d *jx.Decoder, key string) error) error {
+	return d.Obj(func(d *jx.Decoder, key string) error {
+		if d.Next() == jx.Null {
+			return d.Null()
+		}
+		return field(d, key)
+	})
+}
+
+func readString(d *jx.Decoder, key string) (string, error) {
+	if d.Next() != jx.String {
+		return "", badRequest("%q must be a string", key)
+	}
+	return d.Str()
+}
+
+func readList(d *jx.Decoder, key string, item func(*jx.Decoder) error) error {
+	if d.Next() != jx.Array {
+		return badRequest("%q must be a list", key)
+	}
+	return d.Arr(item)
+}
+
+// tokenIn returns the token of a JSON body, which is where Rasa Core puts it.
+func tokenIn(body []byte) (token []byte) {
+	// A broken body has no token.
+	_ = readObject(body, func(d *jx.Decoder, key string) (err error) {
+		if key != "token" {
+			return d.Skip()
+		}
+		token, err = d.StrAppend(nil)
+		return err
+	})
+	return token
+}
+
+// parseRequest is a host.Request being read.
+type parseRequest struct {
+	host.Request
+	hasText bool
+}
+
+func (r *parseRequest) field(d *jx.Decoder, key string) (err error) {
+	switch key {
+	case "text":
+		if d.Next() != jx.Array {
+			r.Text, err = readString(d, key)
+			r.hasText = true
+			return err
+		}
+		// Rasa takes the first of a list.
+		return d.Arr(func(d *jx.Decoder) error {
+			if r.hasText {
+				return d.Skip()
+			}
+			r.Text, err = readString(d, key)
+			r.hasText = true
+			return err
+		})
+	case "allowed_intents":
+		r.Intents = nil
+		return readList(d, key, func(d *jx.Decoder) error {
+			intent, err := readString(d, "each of allowed_intents")
+			r.Intents = append(r.Intents, intent)
+			return err
+		})
+	case "reference_time":
+		text, err := readString(d, key)
+		if err != nil {
+			return err
+		}
+		if r.Now, err = time.Parse(time.RFC3339, text); err != nil {
+			return badRequest(`"reference_time" must be written like 2030-05-15T20:00:00Z`)
+		}
+		return nil
+	case "timezone":
+		r.Zone, err = readString(d, key)
+		return err
+	}
+	return d.Skip()
+}
+
+func errNoText() error { return badRequest(`there is no "text"; send {"text": "..."}`) }
+
+func readParse(body []byte) (host.Request, error) {
+	var r parseRequest
+	err := readObject(body, r.field)
+	if err == nil && !r.hasText {
+		err = errNoText()
+	}
+	return r.Request, err
+}
+
+// readBatch reads {"texts": [...]}. An item is a string, or an object like the body of one parse;
+// what an item does not say, the keys beside "texts" do.
+func readBatch(body []byte) ([]host.Request, error) {
+	var shared parseRequest
+	var requests []host.Request
+	err := readObject(body, func(d *jx.Decoder, key string) error {
+		if key != "texts" {
+			return shared.field(d, key)
+		}
+		requests = []host.Request{}
+		return readList(d, key, func(d *jx.Decoder) (err error) {
+			if len(requests) == batchTexts {
+				return fail(fasthttp.StatusRequestEntityTooLarge, "a batch may hold at most %d texts", batchTexts)
+			}
+			var item parseRequest
+			if d.Next() != jx.Object {
+				item.Text, err = readString(d, "each of texts")
+			} else if err = readFields(d, item.field); err == nil && !item.hasText {
+				err = errNoText()
+			}
+			requests = append(requests, item.Request)
+			return err
+		})
+	})
+	if err == nil && requests == nil {
+		err = badRequest(`there is no "texts"; send {"texts": ["...", "..."]}`)
+	}
+	for i := range requests {
+		r := &requests[i]
+		if r.Intents == nil {
+			r.Intents = shared.Intents
+		}
+		if r.Now.IsZero() {
+			r.Now = shared.Now
+		}
+		if r.Zone == "" {
+			r.Zone = shared.Zone
+		}
+	}
+	return requests, err
+}
