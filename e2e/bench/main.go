@@ -1,0 +1,90 @@
+// Command bench times the built binary beside its Python peers, one after the other on the same
+// cores, and prints a table. It needs Linux, micromamba and, for serving, wrk.
+//
+//	go run ./e2e/bench                       # paper, default, serve and discover
+//	taskset -c 0 go run ./e2e/bench default  # one part, on one core
+//	go run ./e2e/bench scale kernels soak    # the parts that have no peer
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+var parts = map[string]func(*bench){
+	"paper": (*bench).paper, "default": (*bench).defaultModel, "serve": (*bench).serve, "discover": (*bench).discover,
+	"scale": (*bench).scale, "kernels": (*bench).kernels, "soak": (*bench).soak,
+}
+
+// bench holds what the parts share.
+type bench struct {
+	dir, binary, python string
+	// runs is how often each of nluhost's own figures is taken; the median counts.
+	runs int
+	// alone leaves the peers out.
+	alone bool
+}
+
+func main() {
+	log.SetFlags(0)
+	b := &bench{}
+	flag.StringVar(&b.python, "python", "", "a Python with the packages of peers/environment.yml (default: make one with micromamba)")
+	flag.IntVar(&b.runs, "runs", 3, "how often to take each of nluhost's figures")
+	flag.BoolVar(&b.alone, "alone", false, "leave the peers out")
+	flag.Parse()
+	names := flag.Args()
+	if len(names) == 0 {
+		names = []string{"paper", "default", "serve", "discover"}
+	}
+	for _, name := range names {
+		if parts[name] == nil {
+			log.Fatalf("there is no part %q; see `go doc ./e2e/bench`", name)
+		}
+	}
+	b.dir = must(os.MkdirTemp("", "nluhost-bench"))
+	defer os.RemoveAll(b.dir)
+	b.binary = b.path("nluhost")
+	output(command("go", "build", "-o", b.binary, "./cmd/nluhost"))
+	if os.Getenv("NLUHOST_DATA") == "" {
+		check(os.Setenv("NLUHOST_DATA", filepath.Join(cacheDir(), "data")))
+	}
+	for _, corpus := range []string{"atis", "snips", "hwu64", "mit-restaurant"} {
+		output(b.nluhost("data", "fetch", corpus))
+	}
+	fmt.Printf("Cores: %d\n\n| measure | nluhost | peer | times better |\n|---|---|---|---|\n", runtime.NumCPU())
+	for _, name := range names {
+		parts[name](b)
+	}
+}
+
+func cacheDir() string { return filepath.Join(must(os.UserCacheDir()), "nluhost") }
+
+func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
+
+// row prints a figure. Where there is a peer's, better is the ratio that is above 1 when ours wins.
+func row(measure, format string, ours, peers float64, better func(ours, peers float64) float64) {
+	if peers == 0 {
+		fmt.Printf("| %s | "+format+" | | |\n", measure, ours)
+		return
+	}
+	fmt.Printf("| %s | "+format+" | "+format+" | %.1f |\n", measure, ours, peers, better(ours, peers))
+}
+
+func higher(ours, peers float64) float64 { return ours / peers }
+func lower(ours, peers float64) float64  { return peers / ours }
+
+// check panics, so that deferred calls still stop the servers and remove the files.
+func check(err error) {
+	if err != nil {
+		log.Panic(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

@@ -1,0 +1,179 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+func command(name string, args ...string) *exec.Cmd {
+	cmd := exec.Command(name, args...)
+	// These pin numpy to slow routines.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OPENBLAS_") })
+	return cmd
+}
+
+func (b *bench) nluhost(args ...string) *exec.Cmd { return command(b.binary, args...) }
+
+func (b *bench) peerCommand(script string, args ...string) *exec.Cmd {
+	if b.python == "" {
+		env := filepath.Join(cacheDir(), "peers")
+		if b.python = filepath.Join(env, "bin", "python"); !exists(b.python) {
+			output(command("micromamba", "create", "-y", "-p", env, "-f", "e2e/bench/peers/environment.yml"))
+		}
+	}
+	return command(b.python, append([]string{"-B", filepath.Join("e2e/bench/peers", script)}, args...)...)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// peer runs a peer's script and returns what it prints. With -alone that is T's zero value.
+func peer[T any](b *bench, script string, args ...string) (result T) {
+	if !b.alone {
+		check(json.Unmarshal(output(b.peerCommand(script, args...)), &result))
+	}
+	return result
+}
+
+func output(cmd *exec.Cmd) []byte {
+	var stdout bytes.Buffer
+	cmd.Stdout = &stdout
+	finish(cmd, func() {})
+	return stdout.Bytes()
+}
+
+// finish runs a command, and meanwhile during.
+func finish(cmd *exec.Cmd, during func()) {
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	check(cmd.Start())
+	during()
+	if err := cmd.Wait(); err != nil {
+		check(fmt.Errorf("%v: %w\n%s", cmd.Args, err, &stderr))
+	}
+}
+
+func (b *bench) median(measure func() float64) float64 {
+	values := make([]float64, b.runs)
+	for i := range values {
+		values[i] = measure()
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+// seconds times a whole run of nluhost, from before its start to after its exit.
+func (b *bench) seconds(input string, args ...string) float64 {
+	return b.median(func() float64 {
+		cmd := b.nluhost(args...)
+		if input != "" {
+			file := must(os.Open(input))
+			defer file.Close()
+			cmd.Stdin = file
+		}
+		began := time.Now()
+		finish(cmd, func() {})
+		return time.Since(began).Seconds()
+	})
+}
+
+// peak runs a command once, and returns its seconds and the most megabytes that it and its
+// plugins held at once.
+func peak(cmd *exec.Cmd) (seconds, megabytes float64) {
+	began, stop, stopped := time.Now(), make(chan struct{}), make(chan struct{})
+	finish(cmd, func() {
+		go func() {
+			defer close(stopped)
+			for {
+				select {
+				case <-stop:
+					return
+				case <-time.After(20 * time.Millisecond):
+					megabytes = max(megabytes, resident(cmd.Process.Pid))
+				}
+			}
+		}()
+	})
+	seconds = time.Since(began).Seconds()
+	close(stop)
+	<-stopped
+	return seconds, megabytes
+}
+
+// resident adds up the resident megabytes of a process and its children. The pages of the one
+// executable, which they share, count once for each.
+func resident(pid int) float64 {
+	statm, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
+	var size, pages float64
+	_, _ = fmt.Sscan(string(statm), &size, &pages)
+	total := pages * float64(os.Getpagesize()) / 1e6
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			total += resident(must(strconv.Atoi(child)))
+		}
+	}
+	return total
+}
+
+// texts returns the utterances of a corpus.
+func (b *bench) texts(data string) []string {
+	rows := b.path("rows.jsonl")
+	_ = os.Remove(rows)
+	output(b.nluhost("data", "convert", "--data", data, "-o", rows))
+	var texts []string
+	for line := range bytes.Lines(must(os.ReadFile(rows))) {
+		var row struct{ Text string }
+		if check(json.Unmarshal(line, &row)); row.Text != "" {
+			texts = append(texts, row.Text)
+		}
+	}
+	return texts
+}
+
+// write makes a file of n lines.
+func (b *bench) write(name string, n int, line func(i int) string) string {
+	file := must(os.Create(b.path(name)))
+	w := bufio.NewWriter(file)
+	for i := range n {
+		must(io.WriteString(w, line(i)+"\n"))
+	}
+	check(w.Flush())
+	check(file.Close())
+	return file.Name()
+}
+
+const bulkLines = 100_000
+
+// lines repeats a corpus's utterances to make the input of a bulk parse. No answer is ever cached.
+func (b *bench) lines(data string) string {
+	texts := b.texts(data)
+	return b.write("lines.txt", bulkLines, func(i int) string { return texts[i%len(texts)] })
+}
+
+func (b *bench) parseRate(model, lines string) float64 {
+	return bulkLines / b.seconds(lines, "parse", "--json", "-m", model)
+}
+
+// footprint prints the time to a first answer, and the memory of a bulk parse.
+func (b *bench) footprint(name, model, lines string) {
+	row(name+": start to first answer", "%.0f ms", 1000*b.seconds("", "parse", "--json", "-m", model, "a flight to Boston"), 0, nil)
+	cmd, input := b.nluhost("parse", "--json", "-m", model), must(os.Open(lines))
+	defer input.Close()
+	cmd.Stdin = input
+	_, megabytes := peak(cmd)
+	row(name+": memory while parsing", "%.0f MB", megabytes, 0, nil)
+}
