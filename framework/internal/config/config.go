@@ -95,7 +95,10 @@ func Load(name string, environ, overrides []string) (*Config, error) {
 		c.readStages(kind, top[Section(kind)])
 	}
 	c.readPlugins(top["plugins"])
-	return c, decode(top, c)
+	if err := decode(top, c); err != nil {
+		return nil, fmt.Errorf("%s: data.train and data.test must be paths, or lists of them", name)
+	}
+	return c, nil
 }
 
 // decode moves checked values into a struct.

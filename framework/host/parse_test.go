@@ -1,0 +1,91 @@
+package host_test
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"sync"
+	"testing"
+
+	"github.com/nluhost/nluhost/framework/host"
+)
+
+func travel(t testing.TB) (*host.Model, []host.Request) {
+	var h host.Host
+	model := must(h.Load(t.Context(), modelFile))
+	t.Cleanup(model.Close)
+	var requests []host.Request
+	for _, example := range must(h.TrainingData(t.Context(), "../../examples/travel")).Examples {
+		requests = append(requests, host.Request{Text: example.Text})
+	}
+	return model, requests
+}
+
+func TestAnAnswerDoesNotDependOnItsCompany(t *testing.T) {
+	model, requests := travel(t)
+	together := must(model.ParseBatch(t.Context(), requests))
+	var callers sync.WaitGroup
+	for i, request := range requests {
+		callers.Go(func() {
+			frame, err := model.ParseRequest(t.Context(), request)
+			if err != nil || !reflect.DeepEqual(frame.AppendJSON(nil), together[i].AppendJSON(nil)) {
+				t.Errorf("got %+v, %v; in a batch it is %+v", frame, err, together[i])
+			}
+		})
+	}
+	callers.Wait()
+}
+
+func TestCancelAndClose(t *testing.T) {
+	model, requests := travel(t)
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := model.Parse(cancelled, "hello"); !errors.Is(err, context.Canceled) {
+		t.Errorf("Parse gave %v", err)
+	}
+	if _, err := model.ParseBatch(cancelled, requests); !errors.Is(err, context.Canceled) {
+		t.Errorf("ParseBatch gave %v", err)
+	}
+	var callers sync.WaitGroup
+	for _, request := range requests {
+		callers.Go(func() {
+			if _, err := model.ParseRequest(t.Context(), request); err != nil && !errors.Is(err, host.ErrClosed) {
+				t.Errorf("a call that met Close gave %v", err)
+			}
+		})
+	}
+	model.Close()
+	callers.Wait()
+	if _, err := model.Parse(t.Context(), "hello"); !errors.Is(err, host.ErrClosed) {
+		t.Errorf("after Close, Parse gave %v", err)
+	}
+}
+
+func BenchmarkParse(b *testing.B) {
+	model, requests := travel(b)
+	for i := 0; b.Loop(); i++ {
+		must(model.ParseRequest(b.Context(), requests[i%len(requests)]))
+	}
+}
+
+func BenchmarkParseParallel(b *testing.B) {
+	model, requests := travel(b)
+	b.SetParallelism(16)
+	b.ResetTimer()
+	b.RunParallel(func(pb *testing.PB) {
+		for i := 0; pb.Next(); i++ {
+			must(model.ParseRequest(b.Context(), requests[i%len(requests)]))
+		}
+	})
+}
+
+func BenchmarkParseBatch(b *testing.B) {
+	model, requests := travel(b)
+	for len(requests) < 10_000 {
+		requests = append(requests, requests...)
+	}
+	for b.Loop() {
+		must(model.ParseBatch(b.Context(), requests))
+	}
+	b.ReportMetric(float64(b.N*len(requests))/b.Elapsed().Seconds(), "utterances/s")
+}
