@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/nluhost/nluhost/framework/internal/suggest"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -204,6 +203,9 @@ func (c *checker) labels(data *nlu.Dataset, examples []nlu.Example) {
 	if names := intents.names(); len(names) == 1 {
 		c.report(intents[names[0]].at, Warning, "%s is the only intent, so there is no other to tell it from", quote(names[0]))
 	}
+	if len(examples) > 0 && len(intents)+len(entities) == 0 {
+		c.report(examples[0].Source, Error, "no example has an intent or an entity; for unlabelled text, see `nluhost discover`")
+	}
 	unlabelled := uses{}
 	for _, example := range examples {
 		if example.Intent == "" && len(intents) > 0 {
@@ -217,9 +219,13 @@ func (c *checker) labels(data *nlu.Dataset, examples []nlu.Example) {
 	if len(data.Intents) == 0 {
 		return
 	}
+	declared := map[string]bool{}
+	for _, name := range data.Intents {
+		declared[name] = true
+	}
 	for _, name := range intents.names() {
-		if base, _, _ := strings.Cut(name, "/"); !slices.Contains(data.Intents, name) && !slices.Contains(data.Intents, base) {
-			c.report(intents[name].at, Warning, "intent %s is not in the domain; %s", quote(name), suggest.Hint(name, data.Intents))
+		if base, _, _ := strings.Cut(name, "/"); !declared[name] && !declared[base] {
+			c.report(intents[name].at, Warning, "intent %s is not among the domain's intents; add it there, or correct its name", quote(name))
 		}
 	}
 }

@@ -26,12 +26,12 @@ const outOfScope = "oos_"
 
 // splitNamed returns the split that a word stands for, or "".
 func splitNamed(word string) Split {
-	switch strings.TrimSuffix(strings.ToLower(strings.TrimSpace(word)), "set") {
+	switch strings.TrimSuffix(strings.TrimSuffix(nlu.Fold(strings.TrimSpace(word)), "set"), "data") {
 	case "train", "training":
 		return Train
 	case "dev", "devel", "development", "val", "valid", "validation":
 		return Dev
-	case "test", "tests", "testing", "eval", "evaluation", "holdout", "heldout":
+	case "test", "tests", "testing", "testa", "testb", "eval", "evaluation", "holdout", "heldout":
 		return Test
 	}
 	return ""
@@ -47,7 +47,10 @@ type nameMark struct {
 // markOf reads a path below the folder that the user named. The outermost sure mark counts.
 func markOf(relative string) nameMark {
 	var found nameMark
-	for name := range strings.SplitSeq(filepath.ToSlash(stem(relative)), "/") {
+	if splitNamed(strings.TrimPrefix(filepath.Ext(relative), ".")) == "" {
+		relative = stem(relative)
+	}
+	for name := range strings.SplitSeq(filepath.ToSlash(relative), "/") {
 		var mark nameMark
 		for _, word := range nameWords(name) {
 			switch split := splitNamed(word); {
@@ -55,11 +58,13 @@ func markOf(relative string) nameMark {
 				mark.doubtful = mark.doubtful || !slices.Contains([]string{"data", "dataset", "set", "nlu", "examples", "split"}, word)
 			case mark.split == "":
 				mark.split = split
-			default: // "train_test_split" marks neither.
-				mark = nameMark{split: All}
+			case mark.split == Train: // as in "train_booking_test.yml"
+				mark = nameMark{split, true}
+			default:
+				mark.doubtful = true
 			}
 		}
-		if mark.split == "" || mark.split == All {
+		if mark.split == "" {
 			continue
 		}
 		if !mark.doubtful {
@@ -95,8 +100,24 @@ func nameWords(name string) []string {
 	return strings.Fields(spaced.String())
 }
 
-// settle drops a doubtful mark from a file that shares no intent with the training files: it cannot
-// be a test of them.
+// markTwins marks a name with no separators, such as "restauranttest.bio", by its training twin.
+func markTwins(files []*file) {
+	names := map[string]bool{}
+	for _, f := range files {
+		names[strings.ToLower(f.name)] = true
+	}
+	for _, f := range files {
+		name := strings.ToLower(f.name)
+		for _, word := range []string{"test", "valid", "dev"} {
+			if at := strings.LastIndex(name, word); at >= 0 && f.named.split == "" && names[name[:at]+"train"+name[at+len(word):]] {
+				f.named.split = splitNamed(word)
+			}
+		}
+	}
+}
+
+// settle drops a doubtful mark from a file whose intents the training files mostly lack: it is no
+// test of them.
 func settle(files []*file) {
 	if !slices.ContainsFunc(files, func(f *file) bool { return f.named.doubtful }) {
 		return
@@ -110,8 +131,13 @@ func settle(files []*file) {
 		}
 	}
 	for _, f := range files {
-		shares := slices.ContainsFunc(f.data.Examples, func(e nlu.Example) bool { return trained[e.Intent] })
-		if f.named.doubtful && len(trained) > 0 && !shares {
+		known := 0
+		for _, example := range f.data.Examples {
+			if trained[example.Intent] {
+				known++
+			}
+		}
+		if f.named.doubtful && len(trained) > 0 && 2*known < len(f.data.Examples) {
 			f.named = nameMark{}
 		}
 	}
@@ -136,8 +162,11 @@ func (c *collection) take(path string, files []*file, opts Options) {
 	var left []string
 	for _, f := range files {
 		before := len(c.splits)
-		c.data.Examples = slices.Grow(c.data.Examples, len(f.splits))
-		for i, example := range f.data.Examples {
+		examples := f.data.Examples
+		if before == 0 {
+			c.data.Examples = examples[:0] // Filtering the first file in place saves a copy.
+		}
+		for i, example := range examples {
 			if split := f.splitOf(i); want == All || split == want {
 				c.data.Examples = append(c.data.Examples, example)
 				c.splits = append(c.splits, split)

@@ -14,6 +14,8 @@ const fullLabels = "entity:role#group"
 // conllLayout says which of a line's fields hold what. intent is -1 if none does.
 type conllLayout struct {
 	width, word, tag, intent int
+	// sure is set if most lines fit, which is enough to tell the format by.
+	sure bool
 }
 
 // conllFields splits a line at tabs if it has any, so that a word may hold a space.
@@ -38,11 +40,12 @@ func isComment(line string, fields []string) bool {
 	if !strings.HasPrefix(line, "#") {
 		return false
 	}
-	return len(fields) > 2 && fields[2] == "=" || len(fields) > 2 && strings.HasSuffix(fields[1], ":") ||
+	words := strings.Fields(line)
+	return len(words) > 2 && (words[2] == "=" || strings.HasSuffix(words[1], ":")) ||
 		!slices.ContainsFunc(fields[1:], isTag)
 }
 
-// findLayout chooses the columns from a file's first lines. It fails if no column is mostly tags.
+// findLayout chooses the columns from a file's first lines. It fails if no column has tags.
 func findLayout(text string) (conllLayout, bool) {
 	var rows [][]string
 	widths := map[int]int{}
@@ -65,10 +68,10 @@ func findLayout(text string) (conllLayout, bool) {
 		return n
 	}
 	// Of several columns of tags, the last holds the entities; those before it are chunks.
-	best := len(rows)/2 + 1
+	best := 1
 	for c := range layout.width {
 		if n := count(func(row []string) bool { return isTag(row[c]) }); n >= best {
-			layout.tag, best = c, n
+			layout.tag, layout.sure, best = c, 2*n > len(rows), n
 		}
 	}
 	isIndex := func(row []string) bool { _, err := strconv.Atoi(row[0]); return err == nil }
@@ -84,8 +87,8 @@ func findLayout(text string) (conllLayout, bool) {
 }
 
 func looksCoNLL(text string) bool {
-	_, ok := findLayout(text)
-	return ok
+	layout, ok := findLayout(text)
+	return ok && layout.sure
 }
 
 // sentence is the lines of a CoNLL file between two blank ones.

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -109,15 +110,10 @@ func (t table) has(c column) bool {
 // readTable reads CSV and TSV.
 func (f *file) readTable(text string) {
 	t := findHeader(text)
-	if t.known == 1 && len(t.names) == 1 && t.line > 5 {
-		t = table{} // an utterance such as "question", not a header
-	}
-	if t.known > 0 {
-		f.readRows(text, t)
-		return
-	}
 	guessed, ok := guessColumns(text)
 	switch {
+	case t.known > 1, t.known == 1 && t.line <= 5 && !ok: // Else it may be an utterance such as "question".
+		f.readRows(text, t)
 	case looksCoNLL(text) || looksJointSLU(text):
 		f.readTagged(text)
 	case ok:
@@ -175,10 +171,35 @@ func (f *file) readRows(text string, t table) {
 			f.readRow(t, r)
 		}
 	}
+	f.fillDown()
 	labelled := slices.ContainsFunc(f.data.Examples, func(e nlu.Example) bool { return len(e.Spans) > 0 })
 	if !f.raw && !t.has(intentColumn) && !labelled && len(f.fatal) == 0 {
 		f.data, f.splits = nlu.Dataset{}, nil
 		f.foreign(t.line, "found no intent column among "+quote(strings.Join(t.names, ", "))+`; name it "intent", or for unlabelled text see `+"`nluhost discover`")
+	}
+}
+
+// fillDown reads a sheet that names each intent once, in a merged cell or on its first row.
+func (f *file) fillDown() {
+	examples := f.data.Examples
+	seen := map[string]bool{}
+	followed := 0
+	for i, example := range examples {
+		if seen[example.Intent] || i == 0 && example.Intent == "" {
+			return
+		}
+		if example.Intent != "" {
+			seen[example.Intent] = true
+		} else if examples[i-1].Intent != "" {
+			followed++
+		}
+	}
+	if followed < 2 || 2*followed <= len(seen) {
+		return
+	}
+	f.warn(examples[0].Source.Line, "each intent is named only once, so an empty intent cell is read as the one above it")
+	for i := range examples[1:] {
+		examples[i+1].Intent = cmp.Or(examples[i+1].Intent, examples[i].Intent)
 	}
 }
 

@@ -18,7 +18,15 @@ func (f *file) readerFor(name string) func(string) {
 		return f.readMarkdown
 	case ".csv", ".tsv", ".tab":
 		return f.readTable
-	case ".txt":
+	case ".txt", ".text":
+		return f.readUnknown
+	case ".log":
+		if f.raw {
+			return f.readUnknown
+		}
+	}
+	// Research corpora have files such as "eng.train" and "test".
+	if base := filepath.Base(name); splitNamed(base[strings.LastIndexByte(base, '.')+1:]) != "" {
 		return f.readUnknown
 	}
 	return nil
@@ -42,7 +50,9 @@ func (f *file) read(content []byte) {
 	if !ok || blank(text) {
 		return
 	}
-	if reader := f.readerFor(f.name); reader != nil {
+	if strings.HasPrefix(text, "```") && !looksMarkdown(text) {
+		f.foreign(1, "it starts with a Markdown code fence (```); delete that line and the one that closes it")
+	} else if reader := f.readerFor(f.name); reader != nil {
 		reader(text)
 	} else {
 		f.readUnknown(text)

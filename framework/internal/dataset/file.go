@@ -91,6 +91,7 @@ func (f *file) add(line int, example nlu.Example, split Split) {
 	}
 	for i := range example.Spans {
 		span := &example.Spans[i]
+		span.Label = nlu.Label{Entity: strings.TrimSpace(span.Entity), Role: strings.TrimSpace(span.Role), Group: strings.TrimSpace(span.Group)}
 		if value, ok := span.Value.(string); ok && value == nlu.Slice(example.Text, span.Start, span.End) {
 			span.Value = nil
 		}

@@ -63,6 +63,7 @@ func (fi *finder) read(path string) []*file {
 			used[name] = true
 		}
 	}
+	markTwins(files)
 	return slices.DeleteFunc(files, func(f *file) bool { return used[f.name] })
 }
 

@@ -17,6 +17,8 @@ var errStop = errors.New("stop")
 
 func (v jsonValue) kind() jx.Type { return jx.DecodeBytes(v).Next() }
 
+func (v jsonValue) opens(with byte) bool { return len(v) > 0 && v[0] == with }
+
 func rawValue(d *jx.Decoder) (jsonValue, error) {
 	raw, err := d.Raw()
 	return bytes.TrimLeft(raw, " \t\n"), err
@@ -25,6 +27,9 @@ func rawValue(d *jx.Decoder) (jsonValue, error) {
 // fields yields the members of an object; of another value, none.
 func (v jsonValue) fields() iter.Seq2[string, jsonValue] {
 	return func(yield func(string, jsonValue) bool) {
+		if !v.opens('{') {
+			return
+		}
 		_ = jx.DecodeBytes(v).Obj(func(d *jx.Decoder, key string) error {
 			value, err := rawValue(d)
 			if err == nil && !yield(key, value) {
@@ -38,6 +43,9 @@ func (v jsonValue) fields() iter.Seq2[string, jsonValue] {
 // items yields the elements of an array; of another value, none.
 func (v jsonValue) items() iter.Seq[jsonValue] {
 	return func(yield func(jsonValue) bool) {
+		if !v.opens('[') {
+			return
+		}
 		_ = jx.DecodeBytes(v).Arr(func(d *jx.Decoder) error {
 			value, err := rawValue(d)
 			if err == nil && !yield(value) {

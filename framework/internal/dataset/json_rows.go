@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-faster/jx"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -133,9 +135,9 @@ func offset(s string) int {
 }
 
 func checkBounds(text string, length int, span nlu.Span) error {
-	const unit = "offsets count Unicode code points, not bytes or UTF-16 units"
+	const unit = "offsets count Unicode code points, not bytes, UTF-16 units or composed letters"
 	if span.Start >= span.End {
-		return fmt.Errorf("is empty; its end must come after its start")
+		return errors.New("is empty; its end must come after its start")
 	}
 	if span.End > length {
 		return fmt.Errorf("ends past the text, which has %d characters; %s", length, unit)
@@ -145,7 +147,8 @@ func checkBounds(text string, length int, span nlu.Span) error {
 	if value == "" || length == len(text) || nlu.Slice(text, span.Start, span.End) == value {
 		return nil
 	}
-	if text[span.Start:span.End] == value || string(utf16.Decode(utf16.Encode([]rune(text))[span.Start:span.End])) == value {
+	if text[span.Start:span.End] == value || string(utf16.Decode(utf16.Encode([]rune(text))[span.Start:span.End])) == value ||
+		!norm.NFC.IsNormalString(text) && nlu.Slice(norm.NFC.String(text), span.Start, span.End) == norm.NFC.String(value) {
 		return fmt.Errorf("covers %s, not %s; %s", quote(nlu.Slice(text, span.Start, span.End)), quote(value), unit)
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -97,8 +98,13 @@ func brokenAt(markup, why string) error {
 
 // cutSlot reads the inside of "[slot : text]".
 func cutSlot(inner string) (name, text string, ok bool) {
-	name, text, ok = strings.Cut(inner, " : ")
-	name, text = strings.TrimSpace(name), strings.TrimSpace(text)
+	before, after, ok := strings.Cut(inner, " : ")
+	if !ok { // People leave out one of the spaces. With neither, it is more likely "[10:30]".
+		before, after, _ = strings.Cut(inner, ":")
+		ok = len(strings.Fields(before)) == 1 && strings.ContainsFunc(before, unicode.IsLetter) &&
+			len(strings.TrimRightFunc(before, unicode.IsSpace)+strings.TrimLeftFunc(after, unicode.IsSpace)) < len(before+after)
+	}
+	name, text = strings.TrimSpace(before), strings.TrimSpace(after)
 	return name, text, ok && name != "" && text != ""
 }
 

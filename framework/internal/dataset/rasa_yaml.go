@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/language"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -35,9 +36,16 @@ func (f *file) readRasaYAML(root *yaml.Node) {
 	}
 }
 
-// languageTag turns a locale such as "en_GB" into a BCP 47 tag.
+// languageTag turns a locale such as "en_GB" into a BCP 47 tag, and anything else into "".
 func languageTag(locale string) string {
-	return strings.ReplaceAll(strings.TrimSpace(locale), "_", "-")
+	if locale == "" {
+		return ""
+	}
+	tag, err := language.Raw.Parse(strings.TrimSpace(locale))
+	if err != nil {
+		return ""
+	}
+	return tag.String()
 }
 
 func (f *file) readNLU(list *yaml.Node) {
@@ -53,7 +61,7 @@ func (f *file) readNLU(list *yaml.Node) {
 
 func (f *file) yamlBlock(node *yaml.Node) (block, bool) {
 	b := block{line: node.Line}
-	faults := len(f.fatal)
+	faults, empty := len(f.fatal), child(node, "examples") == nil
 	for key, value := range pairs(node) {
 		switch name := keyName(key); {
 		case isBlockKind(name) && b.kind != "":
@@ -63,7 +71,7 @@ func (f *file) yamlBlock(node *yaml.Node) (block, bool) {
 			b.nameless = name == "intent" && value.Style == yaml.DoubleQuotedStyle
 		case name == "examples":
 			b.items = append(b.items, f.yamlItems(value)...)
-		case name != "metadata" && child(node, "examples") == nil:
+		case name != "metadata" && empty:
 			f.fail(key.Line, `unknown key %s; a block has "intent", "synonym", "regex" or "lookup", and "examples"`, quote(key.Value))
 		case name != "metadata":
 			f.warn(key.Line, "ignored the unknown key %s", quote(key.Value))
@@ -80,7 +88,7 @@ func (f *file) yamlItems(node *yaml.Node) []item {
 	const useBar = `write "examples: |", and under it an example a line, each after "- "`
 	var items []item
 	switch {
-	case node.Kind == yaml.MappingNode, node.Style == yaml.FoldedStyle:
+	case node.Kind == yaml.MappingNode, node.Style == yaml.FoldedStyle, node.Style == 0 && scalar(node) != "":
 		f.fail(node.Line, "these examples would be misread; %s", useBar)
 	case node.Kind == yaml.ScalarNode:
 		items = make([]item, 0, strings.Count(node.Value, "\n"))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -119,7 +120,9 @@ func (f *file) addRow(r *row) {
 			return
 		}
 	}
-	f.data.Language = cmp.Or(f.data.Language, languageTag(r.cells[localeColumn]))
+	if f.data.Language == "" {
+		f.data.Language = languageTag(r.cells[localeColumn])
+	}
 	example.Intent = r.intent()
 	f.add(r.line, example, r.split)
 }
@@ -146,7 +149,8 @@ func (f *file) rowExample(r *row) (nlu.Example, bool) {
 	var err error
 	switch {
 	case !blank(r.cells[markedColumn]):
-		return f.unmark(r.line, strings.TrimSpace(r.cells[markedColumn]), true)
+		marked, ok := f.unmark(r.line, strings.TrimSpace(r.cells[markedColumn]), true)
+		return respaced(marked, strings.TrimSpace(text)), ok
 	case r.entities != nil:
 		example.Spans, err = jsonSpans(text, r.entities)
 	case r.tags != nil:
@@ -160,4 +164,29 @@ func (f *file) rowExample(r *row) (nlu.Example, bool) {
 		f.fail(r.line, "%s%v", r.prefix(), err)
 	}
 	return example, err == nil
+}
+
+// respaced moves an example's spans to text, if the two differ only in white space: in a script
+// without spaces, markup comes with spaces that nobody types.
+func respaced(example nlu.Example, text string) nlu.Example {
+	if text == example.Text || strings.Join(strings.Fields(text), "") != strings.Join(strings.Fields(example.Text), "") {
+		return example
+	}
+	to := []rune(text)
+	var moved []int // for each code point of the example, where it or the next visible one is in text
+	at := 0
+	for _, r := range example.Text {
+		for at < len(to) && unicode.IsSpace(to[at]) {
+			at++
+		}
+		if moved = append(moved, at); !unicode.IsSpace(r) {
+			at++
+		}
+	}
+	for i := range example.Spans {
+		span := &example.Spans[i]
+		span.Start, span.End = moved[span.Start], min(moved[span.End-1]+1, len(to))
+	}
+	example.Text = text
+	return example
 }

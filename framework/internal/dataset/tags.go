@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -65,7 +66,7 @@ func taggedExample(text string, words, names []string) (nlu.Example, error) {
 		tokens, _ = align(text, words)
 	}
 	if len(tokens) != len(tags) || slices.Contains(words, "") {
-		return nlu.Example{}, fmt.Errorf("a word is empty")
+		return nlu.Example{}, errors.New("a word is empty")
 	}
 	return nlu.Example{Text: text, Spans: nlu.Spans(tokens, tags)}, nil
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // MaxFileSize is the largest file, in bytes, that is read.
-const MaxFileSize = 1 << 30
+const MaxFileSize = 512 << 20
 
 // Text returns a file's content as UTF-8 with "\n" line ends. It reads UTF-8, and UTF-16 that has
 // its byte order mark. The error, an Unreadable, gives the first line that is neither.
@@ -40,7 +40,7 @@ func Text(name string, content []byte) (string, error) {
 			break
 		}
 	}
-	return "", Unreadable{problemAt(at, Error, `this is not UTF-8 text; save the file as UTF-8 (in a spreadsheet, as "CSV UTF-8")`)}
+	return "", Unreadable{problemAt(at, Error, `this is not UTF-8 text, or it holds a null character; save the file as UTF-8 (in a spreadsheet, as "CSV UTF-8")`)}
 }
 
 // numbered yields each line, without its end, and its number from 1.

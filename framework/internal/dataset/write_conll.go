@@ -22,7 +22,9 @@ func (w *writer) conll(data *nlu.Dataset) {
 	for _, example := range data.Examples {
 		if text := oneLine(example.Text); text != example.Text {
 			w.lost.add(name+" cannot hold line ends or control characters, so they become spaces", example.Source)
-			example.Text = text
+			if example.Text = text; blank(text) {
+				continue
+			}
 		}
 		example = w.apart(name, w.trimmed(name, example), false)
 		w.printf("# text = %s\n", example.Text)

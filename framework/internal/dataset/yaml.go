@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -29,7 +30,7 @@ func looksYAML(text string) bool {
 func (f *file) readYAML(text string) {
 	f.escapes = strings.Contains(text, `\u`) && utf8.RuneCountInString(text) == len(text)
 	budget := aliasBudget{left: maxAliased, sizes: map[*yaml.Node]int{}}
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); !f.stopped(); {
+	for decoder := yaml.NewDecoder(cancellable{f.ctx, strings.NewReader(text)}); !f.stopped(); {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			break
@@ -54,6 +55,19 @@ func (f *file) readYAML(text string) {
 			}
 		}
 	}
+}
+
+// cancellable is a reader that fails once its context ends, which stops a library in mid-file.
+type cancellable struct {
+	ctx    context.Context
+	reader io.Reader
+}
+
+func (c cancellable) Read(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.reader.Read(p)
 }
 
 // aliasBudget bounds what aliases add. The library does so only when it decodes into Go values.
@@ -104,6 +118,9 @@ func (f *file) yamlError(text string, err error) {
 		case n >= line && strings.Contains(indent, "\t") && (strings.Contains(message, "tab") || n <= line+1):
 			f.fail(n, "a tab is used to indent, which YAML forbids; use spaces")
 			return
+		case n >= line-1 && n <= line+1 && (strings.HasPrefix(s[len(indent):], "\u00a0") || strings.Contains(s, ":\u00a0") || strings.HasPrefix(trimmed, "-\u00a0")):
+			f.fail(n, "a no-break space, as in text copied from a web page, stands where YAML needs a plain one; retype the spaces")
+			return
 		case strings.HasPrefix(trimmed, "examples:") || strings.HasPrefix(trimmed, "utterances:"):
 			barless = strings.HasSuffix(trimmed, ":")
 		case !isItem || strings.HasPrefix(item, "text:"):
@@ -123,14 +140,6 @@ func pairs(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 			return
 		}
 		var merged []*yaml.Node
-		own := func(key *yaml.Node) bool {
-			for i := 0; i < len(node.Content); i += 2 {
-				if node.Content[i].Value == key.Value {
-					return true
-				}
-			}
-			return false
-		}
 		for i := 0; i+1 < len(node.Content); i += 2 {
 			if key, value := node.Content[i], node.Content[i+1]; key.Tag == "!!merge" {
 				merged = append(append(merged, value), elements(value)...)
@@ -138,11 +147,19 @@ func pairs(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 				return
 			}
 		}
+		if merged == nil {
+			return
+		}
+		taken := map[string]bool{}
+		for i := 0; i < len(node.Content); i += 2 {
+			taken[node.Content[i].Value] = true
+		}
 		for _, source := range merged {
 			for key, value := range pairs(source) {
-				if !own(key) && !yield(key, value) {
+				if !taken[key.Value] && !yield(key, value) {
 					return
 				}
+				taken[key.Value] = true
 			}
 		}
 	}

@@ -1,0 +1,109 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// show gives each example as "intent|text|label start-end=value|...".
+func show(examples []nlu.Example) []string {
+	var shown []string
+	for _, e := range examples {
+		s := e.Intent + "|" + e.Text
+		for _, span := range e.Spans {
+			if s += fmt.Sprintf("|%s %d-%d", span.Label, span.Start, span.End); span.Value != nil {
+				s += fmt.Sprintf("=%#v", span.Value)
+			}
+		}
+		shown = append(shown, s)
+	}
+	return shown
+}
+
+func equal(t *testing.T, got, want any) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func mustParse(t *testing.T, name, content string) (*nlu.Dataset, []Problem) {
+	t.Helper()
+	data, problems, err := Parse(name, []byte(content), Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data, problems
+}
+
+// expectProblems checks each problem against a pattern, in which "*" stands for any text.
+func expectProblems(t *testing.T, problems []Problem, patterns ...string) {
+	t.Helper()
+	if len(problems) != len(patterns) {
+		t.Fatalf("got %d problems, want %d:\n%v", len(problems), len(patterns), Unreadable(problems))
+	}
+	for i, pattern := range patterns {
+		rest := filepath.ToSlash(string(problems[i].Severity) + " " + problems[i].String())
+		for part := range strings.SplitSeq(pattern, "*") {
+			var found bool
+			if _, rest, found = strings.Cut(rest, part); !found {
+				t.Errorf("%s %v\ndoes not match %s", problems[i].Severity, problems[i], pattern)
+				break
+			}
+		}
+	}
+}
+
+func expectUnreadable(t *testing.T, err error, patterns ...string) {
+	t.Helper()
+	problems, ok := errors.AsType[Unreadable](err)
+	if !ok {
+		t.Fatalf("got error %v, want an Unreadable", err)
+	}
+	expectProblems(t, problems, patterns...)
+}
+
+// inFolder writes files into a new folder, and makes it the working one.
+func inFolder(t *testing.T, files map[string]string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for name, content := range files {
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// rasa makes a YAML file of one intent, whose first example is on line 4.
+func rasa(intent string, examples ...string) string {
+	return "nlu:\n- intent: " + intent + "\n  examples: |\n    - " + strings.Join(examples, "\n    - ") + "\n"
+}
+
+// samples returns a file of each format. All hold the same four utterances.
+func samples(t testing.TB) map[string]string {
+	t.Helper()
+	paths, _ := filepath.Glob("testdata/*.*")
+	files := map[string]string{}
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files[filepath.Base(path)] = strings.ReplaceAll(string(content), "\r\n", "\n")
+	}
+	if len(files) == 0 {
+		t.Fatal("no samples")
+	}
+	return files
+}

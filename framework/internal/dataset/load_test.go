@@ -1,0 +1,110 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestChoosesSplits(t *testing.T) {
+	one := func(text string) string { return rasa("i", text) }
+	rows := `{"text": "a", "intent": "i", "partition": "train"}
+{"text": "d", "intent": "i", "partition": "dev"}
+{"text": "t", "intent": "i", "partition": "Test"}`
+	for _, c := range []struct {
+		about, path string
+		files       map[string]string
+		train, test string
+		noted       bool
+	}{
+		{"rows", "x.jsonl", map[string]string{"x.jsonl": rows}, "a", "t", true},
+		{"rows over the name", ".", map[string]string{"train.jsonl": rows}, "a", "t", true},
+		{"CLINC", "x.json", map[string]string{"x.json": `{"oos_test": [["o", "oos"]], "train": [["a", "i"]], "val": [["d", "i"]], "test": [["t", "i"]]}`}, "a", "t", true},
+		{"file names", ".", map[string]string{"x.train.yml": one("a"), "x_val.yml": one("d"), "xTest2.yml": one("t")}, "a", "t", true},
+		{"names with no separator", ".", map[string]string{"xtrain.yml": one("a"), "xtest.yml": one("t"), "latest.yml": one("b")}, "b a", "t", true},
+		{"no extension", ".", map[string]string{"eng.train": "a B-x", "eng.testb": "t B-x"}, "a", "t", true},
+		{"folders", ".", map[string]string{"train_test_split/training_data.yml": one("a"), "train_test_split/test_data.yml": one("t")}, "a", "t", true},
+		{"a folder over a topic", ".", map[string]string{"nlu.yml": one("a"), "tests/train.yml": one("t")}, "a", "t", true},
+		{"a topic", ".", map[string]string{"a.yml": one("a"), "covid_test.yml": rasa("covid", "c")}, "a c", "a c", false},
+		{"dev in place of test", ".", map[string]string{"train.yml": one("a"), "dev.yml": one("d")}, "a", "d", true},
+		{"one split", ".", map[string]string{"dev.yml": one("d"), "README.md": "## a\n- b", ".git/x.yml": one("x")}, "d", "d", false},
+		{"a project", ".", map[string]string{
+			"domain.yml": "intents: [i]", "data/deep/x.yml": one("a"), "data/stories.md": "## s\n* i\n  - utter_x",
+			"tests/x.yml": one("t"), "results/x.json": "{", "old.yml": one("x"),
+		}, "a", "t", true},
+	} {
+		t.Run(c.about, func(t *testing.T) {
+			inFolder(t, c.files)
+			for split, want := range map[Split]string{Train: c.train, Test: c.test} {
+				noted := false
+				data, problems, err := Load(t.Context(), []string{c.path}, Options{Split: split, Note: func(string) { noted = true }})
+				if err != nil {
+					t.Fatal(err)
+				}
+				var texts []string
+				for _, example := range data.Examples {
+					texts = append(texts, example.Text)
+				}
+				equal(t, strings.Join(texts, " "), want)
+				equal(t, noted, c.noted)
+				expectProblems(t, problems)
+			}
+		})
+	}
+}
+
+func TestTrainingTakesNothingFromTests(t *testing.T) {
+	inFolder(t, map[string]string{
+		"a/train.yml": rasa("i", "a"), "a/test.yml": rasa("i", "t") + "- {lookup: l, examples: [t]}", "a/tests/broken.yml": "a: [",
+		"b/dev.yml": rasa("i", "d"), "b/test.yml": rasa("i", "t"),
+		"c/train.yml": "a: [", "c/test.yml": rasa("i", "t"),
+	})
+	data, _, err := Load(t.Context(), []string{"a"}, Options{Split: Train})
+	if err != nil || len(data.Lookups) > 0 {
+		t.Errorf("got %v, %v", data, err)
+	}
+	_, _, err = Load(t.Context(), []string{"b"}, Options{Split: Train})
+	expectUnreadable(t, err, "no train split")
+	_, _, err = Load(t.Context(), []string{"c"}, Options{Split: Train})
+	expectUnreadable(t, err, "c/train.yml:1: bad YAML")
+}
+
+func TestFolder(t *testing.T) {
+	inFolder(t, map[string]string{
+		"config.yml": "language: de", "data/nlu.md": "## intent:i\n- a\n## lookup:l\ndata/l.txt", "data/l.txt": "x\r\n\r\ny\r\n",
+		"data/prices.csv": "item,price\na,1", "data/more.xlsx": "PK", "data/order.md": "## order\n- tea",
+	})
+	if err := os.Symlink("..", filepath.Join("data", "loop")); err != nil {
+		t.Log("no links here:", err)
+	}
+	data, problems, err := Load(t.Context(), []string{".", "data/nlu.md"}, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, show(data.Examples), []string{"i|a"})
+	equal(t, data.Lookups[0].Entries, []string{"x", "y"})
+	equal(t, data.Language, "de")
+	expectProblems(t, problems, "more.xlsx: skipped*CSV", "order.md: skipped*## intent:NAME", "prices.csv:1: skipped")
+}
+
+func TestUnreadablePaths(t *testing.T) {
+	inFolder(t, map[string]string{"big.csv": "", "out.md": "## lookup:l\n../secret.txt", "empty/.keep": ""})
+	if err := os.Truncate("big.csv", MaxFileSize+1); err != nil {
+		t.Fatal(err)
+	}
+	_, _, err := Load(t.Context(), []string{"big.csv", "absent.yml", "out.md"}, Options{})
+	expectUnreadable(t, err, "big.csv: *limit", "absent.yml: ", "out.md:2: *not read from here", "out.md:1: *no examples")
+	_, _, err = Load(t.Context(), []string{"empty"}, Options{})
+	expectUnreadable(t, err, "empty: found no examples")
+}
+
+func TestLoadStopsWhenCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, _, err := Load(ctx, []string{"testdata"}, Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
