@@ -1,0 +1,2 @@
+channels: [conda-forge]
+dependencies: [golangci-lint=2.12.2]
