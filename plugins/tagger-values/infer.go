@@ -20,6 +20,8 @@ const (
 type evidence struct {
 	examples int
 	texts    map[string]bool
+	// valued is set if the data gives the type values of its own, which must not be replaced.
+	valued bool
 	// fit counts the examples that could be of each kind, and plain those that plainly are.
 	fit, plain [len(kindNames)]int
 }
@@ -42,6 +44,7 @@ func (m *model) inferSlots(ctx context.Context, data *sdk.Training) error {
 				e = &evidence{texts: map[string]bool{}}
 				types[span.Entity] = e
 			}
+			e.valued = e.valued || span.Value != nil && span.Value != any(nlu.Slice(u.Text, span.Start, span.End))
 			if e.examples == mostExamples {
 				continue
 			}
@@ -52,11 +55,18 @@ func (m *model) inferSlots(ctx context.Context, data *sdk.Training) error {
 			e.add(&r, span)
 		}
 	}
+	synonyms := map[string]bool{}
 	for _, synonym := range data.Synonyms {
-		delete(types, synonym.Entity) // the data gives it values of its own
+		delete(types, synonym.Entity)
+		for _, text := range synonym.Texts {
+			synonyms[nlu.Fold(text)] = true
+		}
 	}
 	for entity, e := range types {
-		if set := e.verdict(m.kinds); set != 0 {
+		for text := range e.texts {
+			e.valued = e.valued || synonyms[text]
+		}
+		if set := e.verdict(m.kinds); set != 0 && !e.valued {
 			m.slots[entity] = set
 		}
 	}

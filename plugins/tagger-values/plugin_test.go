@@ -20,6 +20,12 @@ func TestSlotsGainValues(t *testing.T) {
 		[seven](number) => number 7
 		[500](amount-of-money) => amount-of-money 500 unknown
 		[5 minutes](wait) => wait 5 minute
+		[dec 13 2018](time) => 2018-12-13 day
+		[may twenty two](time) => 05-22 day
+		[twenty second](time) => 05-22 day
+		[2011](time) => 2011-01-01 year
+		[twenty seventeen](time) => 2017-01-01 year
+		[1030](time) => 05-15T10:30 minute
 		[Friday?](time) => 05-17 day
 		next [friday](time) at 7pm => [friday] 05-24T19:00 hour
 		[tomorrow](time) at [7pm](time) => [tomorrow] 05-16T19:00 hour [7pm] 05-16T19:00 hour
@@ -61,6 +67,11 @@ func TestSlotKindsAreInferredFromExamples(t *testing.T) {
 		[12345](zip) =>
 		[Tomorrow](song) =>
 		[monday](listed) =>`)
+
+	// Values that the data gives are kept.
+	data.Utterances[0].Spans[0].Value = "couple"
+	data.Synonyms = []nlu.Synonym{{Value: "lunch", Texts: []string{"Noon"}}}
+	check(t, trained(t, `{"kinds": "all"}`, data), wednesday, "", "[3](party) at [noon](when) =>")
 }
 
 func TestAutoReadsTheDeclaredKinds(t *testing.T) {

@@ -55,8 +55,8 @@ func (r *reader) read(text string, slots []nlu.Span, now time.Time) []nlu.Span {
 		if longer := (b.End - b.Start) - (a.End - a.Start); longer != 0 {
 			return longer
 		}
-		// Of "2 March 5" the later two words are the date.
-		return cmp.Or(a.Goal-b.Goal, b.Start-a.Start, a.Order-b.Order, a.Item-b.Item)
+		// Of "2 March 5" the later two words are the date. "May 5 2018" is no time of day.
+		return cmp.Or(r.doubt(a)-r.doubt(b), a.Goal-b.Goal, b.Start-a.Start, a.Order-b.Order, a.Item-b.Item)
 	})
 	for _, x := range readings {
 		r.consider(x)
@@ -66,6 +66,13 @@ func (r *reader) read(text string, slots []nlu.Span, now time.Time) []nlu.Span {
 	}
 	slices.SortFunc(r.spans, func(a, b nlu.Span) int { return a.Start - b.Start })
 	return slices.Clone(r.spans)
+}
+
+func (r *reader) doubt(x grammar.Reading) int {
+	if r.chart.Value(x.Item).Sure() {
+		return 0
+	}
+	return 1
 }
 
 // credible reports whether a reading cuts no word or code in two, and touches no slot that holds

@@ -22,6 +22,7 @@ func TestDays(t *testing.T) {
 		Dec. 25 => 12-25 day
 		june the 5th, 2031 => 2031-06-05 day
 		march twenty fifth twenty seventeen => 2017-03-25 day
+		january twenty-eighth => 2031-01-28 day
 		Feb 29 => 2032-02-29 day
 		monday 20 may => 05-20 day
 		friday the 13th => 09-13 day
@@ -61,6 +62,9 @@ func TestTimesOfDay(t *testing.T) {
 		tomorrow at 7 => 05-16T07:00 hour
 		tomorrow at 3 => 05-16T15:00 hour
 		at 5 tomorrow morning => 05-16T05:00 hour
+		an alarm for 6 tomorrow morning => [6 tomorrow morning] 05-16T06:00 hour
+		set it for six in the morning => [six in the morning] 05-16T06:00 hour
+		a table for 2 tonight => [2] number 2 [tonight] 05-15T18:00..05-16
 		tonight at 1 => 05-16T01:00 hour
 		friday at midnight => 05-18 hour
 		wednesday at 4pm => 05-15T16:00 hour
@@ -93,6 +97,8 @@ func TestIntervals(t *testing.T) {
 		dec 28 to jan 3 2032 => 2031-12-28..2032-01-04
 		from monday to friday => 05-20..05-25
 		from friday to tomorrow => [friday] 05-17 day [tomorrow] 05-16 day
+		april twenty one in the morning => 2031-04-21..2031-04-21T12:00
+		ten to eleven am => 05-16T10:00..05-16T12:00
 		tonight => 05-15T18:00..05-16
 		this morning => 05-15..05-15T12:00
 		this weekend => 05-17T18:00..05-20
