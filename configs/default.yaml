@@ -4,6 +4,6 @@ featurizers: {}
 taggers:
   values: {plugin: tagger-values, kinds: auto}
 discovery:
-  patterns: {plugin: discovery-cpm}
+  patterns: {plugin: discovery-cpm, weighting: tfidf}
 fallback:
   threshold: 0.3

@@ -43,6 +43,9 @@ func (d *discovery) newModel(ctx context.Context, corpus *sdk.Corpus, dims int) 
 	}
 
 	matrix, most := m.terms.Matrix(), 0
+	if d.Weighting == "tfidf" {
+		matrix.WeighByRarity()
+	}
 	progress := func(done int) {
 		most = max(most, done)
 		corpus.Progress("projecting", most, dims+1)

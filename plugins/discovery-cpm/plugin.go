@@ -32,7 +32,7 @@ func Plugin() sdk.Plugin {
 		Name: "discovery-cpm", Version: "1.0.0",
 		Summary: "Finds patterns in unlabelled utterances, as the vertices of a polytope that encloses them.",
 		New: func() any {
-			return &discovery{Polytope: kindSimplex, Dims: []int{}, TopWords: 5, Nearest: 5, Templates: 3}
+			return &discovery{Polytope: kindSimplex, Dims: []int{}, Weighting: "sum", TopWords: 5, Nearest: 5, Templates: 3}
 		},
 	}
 }
@@ -40,6 +40,7 @@ func Plugin() sdk.Plugin {
 type discovery struct {
 	Polytope  string `json:"polytope" help:"The shape that encloses the utterances: the simplex of least volume, or their convex hull." choices:"simplex,hull"`
 	Dims      []int  `json:"dims" help:"The dimensions to fit a polytope in, unless --dims gives them: up to 200 for a simplex, which has one vertex more, and 6 for a hull. If empty, a simplex gets 2 and 9, and a hull 2."`
+	Weighting string `json:"weighting" help:"How an utterance becomes a vector: sum, as in the paper, divides its word counts by their sum; tfidf favours its rarer words and gives it length 1, which suits real logs better." choices:"sum,tfidf"`
 	TopWords  int    `json:"top_words" help:"Words to list for each vertex." min:"1" max:"100"`
 	Nearest   int    `json:"nearest" help:"Distinct utterances to list for each vertex." min:"1" max:"1000"`
 	Templates int    `json:"templates" help:"The most templates to give each vertex." min:"0" max:"20"`

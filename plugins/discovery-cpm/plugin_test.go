@@ -142,3 +142,20 @@ func TestThreadsMakeNoDifference(t *testing.T) {
 		t.Errorf("the results differ, or %v", err)
 	}
 }
+
+func TestTFIDFKeepsGreetingsFromTakingTheVertices(t *testing.T) {
+	var texts []string
+	for i := range 12 {
+		texts = append(texts, fmt.Sprint("please play me some music n", i), fmt.Sprint("will it rain here today n", 20+i), fmt.Sprint("call my dear old mum n", 40+i))
+	}
+	texts = append(texts, slices.Repeat([]string{"hi", "bye"}, 4)...)
+	for weighting, want := range map[string]bool{"sum": true, "tfidf": false} {
+		found, _, err := discover(t, `{"weighting": "`+weighting+`", "dims": [2]}`, sdk.Corpus{}, texts...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := slices.ContainsFunc(found.Polytopes[0].Vertices, func(v nlu.Pattern) bool { return v.Nearest[0].Text == "hi" }); got != want {
+			t.Errorf("%s: %+v", weighting, found.Polytopes[0].Vertices)
+		}
+	}
+}

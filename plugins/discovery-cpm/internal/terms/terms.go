@@ -4,7 +4,10 @@ package terms
 import (
 	"context"
 	"encoding/binary"
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
@@ -124,4 +127,23 @@ func (m *Matrix) Rows() int { return len(m.Start) - 1 }
 func (m *Matrix) Row(i int) ([]int32, []float64) {
 	from, to := m.Start[i], m.Start[i+1]
 	return m.Column[from:to], m.Value[from:to]
+}
+
+// WeighByRarity turns the values into tf-idf weights, in rows of length one. In rows that sum to one
+// instead, "hello" lies far beyond any sentence, and such words take up the vertices.
+func (m *Matrix) WeighByRarity() {
+	rarity := make([]float64, m.Columns)
+	for _, column := range m.Column {
+		rarity[column]++
+	}
+	for column, rows := range rarity {
+		rarity[column] = math.Log(1 + float64(m.Rows())/rows)
+	}
+	for i := range m.Rows() {
+		columns, values := m.Row(i)
+		for k, column := range columns {
+			values[k] *= rarity[column]
+		}
+		floats.Scale(1/floats.Norm(values, 2), values)
+	}
 }
