@@ -47,7 +47,7 @@ var _ = Describe("The demo", func() {
 	It("copies its corpus, and never over a user's changes", func() {
 		dir := GinkgoT().TempDir()
 		r := run("demo", "--copy", dir)
-		Expect(r.stdout).To(ContainSubstring("slot F1"))
+		Expect(r.stdout).To(And(ContainSubstring("slot F1"), MatchRegexp(`top words.*\n(V\d+ .*%.*\n){6}`)))
 		Expect(r.stderr).NotTo(ContainSubstring("warning"))
 		changed := writeIn(dir, "travel/data/nlu.yml", teaBot)
 		Expect(try("demo", "--copy", dir).status).To(Equal(1))

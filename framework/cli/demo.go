@@ -12,8 +12,11 @@ import (
 
 	"github.com/nluhost/nluhost/examples"
 	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/report"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
+
+const demoPatterns = 6
 
 func (a *app) demoCommand() *cobra.Command {
 	var folder string
@@ -114,8 +117,11 @@ func (a *app) printDemo(r *demoResult) error {
 		frames = appendFrameTable(frames, &r.Frames[i], nil)
 	}
 	fmt.Fprintf(a.out, "\n2. Some new sentences:\n\n%s", frames)
-	fmt.Fprint(a.out, "\n3. Patterns discovered in the same requests, with their labels taken away:\n\n")
-	err = cmp.Or(err, a.printDiscovery(r.Discovery, r.Examples, false))
+	fmt.Fprint(a.out, "\n3. The largest patterns discovered in the same requests, with their labels taken away:\n\n")
+	if polytopes := r.Discovery.Polytopes; len(polytopes) > 0 {
+		rows := patternRows(report.NewDeck(polytopes[len(polytopes)-1]))
+		err = cmp.Or(err, a.printTable(rows[:min(len(rows), 1+demoPatterns)]...))
+	}
 	a.note("\nNext, on your own data: nluhost train --data PATH -o bot.nlu")
 	return err
 }
