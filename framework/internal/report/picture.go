@@ -94,7 +94,7 @@ func paint(canvas vg.CanvasSizer, found *nlu.Discovery, anyScript bool) error {
 	p.frame(slices.Concat(dots, hull, simplex))
 
 	p.SetColor(color.White)
-	p.Fill(p.Rectangle.Path())
+	p.Fill(p.Path())
 	p.FillPolygon(hullFill, p.place(hull))
 	p.outline(p.place(hull), hullColor, 0.6)
 	for _, dot := range p.place(dots) {

@@ -120,7 +120,7 @@ func (c stretch) worth(read []reading) float64 {
 	return total
 }
 
-// write spells a stretch out, with the spacing of its first use.
+// write spells a stretch out, with a space wherever a use has one.
 func (s *Set) write(c stretch, read []reading) string {
 	var b strings.Builder
 	first, afterClass := read[c.uses[0].utterance], false
@@ -138,7 +138,11 @@ func (s *Set) write(c stretch, read []reading) string {
 				text = class.Name
 			}
 		}
-		if i > 0 && (isClass || afterClass || lexicon.Spaced(first.Tokens, p.first)) {
+		// The first use may be "what's" where the text is "is".
+		spaced := slices.ContainsFunc(c.uses, func(u use) bool {
+			return lexicon.Spaced(read[u.utterance].Tokens, read[u.utterance].pieces[u.start+i].first)
+		})
+		if i > 0 && (isClass || afterClass || spaced) {
 			b.WriteByte(' ')
 		}
 		b.WriteString(text)
