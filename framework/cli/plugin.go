@@ -18,6 +18,8 @@ func (a *app) pluginCommand() *cobra.Command {
 	return group("plugin", "List, describe and write plugins",
 		a.pluginListCommand(),
 		a.pluginDescribeCommand(),
+		a.pluginNewCommand(),
+		a.pluginCheckCommand(),
 		a.pluginRunCommand(),
 	)
 }

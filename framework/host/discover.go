@@ -63,16 +63,8 @@ func (h *Host) Discover(ctx context.Context, c *Config, data *nlu.Dataset, optio
 	}
 	var found *nlu.Discovery
 	err = h.withStage(ctx, stages[0], func(p *supervisor.Process) (err error) {
-		if found, err = p.Discover(ctx, job, stages[0].OptionsJSON(), report); err != nil {
-			return err
-		}
-		if err := checkDiscovery(found, utterances); err != nil {
-			return fmt.Errorf("the plugin's reply is wrong: %w", err)
-		}
-		return nil
+		found, err = p.Discover(ctx, job, stages[0].OptionsJSON(), report)
+		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return found, nil
+	return found, err
 }

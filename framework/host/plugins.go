@@ -16,8 +16,8 @@ import (
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
 
-// executablePrefix starts the file name of a plugin in a plugin directory.
-const executablePrefix = "nluhost-plugin-"
+// ExecutablePrefix starts the file name of a plugin in a plugin directory.
+const ExecutablePrefix = "nluhost-plugin-"
 
 // Installed is a plugin that a host can start.
 type Installed struct {
@@ -43,7 +43,7 @@ func (h *Host) Installed() ([]Installed, error) {
 			return nil, fmt.Errorf("cannot read the plugin directory: %w", err)
 		}
 		for _, entry := range entries {
-			name, ok := strings.CutPrefix(entry.Name(), executablePrefix)
+			name, ok := strings.CutPrefix(entry.Name(), ExecutablePrefix)
 			if runtime.GOOS == "windows" {
 				name = strings.TrimSuffix(name, ".exe")
 			}
@@ -101,7 +101,7 @@ func missing(name string, installed []Installed) error {
 		names = append(names, p.Name)
 	}
 	return fmt.Errorf("there is no plugin %q; %s\n  To supply it, pass --plugin NAME=COMMAND, --plugin-dir with a folder that holds %sNAME, or -c with a config whose plugins section has it",
-		name, suggest.Hint(name, names), executablePrefix)
+		name, suggest.Hint(name, names), ExecutablePrefix)
 }
 
 // Describe starts a plugin and returns its account of itself: kinds, version and options.

@@ -24,6 +24,8 @@ type service struct {
 	plugin      Plugin
 	description *pluginpb.Description
 	loaded      atomic.Pointer[any]
+	// busy lets one long call run at a time, so the next one's answer shows that a cancelled one has stopped.
+	busy sync.Mutex
 }
 
 type longStream = grpc.BidiStreamingServer[pluginpb.Chunk, pluginpb.Event]
@@ -95,7 +97,7 @@ func (s *service) Discover(stream longStream) error {
 }
 
 func (s *service) Load(stream longStream) error {
-	return longCall(stream, func(state []byte, _ Reporter) ([]byte, error) {
+	return s.longCall(stream, func(state []byte, _ Reporter) ([]byte, error) {
 		instance := s.plugin.New()
 		loader, ok := instance.(interface{ Load([]byte) error })
 		if !ok {
@@ -195,7 +197,7 @@ func learn[Kind any](s *service, stream longStream, call func(Kind, *Training) (
 
 // runJob gives call a new instance with the job's options set.
 func runJob[Kind any](s *service, stream longStream, call func(Kind, *pluginpb.Job, Reporter) ([]byte, error)) error {
-	return longCall(stream, func(request []byte, report Reporter) ([]byte, error) {
+	return s.longCall(stream, func(request []byte, report Reporter) ([]byte, error) {
 		job := &pluginpb.Job{}
 		if err := proto.Unmarshal(request, job); err != nil {
 			return nil, err
@@ -212,7 +214,7 @@ func runJob[Kind any](s *service, stream longStream, call func(Kind, *pluginpb.J
 	})
 }
 
-func longCall(stream longStream, call func(request []byte, report Reporter) ([]byte, error)) error {
+func (s *service) longCall(stream longStream, call func(request []byte, report Reporter) ([]byte, error)) error {
 	request, err := pluginpb.JoinChunks(func() ([]byte, error) {
 		chunk, err := stream.Recv()
 		return chunk.GetData(), err
@@ -220,6 +222,8 @@ func longCall(stream longStream, call func(request []byte, report Reporter) ([]b
 	if err != nil {
 		return err
 	}
+	s.busy.Lock()
+	defer s.busy.Unlock()
 	var sending sync.Mutex
 	send := func(event *pluginpb.Event) error {
 		sending.Lock()

@@ -52,8 +52,11 @@ func (p *Process) Discover(ctx context.Context, job *pluginpb.Job, options strin
 	if err != nil {
 		return nil, err
 	}
-	found := &nlu.Discovery{}
+	found, utterances := &nlu.Discovery{}, len(job.GetBatch().GetTexts())
 	if err := json.Unmarshal(reply, found); err != nil {
+		return nil, p.badReply(err)
+	}
+	if err := checkDiscovery(found, utterances); err != nil {
 		return nil, p.badReply(err)
 	}
 	return found, nil

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ type Command struct {
 	// Name is the plugin's name, as configs and models give it.
 	Name string
 	Args []string
-	// SHA256, if set, is the hash that File must have.
+	// SHA256, if set, is the hash that the program, or the script that it interprets, must have.
 	SHA256 string
 	// Env names variables to pass on from the host's environment, beyond the harmless ones.
 	Env []string
@@ -40,12 +41,21 @@ func (c Command) environment() []string {
 	return env
 }
 
-// File is what a pinned hash covers: the first argument that is a file, which for an interpreter
-// is its script, or else the program itself.
-func (c Command) File() (string, error) {
-	for _, arg := range c.Args[1:] {
-		if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() && strings.ContainsAny(arg, `/\`) {
-			return arg, nil
+// interpreters are the programs whose behaviour is decided by a script among their arguments.
+var interpreters = []string{
+	"python", "pypy", "py", "uv", "conda", "mamba", "micromamba", "node", "deno", "bun", "java", "dotnet",
+	"ruby", "perl", "php", "julia", "rscript", "sh", "bash", "env",
+}
+
+// pinned is the file that a hash covers: an interpreter's script, or else the program itself.
+// Another program's file arguments are only its data, and a pin on those would let it be swapped.
+func (c Command) pinned() (string, error) {
+	program := strings.TrimSuffix(strings.ToLower(filepath.Base(c.Args[0])), ".exe")
+	if slices.Contains(interpreters, strings.TrimRight(program, "0123456789.")) {
+		for _, arg := range c.Args[1:] {
+			if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() {
+				return arg, nil
+			}
 		}
 	}
 	return exec.LookPath(c.Args[0])
@@ -55,7 +65,7 @@ func (c Command) verify() error {
 	if c.SHA256 == "" {
 		return nil
 	}
-	path, err := c.File()
+	path, err := c.pinned()
 	if err != nil {
 		return err
 	}

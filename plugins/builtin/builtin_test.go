@@ -1,0 +1,25 @@
+package builtin
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/nluhost/nluhost/framework/sdk/plugintest"
+)
+
+func TestConformance(t *testing.T) {
+	file := func(name, content string) string {
+		path := filepath.Join(t.TempDir(), name)
+		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	options := map[string][]string{
+		"featurizer-vectors": {"file=" + file("vectors.txt", "flight 1 0 0\nhotel 0.8 0.2 0\noslo 0 1 0\nsoup 0 0 1\n")},
+	}
+	for _, plugin := range Plugins() {
+		t.Run(plugin.Name, func(t *testing.T) { plugintest.Run(t, plugin, options[plugin.Name]...) })
+	}
+}
