@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/reference"
 	"github.com/nluhost/nluhost/framework/internal/suggest"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 	"github.com/nluhost/nluhost/framework/sdk"
@@ -20,6 +22,7 @@ func (a *app) pluginCommand() *cobra.Command {
 		a.pluginDescribeCommand(),
 		a.pluginNewCommand(),
 		a.pluginCheckCommand(),
+		a.pluginSchemaCommand(),
 		a.pluginRunCommand(),
 	)
 }
@@ -50,23 +53,10 @@ func (a *app) pluginListCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		installed, err := h.Installed()
+		listed, err := describeAll(cmd.Context(), h)
 		if err != nil {
 			return err
 		}
-		listed := make([]describedPlugin, len(installed))
-		var running sync.WaitGroup
-		for i, p := range installed {
-			running.Go(func() {
-				d, err := h.Describe(cmd.Context(), p.Name)
-				if listed[i] = described(p.Name, d); err != nil {
-					listed[i].Error = err.Error()
-					h.Report.Warn(err.Error())
-				}
-				listed[i].Command = p.Command
-			})
-		}
-		running.Wait()
 		if a.json {
 			return a.printJSON(listed)
 		}
@@ -83,12 +73,70 @@ func (a *app) pluginListCommand() *cobra.Command {
 	return cmd
 }
 
+// describeAll describes every installed plugin, and warns of those that do not start.
+func describeAll(ctx context.Context, h *host.Host) ([]describedPlugin, error) {
+	installed, err := h.Installed()
+	if err != nil {
+		return nil, err
+	}
+	listed := make([]describedPlugin, len(installed))
+	var running sync.WaitGroup
+	for i, p := range installed {
+		running.Go(func() {
+			d, err := h.Describe(ctx, p.Name)
+			if listed[i] = described(p.Name, d); err != nil {
+				listed[i].Error = err.Error()
+				h.Report.Warn(err.Error())
+			}
+			listed[i].Command = p.Command
+		})
+	}
+	running.Wait()
+	return listed, ctx.Err()
+}
+
+func (a *app) pluginSchemaCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "schema",
+		Short: "Print a JSON Schema for configs, with every installed plugin's options",
+		Long: "Print a JSON Schema for configs, with every installed plugin's options. For completion in an editor,\n" +
+			"start a config with this line:\n\n  # yaml-language-server: $schema=schema.json",
+		Example: "  nluhost plugin schema -c config.yaml > schema.json",
+		Args:    cobra.NoArgs,
+	}
+	configured := a.addPluginConfigFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		h, err := configured()
+		if err != nil {
+			return err
+		}
+		listed, err := describeAll(cmd.Context(), h)
+		if err != nil {
+			return err
+		}
+		var descriptions []*pluginpb.Description
+		for _, p := range listed {
+			if p.Error == "" {
+				// Configs use the name that a plugin is installed under, whatever it calls itself.
+				p.source.Name = p.Name
+				descriptions = append(descriptions, p.source)
+			}
+		}
+		schema, err := reference.Schema(descriptions)
+		if err == nil {
+			_, err = a.out.Write(schema)
+		}
+		return err
+	}
+	return cmd
+}
+
 func (a *app) pluginDescribeCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:               "describe NAME",
+		Use:               "describe NAME | PATH | COMMAND...",
 		Short:             "Show what a plugin does, and its options",
 		Example:           "  nluhost plugin describe tagger-joint",
-		Args:              cobra.ExactArgs(1),
+		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions(a.builtinNames(), cobra.ShellCompDirectiveNoFileComp),
 	}
 	configured := a.addPluginConfigFlag(cmd)
@@ -97,11 +145,15 @@ func (a *app) pluginDescribeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		d, err := h.Describe(cmd.Context(), args[0])
+		name, err := pluginNamedBy(h, args)
 		if err != nil {
 			return err
 		}
-		p := described(args[0], d)
+		d, err := h.Describe(cmd.Context(), name)
+		if err != nil {
+			return err
+		}
+		p := described(name, d)
 		if a.json {
 			return a.printJSON(p)
 		}
@@ -110,8 +162,8 @@ func (a *app) pluginDescribeCommand() *cobra.Command {
 			return a.printTable([]string{"It has no options."})
 		}
 		rows := [][]string{{"OPTION", "TYPE", "DEFAULT", "MEANING"}}
-		for _, o := range p.Options {
-			rows = append(rows, []string{o.Name, o.Type, string(o.Default), o.Help})
+		for _, o := range d.Options {
+			rows = append(rows, []string{o.Name, o.Type, reference.Default(o), reference.Meaning(o)})
 		}
 		return a.printTable(rows...)
 	}
@@ -153,6 +205,8 @@ type describedPlugin struct {
 	Options []describedOption `json:"options"`
 	Command []string          `json:"command,omitempty"`
 	Error   string            `json:"error,omitempty"`
+
+	source *pluginpb.Description
 }
 
 type describedOption struct {
@@ -167,7 +221,9 @@ type describedOption struct {
 }
 
 func described(name string, d *pluginpb.Description) describedPlugin {
-	p := describedPlugin{Name: name, Version: d.GetVersion(), Summary: d.GetSummary(), Kinds: d.GetKinds(), Options: []describedOption{}}
+	p := describedPlugin{
+		Name: name, Version: d.GetVersion(), Summary: d.GetSummary(), Kinds: d.GetKinds(), Options: []describedOption{}, source: d,
+	}
 	for _, o := range d.GetOptions() {
 		option := describedOption{Name: o.Name, Type: o.Type, Help: o.Help, Min: o.Min, Max: o.Max, Choices: o.Choices, Path: o.Path}
 		if value := []byte(o.DefaultJson); json.Valid(value) && o.DefaultJson != "null" {
