@@ -36,6 +36,13 @@ var _ = Describe("tagger-values", func() {
 		Expect(frames[2].Entities).NotTo(BeEmpty())
 	})
 
+	It("takes the reference time and the zone from an HTTP request", func() {
+		s := serve("-m", train("-c", write("config.yaml", alone)))
+		const request = `{"text": "tomorrow at 7am", "reference_time": "2030-05-15T20:00:00Z", "timezone": "%s"}`
+		Expect(s.parse(fmt.Sprintf(request, "Asia/Kolkata")).slots()).To(ConsistOf("time 0-15 2030-05-17T07:00:00.000+05:30"))
+		s.expect(400, "POST", "/model/parse", fmt.Sprintf(request, "Asia/Atlantis"))
+	})
+
 	It("gives another tagger's slot its value, and does not double it", func() {
 		data := write("nlu.yml", `
 nlu:

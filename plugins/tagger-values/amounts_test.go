@@ -17,6 +17,7 @@ func TestNumbers(t *testing.T) {
 		a million and one => 1000001
 		1 million 200 thousand => 1200000
 		one point one million => 1100000
+		１２ => 12
 		2.5k => 2500
 		minus seven => -7
 		-0 => 0
@@ -45,6 +46,7 @@ func TestAmounts(t *testing.T) {
 		$.50 => 0.5 $
 		£3.50 => 3.5 £
 		USD 30 => 30 USD
+		a buck fifty => 1.5 $
 		50 cents => 50 cent
 		5 dollars and 20 cents => 5.2 $
 		between 5 and 10 dollars => 5..10 $

@@ -100,8 +100,8 @@ func check(t *testing.T, p *tagger, context nlu.Context, usual, table string) {
 			if text := nlu.Slice(e.Text, span.Start, span.End); text != e.Text {
 				got = append(got, "["+text+"]")
 			}
-			if span.Label.String() != usual {
-				got = append(got, span.Label.String())
+			if span.String() != usual {
+				got = append(got, span.String())
 			}
 			got = append(got, describe(t, span))
 		}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/plugins/tagger-values/internal/grammar"
 	"github.com/nluhost/nluhost/plugins/tagger-values/internal/when"
 )
@@ -135,7 +136,7 @@ func (r *reader) addressValue(x grammar.Reading) any {
 	case kindURL:
 		info.Domain = strings.TrimPrefix(grammar.Host(text), "www.")
 	case kindPhone:
-		info.Value = phoneNumber(text)
+		info.Value = phoneNumber(nlu.Fold(text))
 	}
 	encoded, _ := json.Marshal(info) // strings always encode
 	r.info = append(r.info, encoded...)

@@ -38,6 +38,7 @@ func TestDays(t *testing.T) {
 		a week from friday => 05-24 day
 		next week => 05-20 week
 		the week of june 5 => 06-03 week
+		next year in june => 2031-06-01 month
 		in may => 05-01 month
 		last may => 2029-05-01 month
 		next may => 2031-05-01 month

@@ -59,6 +59,8 @@ func classAt(text string, i int) (class, int) {
 	switch r, size := utf8.DecodeRuneInString(text[i:]); {
 	case r == 'º': // a letter to Unicode, but typed for a degree sign
 		return mark, size
+	case '０' <= r && r <= '９':
+		return digits, size
 	case unicode.IsLetter(r) || unicode.IsMark(r) || unicode.IsDigit(r):
 		return letters, size
 	case unicode.IsSpace(r) || unicode.Is(unicode.Cf, r):
@@ -120,6 +122,9 @@ func (g *Grammar) name(a *Atom, word string) {
 	switch {
 	case a.class == address:
 	case a.class == digits:
+		if len(word) > a.End-a.Start {
+			word = nlu.Fold(word)
+		}
 		a.padded = word[0] == '0' && len(word) > 1
 		if len(word) <= maxDigits {
 			n, _ := strconv.ParseInt(word, 10, 64) // so few digits always parse
@@ -188,7 +193,7 @@ func (g *Grammar) decimals(atoms []Atom, text string) {
 			continue
 		}
 		first, n, length := i, atoms[i].number, atoms[i].End-atoms[i].Start
-		if length <= 3 && text[atoms[i].From] != '0' {
+		if length <= 3 && n > 0 && !atoms[i].padded {
 			for ; next(i, g.group) && atoms[i+2].End-atoms[i+2].Start == 3; i += 2 {
 				n, length = n*1000+atoms[i+2].number, length+3
 			}
