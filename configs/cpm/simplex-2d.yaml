@@ -5,4 +5,4 @@ featurizers:
   # It only names word classes in templates, as in "from CITY to CITY".
   library: {plugin: featurizer-external-lib, preset: atis}
 discovery:
-  patterns: {plugin: discovery-cpm, polytope: simplex, dims: [2]}
+  patterns: {plugin: discovery-cpm, polytope: simplex, dims: [2], grouping: vertices}

@@ -25,7 +25,8 @@ func (a *app) discoverCommand() *cobra.Command {
 		Short: "Find what people ask for in unlabelled utterances",
 		Long: "Find the patterns that utterances are mixed from. The data is one utterance a line, or any\n" +
 			"labelled format, whose labels are ignored. More dimensions give more and finer patterns.",
-		Example: `  nluhost discover --data logs.txt --report patterns.html
+		Example: `  nluhost discover --data logs.txt --report patterns.html --frames frames.yaml
+  nluhost discover --data logs.txt -m bot.nlu
   nluhost discover --data logs.txt --dims 9,33 --json
   nluhost discover -c builtin:cpm/simplex-2d --picture figure.png`,
 		Args: cobra.NoArgs,
@@ -36,6 +37,9 @@ func (a *app) discoverCommand() *cobra.Command {
 	cmd.Flags().IntVar(&options.Groups, "groups", 0, "the `number` of groups (default: chosen from the data)")
 	cmd.Flags().StringVar(&files.report, "report", "", "write the patterns to an HTML `file`")
 	cmd.Flags().StringVar(&files.picture, "picture", "", "write the 2-D picture to a `file` that ends in .svg or .png")
+	cmd.Flags().StringVar(&files.frames, "frames", "", "draft intents and slots into a YAML `file`, for nluhost label")
+	cmd.Flags().BoolVar(&files.force, "force", false, "replace the frames file if it exists")
+	known := addKnownFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx := cmd.Context()
 		if cmd.Flags().Changed("groups") && options.Groups < 1 {
@@ -48,15 +52,14 @@ func (a *app) discoverCommand() *cobra.Command {
 		if paths = orElse(paths, c.Data.Train); len(paths) == 0 {
 			return usageError("name the utterances with --data, or a config that does with -c")
 		}
-		if err := files.check(append(paths, configs.name)); err != nil {
+		if err := files.check(append(paths, configs.name, known.path)); err != nil {
 			return err
 		}
 		data, err := a.host.RawData(ctx, paths...)
 		if err != nil {
 			return err
 		}
-		utterances := len(data.Examples)
-		found, err := a.host.Discover(ctx, c, data, options)
+		found, utterances, err := a.discover(ctx, c, data, options, known)
 		if err != nil {
 			return err
 		}
@@ -74,7 +77,8 @@ func (a *app) discoverCommand() *cobra.Command {
 
 // discoveryFiles names the files that discover is asked to write.
 type discoveryFiles struct {
-	report, picture string
+	report, picture, frames string
+	force                   bool
 }
 
 func (f discoveryFiles) painter() func(io.Writer, *nlu.Discovery) error {
@@ -94,7 +98,10 @@ func (f discoveryFiles) check(inputs []string) error {
 	if f.picture != "" && filepath.Clean(f.picture) == filepath.Clean(f.report) {
 		return usageError("--report and --picture name the same file")
 	}
-	for _, path := range []string{f.report, f.picture} {
+	if err := f.checkFrames(); err != nil {
+		return err
+	}
+	for _, path := range []string{f.report, f.picture, f.frames} {
 		if path == "" {
 			continue
 		}
@@ -124,6 +131,7 @@ func (f discoveryFiles) write(found *nlu.Discovery, sources []string, utterances
 		}
 	}
 	return cmp.Or(
+		save(f.frames, func(w io.Writer) error { return f.writeFrames(w, found) }),
 		save(f.report, func(w io.Writer) error { return report.WriteDiscovery(w, found, strings.Join(names, ", "), utterances) }),
 		save(f.picture, func(w io.Writer) error { return f.painter()(w, found) }))
 }

@@ -30,6 +30,7 @@ func (a *app) printDiscovery(found *nlu.Discovery, utterances int, each bool) er
 	}
 	section("How patterns split", splitRows(report.Steps(found.Polytopes)))
 	section(fmt.Sprint(len(found.Groups), " groups"), groupRows(report.Groups(found, utterances)))
+	section("Slots", slotRows(found.Classes))
 	if len(rows) == 1 {
 		rows = append(rows, []string{"The plugin found no patterns."})
 	}
@@ -80,9 +81,10 @@ func splitRows(steps []report.Step) [][]string {
 }
 
 func groupRows(groups []report.GroupShare) [][]string {
-	rows := [][]string{{"   size", " share", "name"}}
+	rows := [][]string{{"   size", " share", "name", "example"}}
 	for _, g := range groups {
-		rows = append(rows, []string{fmt.Sprintf("%7d", g.Size), fmt.Sprintf("%6s", report.Percent(g.Share)), report.Shorten(g.Name, 60)})
+		example := report.Shorten(strings.Join(g.Examples[:min(1, len(g.Examples))], ""), 60)
+		rows = append(rows, []string{fmt.Sprintf("%7d", g.Size), fmt.Sprintf("%6s", report.Percent(g.Share)), report.Shorten(g.Name, 44), example})
 	}
 	return rows
 }

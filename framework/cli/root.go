@@ -86,6 +86,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.evalCommand(),
 		a.compareCommand(),
 		a.discoverCommand(),
+		a.labelCommand(),
 		a.dataCommand(),
 		a.serveCommand(),
 		a.pluginCommand(),

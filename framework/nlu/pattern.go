@@ -10,6 +10,8 @@ type Discovery struct {
 	Groups    []Group    `json:"groups"`
 	// Assignments gives each utterance the index of its group, or NoGroup. It may be empty.
 	Assignments []int `json:"assignments"`
+	// Classes holds the drafted slots.
+	Classes []WordClass `json:"classes,omitempty"`
 	// Variances holds the variance of the corpus along each dimension, out of TotalVariance.
 	Variances     []float64 `json:"variances,omitempty"`
 	TotalVariance float64   `json:"total_variance,omitempty"`
@@ -59,4 +61,8 @@ type Picture struct {
 type Group struct {
 	Name string `json:"name"`
 	Size int    `json:"size"`
+	// Words tell the group from the others, the most telling first.
+	Words     []string `json:"words,omitempty"`
+	Templates []string `json:"templates,omitempty"`
+	Examples  []string `json:"examples,omitempty"`
 }

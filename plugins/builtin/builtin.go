@@ -5,6 +5,7 @@ import (
 	"github.com/nluhost/nluhost/framework/sdk"
 	cpm "github.com/nluhost/nluhost/plugins/discovery-cpm"
 	externallib "github.com/nluhost/nluhost/plugins/featurizer-external-lib"
+	framestagger "github.com/nluhost/nluhost/plugins/tagger-frames"
 	rules "github.com/nluhost/nluhost/plugins/tagger-rules"
 	values "github.com/nluhost/nluhost/plugins/tagger-values"
 )
@@ -14,6 +15,7 @@ func Plugins() []sdk.Plugin {
 	return []sdk.Plugin{
 		cpm.Plugin(),
 		externallib.Plugin(),
+		framestagger.Plugin(),
 		rules.Plugin(),
 		values.Plugin(),
 	}

@@ -48,7 +48,7 @@ func (m *model) describe(ctx context.Context, s *shape, corners *mat.Dense) erro
 				sources = append(sources, utterance)
 			}
 		}
-		if m.classes != nil {
+		if m.options.Templates > 0 {
 			v.Templates = leadWith(v.TopWords, m.classes.Templates(sources, m.options.Templates))
 		}
 	}

@@ -22,8 +22,7 @@ type model struct {
 	terms   *terms.Corpus
 	space   *pca.Space
 	// points has a row for each row of terms.
-	points *mat.Dense
-	// classes is nil if no templates are wanted.
+	points  *mat.Dense
 	classes *classes.Set
 }
 
@@ -59,9 +58,7 @@ func (d *discovery) newModel(ctx context.Context, corpus *sdk.Corpus, dims int) 
 	m.points = m.space.Project(matrix)
 	progress(dims + 1)
 
-	if d.Templates > 0 {
-		m.classes, err = classes.Induce(ctx, &corpus.Batch)
-	}
+	m.classes, err = classes.Induce(ctx, &corpus.Batch)
 	return m, err
 }
 

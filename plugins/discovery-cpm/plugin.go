@@ -32,7 +32,7 @@ func Plugin() sdk.Plugin {
 		Name: "discovery-cpm", Version: "1.0.0",
 		Summary: "Finds patterns in unlabelled utterances, as the vertices of a polytope that encloses them.",
 		New: func() any {
-			return &discovery{Polytope: kindSimplex, Dims: []int{}, Weighting: "sum", TopWords: 5, Nearest: 5, Templates: 3}
+			return &discovery{Polytope: kindSimplex, Dims: []int{}, Weighting: "sum", TopWords: 5, Nearest: 5, Templates: 3, Grouping: byWords}
 		},
 	}
 }
@@ -44,6 +44,7 @@ type discovery struct {
 	TopWords  int    `json:"top_words" help:"Words to list for each vertex." min:"1" max:"100"`
 	Nearest   int    `json:"nearest" help:"Distinct utterances to list for each vertex." min:"1" max:"1000"`
 	Templates int    `json:"templates" help:"The most templates to give each vertex." min:"0" max:"20"`
+	Grouping  string `json:"grouping" help:"How to group utterances into intents: by their weighted words, or as the paper does by the vertex that they have most of." choices:"words,vertices"`
 	Mixes     bool   `json:"mixes" help:"Give each utterance's weight on every vertex of each simplex, in the JSON output."`
 }
 
@@ -75,14 +76,14 @@ func (d *discovery) checkDims(all []int) error {
 // Discover implements sdk.Discovery.
 func (d *discovery) Discover(ctx context.Context, corpus *sdk.Corpus) (*nlu.Discovery, error) {
 	dims := d.chooseDims(corpus.Dims)
-	if err := cmp.Or(d.checkDims(dims), d.checkMixes(dims, len(corpus.Utterances)), checkGroups(corpus.Groups)); err != nil {
+	if err := cmp.Or(d.checkDims(dims), d.checkMixes(dims, len(corpus.Utterances)), d.checkGroups(corpus.Groups)); err != nil {
 		return nil, err
 	}
 	if len(corpus.Utterances) >= largeCorpus {
 		// Nearly all of the heap stays in use, and by default the process would grow to twice that.
 		defer debug.SetGCPercent(debug.SetGCPercent(15))
 	}
-	m, err := d.newModel(ctx, corpus, max(2, slices.Max(dims), corpus.Groups-1))
+	m, err := d.newModel(ctx, corpus, max(2, slices.Max(dims), d.groupDims(corpus.Groups)))
 	if err != nil {
 		return nil, err
 	}
@@ -103,8 +104,7 @@ func (d *discovery) Discover(ctx context.Context, corpus *sdk.Corpus) (*nlu.Disc
 	if found.Picture, err = m.picture(ctx, shapes); err != nil {
 		return nil, err
 	}
-	found.Groups, found.Assignments, err = m.vertexGroups(ctx, shapes)
-	return found, err
+	return found, m.draft(ctx, shapes, found)
 }
 
 func (d *discovery) chooseDims(asked []int) []int {

@@ -55,7 +55,7 @@ func vertexWith(t *testing.T, p nlu.Polytope, word string) int {
 
 func TestVerticesFollowWaysOfSpeaking(t *testing.T) {
 	texts := append(fourKinds(), "?!")
-	found, warnings, err := discover(t, `{"mixes": true}`, sdk.Corpus{Dims: []int{3, 2, 3}}, texts...)
+	found, warnings, err := discover(t, `{"mixes": true, "grouping": "vertices"}`, sdk.Corpus{Dims: []int{3, 2, 3}}, texts...)
 	if err != nil || len(found.Polytopes) != 2 || !strings.Contains(warnings, "1 of 121") {
 		t.Fatalf("got %+v, %q, %v", found, warnings, err)
 	}

@@ -2,18 +2,10 @@ package cpm
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 )
-
-func checkGroups(groups int) error {
-	if groups < 0 || groups > maxDims+1 {
-		return fmt.Errorf("there can be from 1 to %d groups, not %d", maxDims+1, groups)
-	}
-	return nil
-}
 
 // vertexGroups groups utterances by their owner in the last polytope or, if the user gave a number
 // of groups, in a simplex with that many vertices. Group k is that of vertex k.
@@ -22,7 +14,7 @@ func (m *model) vertexGroups(ctx context.Context, fitted []*shape) ([]nlu.Group,
 	owners := make([]int, len(m.terms.Rows))
 	var groups []nlu.Group
 	if wanted := m.corpus.Groups; wanted == 1 {
-		groups = []nlu.Group{{Name: groupName(m.topWords(nil))}}
+		groups = []nlu.Group{{Name: groupName(m.topWords(nil)), Words: m.topWords(nil)}}
 	} else {
 		if wanted > 1 {
 			var err error
@@ -31,7 +23,11 @@ func (m *model) vertexGroups(ctx context.Context, fitted []*shape) ([]nlu.Group,
 			}
 		}
 		for _, v := range s.Vertices {
-			groups = append(groups, nlu.Group{Name: groupName(v.TopWords)})
+			group := nlu.Group{Name: groupName(v.TopWords), Words: v.TopWords, Templates: v.Templates}
+			for _, near := range v.Nearest {
+				group.Examples = append(group.Examples, near.Text)
+			}
+			groups = append(groups, group)
 		}
 		for row, k := range s.owner {
 			owners[row] = int(k)

@@ -117,9 +117,12 @@ func isProjectPart(name string) bool {
 	return slices.Contains([]string{"data", "tests", "test", "domain", "domain.yml", "domain.yaml", "config.yml", "config.yaml"}, name)
 }
 
+// UnsureSuffix ends the name of a file of guesses that await review. It is read only if it is named.
+const UnsureSuffix = ".unsure.csv"
+
 // isClutter is true of what lies beside data and never holds any.
 func isClutter(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") ||
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") || strings.HasSuffix(name, UnsureSuffix) ||
 		slices.Contains([]string{"node_modules", "venv", "__pycache__", "__macosx", "requirements.txt"}, name) ||
 		slices.Contains([]string{"", ".md", ".txt"}, filepath.Ext(name)) &&
 			slices.Contains([]string{"readme", "license", "licence", "notice", "changelog", "contributing"}, stem(name))

@@ -14,6 +14,7 @@ type discoveryPage struct {
 	Last       *Deck
 	Earlier    []Deck
 	Groups     []GroupShare
+	Classes    []nlu.WordClass
 	Picture    template.HTML
 	Hull       []Card
 	Tree       []*branch
@@ -21,7 +22,7 @@ type discoveryPage struct {
 
 // WriteDiscovery writes the page for what was found in so many utterances from source.
 func WriteDiscovery(w io.Writer, found *nlu.Discovery, source string, utterances int) error {
-	page := discoveryPage{Utterances: utterances, Groups: Groups(found, utterances), Tree: tree(found.Polytopes)}
+	page := discoveryPage{Utterances: utterances, Groups: Groups(found, utterances), Classes: found.Classes, Tree: tree(found.Polytopes)}
 	for i, polytope := range found.Polytopes {
 		if deck := NewDeck(polytope); i == len(found.Polytopes)-1 {
 			page.Last = &deck

@@ -4,12 +4,12 @@ package lexicon
 
 import (
 	"cmp"
-	"hash/fnv"
-	"io"
-	"math/bits"
+	"crypto/sha256"
+	"encoding/binary"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
@@ -20,8 +20,8 @@ const Number = "<number>"
 
 // Words appends the word of each token to dst: its folded text, or Number.
 func Words(dst []string, tokens []nlu.Token) []string {
-	for _, token := range tokens {
-		if isNumber(token.Text) {
+	for i, token := range tokens {
+		if isNumber(token.Text) && !InCode(tokens, i) {
 			dst = append(dst, Number)
 		} else {
 			dst = append(dst, nlu.Fold(token.Text))
@@ -39,38 +39,65 @@ func isNumber(text string) bool {
 	return text != ""
 }
 
+// InCode reports whether tokens[i] is a piece of a code such as "K7QX2", which starts with a letter.
+func InCode(tokens []nlu.Token, i int) bool {
+	const longest = 64 // pieces, which keeps the search short
+	glued := func(j int) bool {
+		return j < len(tokens) && !Spaced(tokens, j) &&
+			(isNumber(tokens[j].Text) && isLetters(tokens[j-1].Text) || isNumber(tokens[j-1].Text) && isLetters(tokens[j].Text))
+	}
+	first := i
+	for i-first < longest && glued(first) {
+		first--
+	}
+	return glued(first+1) && isLetters(tokens[first].Text)
+}
+
+func isLetters(text string) bool {
+	r, _ := utf8.DecodeRuneInString(text)
+	return unicode.IsLetter(r) && r < 0xe00 // later scripts put no space around a number
+}
+
 // IsMark reports whether a word is all punctuation.
 func IsMark(word string) bool { return strings.TrimFunc(word, unicode.IsPunct) == "" }
+
+// IsCapitalised reports whether a token's text starts with a capital letter.
+func IsCapitalised(text string) bool {
+	r, _ := utf8.DecodeRuneInString(text)
+	return unicode.IsUpper(r)
+}
 
 // Spaced reports whether anything parts tokens[i] from the token before it.
 func Spaced(tokens []nlu.Token, i int) bool { return i == 0 || tokens[i].Start > tokens[i-1].End }
 
-// Sample returns the indexes of distinct utterances that have tokens, within both limits. Which
-// they are depends on the texts and not on their order, and a repeated text is no likelier.
-func Sample(utterances []sdk.Utterance, most, mostTokens int) []int {
-	type drawn struct {
-		hash  uint64
-		index int
+// Sample draws distinct utterances that have tokens, within both limits, and returns their indexes
+// and how often each is repeated. Repeated texts are likelier. The order of the utterances makes no
+// difference to which texts are drawn.
+func Sample(utterances []sdk.Utterance, most, mostTokens int) (indexes, repeats []int) {
+	type text struct {
+		draw           uint64
+		index, repeats int
 	}
-	all := make([]drawn, 0, len(utterances))
+	var texts []text
+	seen := map[string]int{}
 	for i := range utterances {
-		if u := &utterances[i]; len(u.Tokens) > 0 {
-			h := fnv.New64a()
-			_, _ = io.WriteString(h, u.Text) // a hash never fails
-			// FNV's high bits hardly depend on the last bytes.
-			all = append(all, drawn{bits.RotateLeft64(h.Sum64(), 32) * 0x9e3779b97f4a7c15, i})
+		u := &utterances[i]
+		if at, ok := seen[u.Text]; ok {
+			texts[at].repeats++
+		} else if len(u.Tokens) > 0 {
+			seen[u.Text] = len(texts)
+			sum := sha256.Sum256([]byte(u.Text))
+			texts = append(texts, text{binary.LittleEndian.Uint64(sum[:]), i, 1})
 		}
 	}
-	slices.SortFunc(all, func(a, b drawn) int { return cmp.Or(cmp.Compare(a.hash, b.hash), a.index-b.index) })
-	all = slices.CompactFunc(all, func(a, b drawn) bool { return a.hash == b.hash })
-	var sample []int
-	for _, d := range all[:min(len(all), most)] {
-		if mostTokens -= len(utterances[d.index].Tokens); mostTokens < 0 {
+	slices.SortFunc(texts, func(a, b text) int { return cmp.Compare(a.draw/uint64(a.repeats), b.draw/uint64(b.repeats)) })
+	for _, t := range texts[:min(len(texts), most)] {
+		if mostTokens -= len(utterances[t.index].Tokens); mostTokens < 0 {
 			break
 		}
-		sample = append(sample, d.index)
+		indexes, repeats = append(indexes, t.index), append(repeats, t.repeats)
 	}
-	return sample
+	return indexes, repeats
 }
 
 // Phrases finds phrases in runs of words. The zero value is empty.
@@ -80,8 +107,8 @@ type Phrases[T any] struct {
 	ends  bool
 }
 
-// Add gives a phrase its value, unless it has one.
-func (p *Phrases[T]) Add(words []string, value T) {
+// Add gives a phrase its value, unless it has one, and returns the value that it then has.
+func (p *Phrases[T]) Add(words []string, value T) T {
 	for _, word := range words {
 		if p.next == nil {
 			p.next = map[string]*Phrases[T]{}
@@ -94,6 +121,7 @@ func (p *Phrases[T]) Add(words []string, value T) {
 	if !p.ends {
 		p.value, p.ends = value, true
 	}
+	return p.value
 }
 
 // Longest returns the value and length of the longest phrase that words start with. The length is
@@ -108,4 +136,22 @@ func (p *Phrases[T]) Longest(words []string) (value T, length int) {
 		}
 	}
 	return value, length
+}
+
+// Identifier joins words into a name that needs no quotes anywhere.
+func Identifier(words ...string) string {
+	parts := strings.FieldsFunc(strings.Join(words, " "), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) })
+	return cmp.Or(strings.Join(parts, "_"), "symbols")
+}
+
+// Phrase returns the words of a text that a person or a draft wrote, in which Number may stand.
+func Phrase(tokenizer nlu.Tokenizer, text string) []string {
+	return Words(nil, tokenizer.Split(strings.ReplaceAll(text, Number, "0")))
+}
+
+// IsUnspaced reports whether a word is of a script that is written without spaces, so that its
+// tokens are single characters.
+func IsUnspaced(word string) bool {
+	r, _ := utf8.DecodeRuneInString(word)
+	return r >= 0xe00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }

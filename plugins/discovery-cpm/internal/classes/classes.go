@@ -46,7 +46,8 @@ type place struct{ class, member int }
 // Induce finds the classes of a batch, which the set keeps. Its time does not grow with the size
 // of the batch, of which it studies a sample.
 func Induce(ctx context.Context, batch *sdk.Batch) (*Set, error) {
-	s := &Set{batch: batch, sample: lexicon.Sample(batch.Utterances, maxStudied, maxStudiedTokens)}
+	s := &Set{batch: batch}
+	s.sample, _ = lexicon.Sample(batch.Utterances, maxStudied, maxStudiedTokens)
 	apart := map[[2]string]bool{}
 	for range 3 {
 		t := newText(batch, s.sample, apart)

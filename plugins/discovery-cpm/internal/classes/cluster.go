@@ -11,12 +11,13 @@ import (
 const (
 	// maxCompared bounds the table of similarities; rarer units can still be adopted.
 	maxCompared  = 2000
-	leastCount   = 5
 	leastMembers = 3
 )
 
 // classes groups the units that have like neighbours.
 func (t *text) classes(ctx context.Context) ([][]int32, error) {
+	// A small corpus has few words that are seen five times.
+	leastCount := min(5, 2+t.units[edge].count/1000)
 	var groups [][]int32
 	for id, u := range t.units {
 		if u.count >= leastCount && !u.mark {
@@ -25,8 +26,8 @@ func (t *text) classes(ctx context.Context) ([][]int32, error) {
 	}
 	slices.SortStableFunc(groups, func(a, b []int32) int { return t.units[b[0]].count - t.units[a[0]].count })
 	groups = groups[:min(len(groups), maxCompared)]
-	// The second round sees classes in place of neighbours, which makes everything more alike.
-	for _, least := range []float32{0.5, 0.75} {
+	// Later rounds see classes in place of neighbours, which makes everything more alike.
+	for _, least := range []float32{0.5, 0.75, 0.5 + 0.05*float32(leastCount)} {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -40,9 +41,12 @@ func (t *text) classes(ctx context.Context) ([][]int32, error) {
 		}
 		groups = merged
 	}
-	return t.adopt(slices.DeleteFunc(groups, func(group []int32) bool {
+	groups = slices.DeleteFunc(groups, func(group []int32) bool {
 		return len(group) < leastMembers && !slices.ContainsFunc(group, t.isNumber)
-	})), nil
+	})
+	t.adopt(groups, func(u *unit) bool { return u.count >= leastCount/2 }, false)
+	t.adopt(groups, (*unit).isName, true)
+	return groups, nil
 }
 
 func (t *text) isNumber(id int32) bool { return t.units[id].text == lexicon.Number }
@@ -154,21 +158,30 @@ func link(similar [][]float32, least float32) [][]int {
 	return done
 }
 
-// adopt adds to each class the units, mostly too rare to be compared, that stand where otherwise
-// only that class does.
-func (t *text) adopt(groups [][]int32) [][]int32 {
+// adopt adds to each class the eligible units, mostly too rare to be compared, that stand where
+// otherwise only that class does. Of names it asks less: that the names in classes that follow the
+// same word are of that class.
+func (t *text) adopt(groups [][]int32, eligible func(*unit) bool, names bool) {
 	const (
 		leastShare = 0.7
-		doubt      = 5 // a place seen this often counts for half
+		doubt      = 3 // a place seen this often counts for half
 	)
 	run := t.symbols(groups)
-	around := func(i int) pair { return pair{run[i-1], run[i+1]} }
+	around := func(i int) pair {
+		if names {
+			return pair{run[i-1]}
+		}
+		return pair{run[i-1], run[i+1]}
+	}
 	type tally struct {
 		total   int
 		classes map[int32]int
 	}
 	places := map[pair]tally{}
 	for i := 1; i < len(t.run)-1; i++ {
+		if names && (int(run[i]) >= len(groups) || !t.units[t.run[i]].isName()) {
+			continue
+		}
 		place := places[around(i)]
 		place.total++
 		if int(run[i]) < len(groups) {
@@ -182,7 +195,7 @@ func (t *text) adopt(groups [][]int32) [][]int32 {
 	shares := make([]map[int32]float64, len(t.units))
 	for i := 1; i < len(t.run)-1; i++ {
 		id := t.run[i]
-		if int(run[i]) < len(groups) || t.units[id].mark || t.units[id].count < 2 {
+		if int(run[i]) < len(groups) || t.units[id].mark || !eligible(&t.units[id]) {
 			continue
 		}
 		place := places[around(i)]
@@ -200,5 +213,4 @@ func (t *text) adopt(groups [][]int32) [][]int32 {
 			}
 		}
 	}
-	return groups
 }

@@ -24,7 +24,11 @@ type unit struct {
 	count int
 	// mark is set for punctuation, which is context but never a member or part of one.
 	mark bool
+	// capitals counts the times that it has a capital letter inside an utterance.
+	capitals int
 }
+
+func (u *unit) isName() bool { return 2*u.capitals > u.count }
 
 // text is a sample of a corpus as one run of units, with an edge around each utterance.
 type text struct {
@@ -42,11 +46,17 @@ func newText(batch *sdk.Batch, sample []int, apart map[[2]string]bool) *text {
 	for _, i := range sample {
 		tokens := batch.Utterances[i].Tokens
 		for j, word := range lexicon.Words(nil, tokens) {
+			if lexicon.InCode(tokens, j) {
+				word = "#" // a mark, so that no class is made of the pieces of codes
+			}
 			id, ok := ids[word]
 			if !ok {
 				id = int32(len(t.units))
 				ids[word] = id
 				t.units = append(t.units, unit{text: word, words: []string{word}, mark: lexicon.IsMark(word)})
+			}
+			if j > 0 && lexicon.IsCapitalised(tokens[j].Text) && !lexicon.IsFiller(word) {
+				t.units[id].capitals++
 			}
 			t.run, t.spaced = append(t.run, id), append(t.spaced, lexicon.Spaced(tokens, j))
 		}
@@ -102,7 +112,7 @@ func (t *text) join(ids map[string]int32, a, b int32, spaced bool) int32 {
 	if !ok {
 		id = int32(len(t.units))
 		ids[phrase] = id
-		t.units = append(t.units, unit{text: phrase, words: slices.Concat(t.units[a].words, t.units[b].words)})
+		t.units = append(t.units, unit{text: phrase, words: slices.Concat(t.units[a].words, t.units[b].words), capitals: min(t.units[a].capitals, t.units[b].capitals)})
 	}
 	return id
 }
@@ -149,7 +159,9 @@ func (t *text) bonds() map[pair]float64 {
 	bonds := map[pair]float64{}
 	for i, p := range pairs {
 		a, b := &t.units[p[0]], &t.units[p[1]]
-		if counts[i] < leastCount || a.mark || b.mark || t.isNumber(p[0]) || t.isNumber(p[1]) || len(a.words)+len(b.words) > maxPhrase {
+		// Two words that go with capitals need to be seen together only once.
+		name := a.isName() && b.isName()
+		if counts[i] < leastCount && !name || a.mark || b.mark || t.isNumber(p[0]) || t.isNumber(p[1]) || len(a.words)+len(b.words) > maxPhrase {
 			continue
 		}
 		forward, backward := shares(i)

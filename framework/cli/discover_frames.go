@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/report"
+	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/nlu/frames"
+)
+
+// checkFrames keeps a draft from replacing a person's edits.
+func (f discoveryFiles) checkFrames() error {
+	if f.frames == "" {
+		return nil
+	}
+	if path := filepath.Clean(f.frames); path == filepath.Clean(f.report) || path == filepath.Clean(f.picture) {
+		return usageError("--frames names the same file as --report or --picture")
+	}
+	if !f.force && hasContent(f.frames) {
+		return fmt.Errorf("%s exists and may hold your edits; name another file, or pass --force to replace it", f.frames)
+	}
+	return nil
+}
+
+func hasContent(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Size() > 0
+}
+
+func (f discoveryFiles) writeFrames(w io.Writer, found *nlu.Discovery) error {
+	draft := frames.Draft(found)
+	if len(draft.Intents) == 0 {
+		return errors.New("no intents were found to draft")
+	}
+	// The file may have appeared during the run.
+	if err := f.checkFrames(); err != nil {
+		return err
+	}
+	return draft.Write(w)
+}
+
+// knownFlags name a model whose traffic discover leaves out.
+type knownFlags struct {
+	path      string
+	threshold shareFlag
+}
+
+func addKnownFlags(cmd *cobra.Command) *knownFlags {
+	f := &knownFlags{threshold: host.DefaultSureness}
+	cmd.Flags().StringVarP(&f.path, "model", "m", "", "look only at what this model `file` falls back on or is unsure of")
+	cmd.Flags().Var(&f.threshold, "threshold", "with --model, the `confidence` below which it counts as unsure")
+	return f
+}
+
+// discover returns what is found in the data, and in how many utterances.
+func (a *app) discover(ctx context.Context, c *host.Config, data *nlu.Dataset, options host.DiscoverOptions, known *knownFlags) (*nlu.Discovery, int, error) {
+	all := len(data.Examples)
+	if known.path == "" {
+		found, err := a.host.Discover(ctx, c, data, options)
+		return found, all, err
+	}
+	model, err := a.host.With(c).Load(ctx, known.path)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer model.Close()
+	found, missed, err := a.host.DiscoverMissing(ctx, c, data, options, model, float64(known.threshold))
+	if err == nil {
+		a.note(fmt.Sprintf("%s falls back on or is unsure of %d of %d utterances", known.path, missed, all))
+	}
+	return found, missed, err
+}
+
+func slotRows(classes []nlu.WordClass) [][]string {
+	rows := [][]string{{"   size", "values", "slots", "commonest values"}}
+	for _, class := range classes {
+		size, names := 0, make([]string, len(class.Slots))
+		for i, slot := range class.Slots {
+			size, names[i] = size+slot.Size, slot.Name
+		}
+		rows = append(rows, []string{
+			fmt.Sprintf("%7d", size), fmt.Sprintf("%6d", len(class.Values)),
+			report.Shorten(strings.Join(names, " "), 44), report.Shorten(strings.Join(class.Values, ", "), 60),
+		})
+	}
+	return rows
+}

@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/report"
+)
+
+func (a *app) labelCommand() *cobra.Command {
+	var paths []string
+	var frames, output string
+	var force bool
+	threshold := shareFlag(host.DefaultSureness)
+	cmd := &cobra.Command{
+		Use:   "label --frames FILE --data PATH... -o FILE",
+		Short: "Turn unlabelled utterances into training data, by a frames file",
+		Long: "Label each distinct utterance with the intents and slots of a frames file, and write Rasa YAML\n" +
+			"that is marked as machine-labelled. The utterances that it is unsure of go beside that, to\n" +
+			"NAME" + dataset.UnsureSuffix + ", the most useful to review first.",
+		Example: `  nluhost discover --data logs.txt --frames frames.yaml
+  nluhost label --frames frames.yaml --data logs.txt -o nlu.yml
+  nluhost train --data nlu.yml -o bot.nlu`,
+		Args: cobra.NoArgs,
+	}
+	addDataFlag(cmd, &paths, "utterances")
+	cmd.Flags().StringVar(&frames, "frames", "", "the frames `file`, as drafted by discover and then edited")
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the YAML `file` to write")
+	cmd.Flags().Var(&threshold, "threshold", "the `confidence` below which an utterance is left for review")
+	cmd.Flags().BoolVar(&force, "force", false, "replace the files even if they were edited, or not written by label")
+	for _, name := range []string{"frames", "data", "output"} {
+		_ = cmd.MarkFlagRequired(name)
+	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		ctx := cmd.Context()
+		if format, err := dataset.FormatOf(output); err == nil && format != dataset.RasaYAML {
+			return usageError("label writes Rasa YAML, so name a .yml file; `nluhost data convert` makes other formats of it")
+		}
+		for _, path := range []string{output, host.UnsurePath(output)} {
+			if err := checkOutput(path, append(paths, frames)...); err != nil {
+				return err
+			}
+		}
+		data, err := a.host.RawData(ctx, paths...)
+		if err != nil {
+			return err
+		}
+		labels, err := a.host.Label(ctx, frames, data, float64(threshold))
+		if err != nil {
+			return err
+		}
+		if err := a.host.SaveLabels(labels, output, force); errors.Is(err, host.ErrEdited) {
+			return fmt.Errorf("%w; name another file, or pass --force to replace it", err)
+		} else if err != nil {
+			return err
+		}
+		return a.printLabels(labels, output)
+	}
+	return cmd
+}
+
+func (a *app) printLabels(labels *host.Labels, output string) error {
+	const shown = 10
+	counts := map[string]int{}
+	for _, example := range labels.Sure {
+		counts[example.Intent]++
+	}
+	if a.json {
+		return a.printJSON(map[string]any{
+			"output": output, "labelled": len(labels.Sure), "intents": counts, "unsure_output": host.UnsurePath(output), "unsure": labels.Unsure,
+		})
+	}
+	rows := [][]string{{fmt.Sprintf("Labelled %d distinct utterances and wrote %s", len(labels.Sure), output)}, nil, {"examples", "intent"}}
+	for _, name := range labels.Intents {
+		rows = append(rows, []string{fmt.Sprintf("%8d", counts[name]), name})
+	}
+	if len(labels.Unsure) > 0 {
+		title := fmt.Sprintf("Unsure of %d, which are in %s, the most useful to review first", len(labels.Unsure), host.UnsurePath(output))
+		rows = append(rows, nil, []string{title}, nil, []string{"times", "guess", "confidence", "text"})
+	}
+	for _, doubt := range labels.Unsure[:min(shown, len(labels.Unsure))] {
+		rows = append(rows, []string{fmt.Sprintf("%5d", doubt.Times), doubt.Guess, fmt.Sprintf("%10.2f", doubt.Confidence), report.Shorten(doubt.Text, 70)})
+	}
+	return a.printTable(rows...)
+}
+
+// shareFlag reads a number from 0 to 1.
+type shareFlag float64
+
+func (s *shareFlag) String() string { return fmt.Sprint(float64(*s)) }
+
+func (*shareFlag) Type() string { return "number" }
+
+func (s *shareFlag) Set(text string) error {
+	share, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if inRange := share >= 0 && share <= 1; err != nil || !inRange {
+		return errors.New("give a number from 0 to 1")
+	}
+	*s = shareFlag(share)
+	return nil
+}

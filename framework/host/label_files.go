@@ -1,0 +1,79 @@
+package host
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/nluhost/nluhost/framework/internal/atomicfile"
+	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// ErrEdited marks the refusal to replace a file that may hold a person's work.
+var ErrEdited = errors.New("has been edited, or is not from label")
+
+// The first line of the training data holds checksums of the rest of it and of the doubts. They
+// tell a file that may be replaced from one that somebody has corrected.
+const labelsHeading = "# Machine-labelled by nluhost label, and not reviewed. Checksums:"
+
+// UnsurePath returns where the doubts go that belong to the training data at path.
+func UnsurePath(path string) string {
+	return strings.TrimSuffix(path, filepath.Ext(path)) + dataset.UnsureSuffix
+}
+
+// SaveLabels writes the sure labels to path as Rasa YAML, and the doubts as CSV to its UnsurePath.
+// Without force it replaces only what it wrote itself.
+func (h *Host) SaveLabels(labels *Labels, path string, force bool) error {
+	doubts := make([]nlu.Example, len(labels.Unsure))
+	for i := range doubts {
+		doubts[i] = labels.Unsure[i].example()
+	}
+	var sure, unsure bytes.Buffer
+	marked := dataset.WriteOptions{Metadata: map[string]string{"labelled_by": "machine"}}
+	lost, err := dataset.Write(&sure, dataset.RasaYAML, &nlu.Dataset{Examples: labels.Sure}, marked)
+	if err != nil {
+		return err
+	}
+	h.warn(lost)
+	if _, err := dataset.Write(&unsure, dataset.CSV, &nlu.Dataset{Examples: doubts}, dataset.WriteOptions{}); err != nil {
+		return err
+	}
+	if !force {
+		heading, oldSure, _ := bytes.Cut(content(path), []byte("\n"))
+		ours := func(old []byte) bool { return bytes.Contains(heading, []byte(checksum(old))) }
+		if len(heading)+len(oldSure) > 0 && !ours(oldSure) {
+			return fmt.Errorf("%s %w", path, ErrEdited)
+		}
+		if old := content(UnsurePath(path)); len(old) > 0 && !ours(old) && !bytes.Equal(old, unsure.Bytes()) {
+			return fmt.Errorf("%s %w", UnsurePath(path), ErrEdited)
+		}
+	}
+	heading := fmt.Appendln(nil, labelsHeading, checksum(sure.Bytes()), checksum(unsure.Bytes()))
+	if err := atomicfile.WriteBytes(path, append(heading, sure.Bytes()...)); err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(UnsurePath(path), unsure.Bytes())
+}
+
+// content returns what a regular file holds. One that cannot be read is taken to hold something.
+func content(path string) []byte {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	held, err := os.ReadFile(path)
+	if err != nil {
+		return []byte(err.Error())
+	}
+	return held
+}
+
+// checksum ignores line ends, which Git may change.
+func checksum(content []byte) string {
+	sum := sha256.Sum256(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")))
+	return fmt.Sprintf("%x", sum[:6])
+}

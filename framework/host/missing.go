@@ -1,0 +1,56 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// DiscoverMissing is Discover for the utterances that a model falls back on or answers with a
+// confidence below sureness, and it returns their number too. The others are in no group.
+func (h *Host) DiscoverMissing(
+	ctx context.Context, c *Config, data *nlu.Dataset, options DiscoverOptions, model *Model, sureness float64,
+) (*nlu.Discovery, int, error) {
+	if len(model.Intents()) == 0 {
+		return nil, 0, errors.New("the model knows no intents, so it is never unsure of one; run discover without it")
+	}
+	texts, of := distinctTexts(data.Examples)
+	missed := make([]bool, len(texts))
+	err := h.parseEach(ctx, model, "parsing", texts, func(i int, frame *nlu.Frame) {
+		missed[i] = len(frame.Tokens) > 0 && (frame.Intent.Name == nlu.Fallback || frame.Intent.Confidence < sureness)
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	rest := &nlu.Dataset{Language: data.Language}
+	var places []int
+	for i, example := range data.Examples {
+		if missed[of[i]] {
+			rest.Examples, places = append(rest.Examples, example), append(places, i)
+		}
+	}
+	found := &nlu.Discovery{Polytopes: []nlu.Polytope{}, Groups: []nlu.Group{}}
+	if len(places) > 0 {
+		if found, err = h.Discover(ctx, c, rest, options); err != nil {
+			return nil, 0, err
+		}
+	}
+	found.Assignments = spread(found.Assignments, places, len(of), nlu.NoGroup)
+	for i := range found.Polytopes {
+		if p := &found.Polytopes[i]; len(p.Mixes) > 0 {
+			p.Mixes = spread(p.Mixes, places, len(of), nil)
+		}
+	}
+	return found, len(places), nil
+}
+
+// spread returns n values: the given ones at their places, and none elsewhere.
+func spread[T any](values []T, places []int, n int, none T) []T {
+	all := slices.Repeat([]T{none}, n)
+	for i, value := range values {
+		all[places[i]] = value
+	}
+	return all
+}

@@ -1,0 +1,207 @@
+package framestagger
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/lexicon"
+	"github.com/nluhost/nluhost/plugins/internal/mixture"
+)
+
+const (
+	// leastLikeness is the cosine that a frame needs to claim a group, by its keys, or an utterance of
+	// an unclaimed one.
+	leastLikeness = 0.5
+	rounds        = 6
+)
+
+// learnIntents grows each frame from its few words into a distribution over all of the data's.
+//
+// The data is first grouped afresh. A group that no frame describes, perhaps because the user
+// deleted its frame, stays a group without an intent, so that its utterances are not forced on the
+// others. Every other utterance starts with the frame that it is most like.
+func (s *stored) learnIntents(ctx context.Context, frames []nlu.Group, data *sdk.Training) error {
+	if len(frames) == 0 {
+		return nil
+	}
+	sample := mixture.Draw(data.Utterances)
+	found, err := sample.Part(ctx, 0, data.Seed)
+	if err != nil {
+		return err
+	}
+	s.Examples = map[string]int{}
+	drawn, profiles := len(sample.Items), make([]profile, len(frames))
+	for g, frame := range frames {
+		s.Groups = append(s.Groups, frame.Name)
+		profiles[g] = sow(sample, g, frame, data.Tokenizer)
+		for _, example := range frame.Examples {
+			s.Examples[exampleKey(data.Tokenizer.Split(example))] = g
+		}
+	}
+	s.start(sample.Items[:drawn], found, newIndex(profiles, sample))
+	model, err := sample.Fit(ctx, len(s.Groups), rounds)
+	if err != nil {
+		return err
+	}
+	s.keep(model, sample, drawn)
+	return nil
+}
+
+// exampleKey is the same for texts that differ only in case, spacing, punctuation and numbers.
+func exampleKey(tokens []nlu.Token) string {
+	return strings.Join(slices.DeleteFunc(lexicon.Words(nil, tokens), lexicon.IsMark), " ")
+}
+
+// profile says how much a frame makes of each term that it names.
+type profile []mixture.Key
+
+// sow adds what a frame says to the sample, as items that stay in its group.
+func sow(sample *mixture.Sample, group int, frame nlu.Group, tokenizer nlu.Tokenizer) profile {
+	var p profile
+	add := func(text string, worth, weight float64) {
+		bag := sample.Learn(tokenizer.Split(strings.ReplaceAll(text, lexicon.Number, "0")))
+		sample.Items = append(sample.Items, mixture.Item{Bag: bag, Weight: weight, Shares: []mixture.Share{{Group: group, Part: 1}}, Fixed: true})
+		for _, term := range bag {
+			p = append(p, mixture.Key{Term: term, Worth: worth})
+		}
+	}
+	for rank, word := range frame.Words {
+		worth := 1 / math.Sqrt(float64(rank+1)) // the best come first
+		add(word, worth, 5*worth)
+	}
+	for _, template := range frame.Templates {
+		add(strings.Join(slices.DeleteFunc(strings.Fields(template), isClassName), " "), 0.1, 1)
+	}
+	for _, example := range frame.Examples {
+		add(strings.ToLower(example), 0.05, 1)
+	}
+	return p
+}
+
+// isClassName is true of "CITY" and "boston/denver/…", whether or not the file still has that class.
+func isClassName(field string) bool {
+	return strings.HasSuffix(field, "…") || len(field) > 1 && field == strings.ToUpper(field) && field != strings.ToLower(field)
+}
+
+// index lists, for each term, the frames that name it, with their profiles scaled to unit length.
+type index struct {
+	frames  int
+	holders [][]mixture.Count
+	// scales says how much each term counts: less where it is common.
+	scales []float64
+}
+
+func newIndex(profiles []profile, sample *mixture.Sample) *index {
+	x := &index{frames: len(profiles), holders: make([][]mixture.Count, len(sample.Vocabulary)), scales: sample.Weights()}
+	items := make([]float64, len(x.scales))
+	for _, it := range sample.Items {
+		for _, term := range it.Bag {
+			items[term]++
+		}
+	}
+	for term := range x.scales {
+		x.scales[term] *= math.Sqrt(math.Log(float64(len(sample.Items)+1) / max(1, items[term])))
+	}
+	worths := make([]float64, len(x.scales))
+	for g, p := range profiles {
+		for _, key := range p {
+			worths[key.Term] += key.Worth
+		}
+		squares := 0.0
+		for _, key := range p {
+			squares += key.Worth * worths[key.Term]
+		}
+		for _, key := range p {
+			if worth := worths[key.Term]; worth > 0 {
+				x.holders[key.Term] = append(x.holders[key.Term], mixture.Count{Group: g, Times: worth / math.Sqrt(squares)})
+				worths[key.Term] = 0
+			}
+		}
+	}
+	return x
+}
+
+// nearest returns the frame that is most like a vector, and their cosine.
+func (x *index) nearest(vector profile) (frame int, cosine float64) {
+	sums := make([]float64, x.frames)
+	squares := 0.0
+	for _, key := range vector {
+		squares += key.Worth * key.Worth
+	}
+	for _, key := range vector {
+		for _, holder := range x.holders[key.Term] {
+			sums[holder.Group] += holder.Times * key.Worth / math.Sqrt(squares)
+		}
+	}
+	cosine = slices.Max(sums)
+	return slices.Index(sums, cosine), cosine
+}
+
+// start moves items from the groups that were found to those of the frames.
+func (s *stored) start(items []mixture.Item, found *mixture.Model, x *index) {
+	unclaimed := map[int]int{}
+	for g, keys := range found.Keys(mixture.ManyKeys) {
+		if _, cosine := x.nearest(keys); cosine < leastLikeness {
+			unclaimed[g], s.Groups = len(s.Groups), append(s.Groups, "")
+		}
+	}
+	var vector profile
+	for i := range items {
+		it := &items[i]
+		vector = vector[:0]
+		for _, term := range it.Bag {
+			vector = append(vector, mixture.Key{Term: term, Worth: x.scales[term]})
+		}
+		to, cosine := x.nearest(vector)
+		if own, ok := unclaimed[it.Group()]; ok && cosine < leastLikeness {
+			to = own
+		}
+		if it.Shares, it.Fixed = nil, false; cosine > 0 || to >= x.frames {
+			it.Shares = []mixture.Share{{Group: to, Part: 1}}
+		}
+	}
+}
+
+// keep stores a model without the terms that came once in the data: each would only confirm the
+// guess made of its own utterance. It adds a group for the data as a whole, which wins the
+// utterances that nothing marks out.
+func (s *stored) keep(model *mixture.Model, sample *mixture.Sample, drawn int) {
+	const leastTimes = 0.05
+	times, named := make([]float64, len(model.Counts)), make([]bool, len(model.Counts))
+	for i, it := range sample.Items {
+		for _, term := range it.Bag {
+			if i < drawn {
+				times[term] += it.Weight
+			} else {
+				named[term] = true
+			}
+		}
+	}
+	terms := make([]string, len(sample.Vocabulary))
+	for text, term := range sample.Vocabulary {
+		terms[term] = text
+	}
+	whole := uint32(len(s.Groups))
+	for term, list := range model.Counts {
+		if times[term] <= 1 && !named[term] {
+			continue
+		}
+		at := uint32(len(s.Terms))
+		s.Terms, s.Weights = append(s.Terms, terms[term]), append(s.Weights, model.Weights[term])
+		for _, c := range list {
+			if c.Times >= leastTimes {
+				s.counts = append(s.counts, count{at, uint32(c.Group), float32(c.Times)})
+			}
+		}
+		if times[term] > 0 && len(s.Groups) > 1 {
+			s.counts = append(s.counts, count{at, whole, float32(times[term])})
+		}
+	}
+	if drawn > 0 && len(s.Groups) > 1 {
+		s.Groups = append(s.Groups, "")
+	}
+}

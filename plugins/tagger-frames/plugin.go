@@ -1,0 +1,67 @@
+// Package framestagger is the plugin tagger-frames, which parses with the intents and slots of a
+// frames file.
+package framestagger
+
+import (
+	"context"
+
+	"github.com/nluhost/nluhost/framework/nlu/frames"
+	"github.com/nluhost/nluhost/framework/sdk"
+)
+
+// Plugin describes tagger-frames.
+func Plugin() sdk.Plugin {
+	return sdk.Plugin{
+		Name: "tagger-frames", Version: "1.0.0",
+		Summary: "Parses with a frames file, and learns more of its intents' words from any utterances, labelled or not.",
+		New:     func() any { return &tagger{} },
+	}
+}
+
+type tagger struct {
+	File string `json:"file" help:"The frames file, as drafted by discover --frames and then edited." path:"true"`
+
+	intents *intents
+	slots   *slots
+}
+
+// Train implements sdk.Tagger. The labels of the data are not read.
+func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, error) {
+	if t.File == "" {
+		return sdk.Trained{}, &sdk.OptionError{Option: "file", Message: "name a frames file; `nluhost discover --frames FILE` drafts one"}
+	}
+	file, err := frames.Load(t.File)
+	if err != nil {
+		return sdk.Trained{}, err
+	}
+	s := &stored{Classes: spellClasses(file.Classes, data.Tokenizer)}
+	if err := s.learnIntents(ctx, file.Intents, data); err != nil {
+		return sdk.Trained{}, err
+	}
+	s.learnContexts(data.Utterances)
+	state, err := s.pack()
+	return sdk.Trained{State: state}, err
+}
+
+// Load implements sdk.Tagger.
+func (t *tagger) Load(state []byte) error {
+	s, err := unpack(state)
+	if err == nil {
+		t.intents, t.slots = newIntents(s), newSlots(s.Classes)
+	}
+	return err
+}
+
+// Tag implements sdk.Tagger.
+func (t *tagger) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error) {
+	answers := make([]sdk.Answer, len(batch.Utterances))
+	for i := range answers {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		u := &batch.Utterances[i]
+		answers[i].Intents, answers[i].None = t.intents.rank(u)
+		answers[i].Spans = t.slots.find(u.Tokens, t.intents.isRare)
+	}
+	return answers, nil
+}

@@ -1,0 +1,71 @@
+package framestagger
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/nluhost/nluhost/framework/nlu/frames"
+	"github.com/nluhost/nluhost/plugins/internal/mixture"
+	"github.com/nluhost/nluhost/plugins/internal/state"
+)
+
+const stateVersion = 1
+
+// stored is what a model file keeps.
+type stored struct {
+	// Groups names the intent of each group of the mixture. A group without one is traffic that no
+	// frame describes.
+	Groups  []string  `json:"groups"`
+	Terms   []string  `json:"terms"`
+	Weights []float64 `json:"weights"`
+	// Examples gives the group of each example of the frames, by its key.
+	Examples map[string]int `json:"examples"`
+	Classes  []class        `json:"classes"`
+	counts   []count
+}
+
+type count struct {
+	Term, Group uint32
+	Times       float32
+}
+
+func (s *stored) pack() ([]byte, error) {
+	counts, err := binary.Append(nil, binary.LittleEndian, s.counts)
+	if err != nil {
+		return nil, err
+	}
+	return state.Pack(stateVersion, s, counts)
+}
+
+func unpack(data []byte) (*stored, error) {
+	s := &stored{}
+	var block []byte
+	if err := state.Unpack(data, stateVersion, s, &block); err != nil {
+		return nil, err
+	}
+	s.counts = make([]count, len(block)/binary.Size(count{}))
+	if n, err := binary.Decode(block, binary.LittleEndian, s.counts); err != nil || n != len(block) || !s.sound() {
+		return nil, state.ErrDamaged
+	}
+	return s, nil
+}
+
+func (s *stored) sound() bool {
+	const mostTimes = 1e12
+	for _, g := range s.Examples {
+		if g < 0 || g >= len(s.Groups) {
+			return false
+		}
+	}
+	for _, c := range s.Classes {
+		if slices.ContainsFunc(c.Rules, func(r rule) bool { return r.Label.Entity == "" }) {
+			return false
+		}
+	}
+	return len(s.Terms) == len(s.Weights) && len(s.Groups) <= frames.MaxIntents+mixture.MaxGroups &&
+		!slices.ContainsFunc(s.Weights, func(w float64) bool { return w <= 0 || w > 1 }) &&
+		!slices.ContainsFunc(s.counts, func(c count) bool {
+			inRange := uint64(c.Term) < uint64(len(s.Terms)) && uint64(c.Group) < uint64(len(s.Groups)) && c.Times > 0 && c.Times < mostTimes
+			return !inRange
+		})
+}
