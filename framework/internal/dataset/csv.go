@@ -209,11 +209,8 @@ func (t table) isRule(cells []string) bool {
 
 func (f *file) readRow(t table, rec record) {
 	r := row{line: rec.line}
-	for i, c := range t.columns {
-		var cell string
-		if i < len(rec.cells) {
-			cell = rec.cells[i]
-		}
+	for i, c := range t.columns[:min(len(t.columns), len(rec.cells))] {
+		cell := rec.cells[i]
 		if first, _, several := strings.Cut(cell, "\n"); several && c.column == textColumn && len(t.names) > 1 &&
 			strings.Count(first, string(t.separator)) >= max(len(t.names)-1-i, 1) {
 			f.warn(rec.line, "the text runs over several lines, which look like rows; check for a stray double quote")

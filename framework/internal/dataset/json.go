@@ -170,6 +170,7 @@ func (f *file) readJSONDocument(t *jsonText, document jsonValue) {
 			f.readRasaJSON(t, value)
 		case key == "intents" && isSnipsJSON(value):
 			f.readSnipsJSON(t, document)
+			return
 		case value.kind() != jx.Array:
 			continue
 		case rowSplit(key) != "": // CLINC's layout

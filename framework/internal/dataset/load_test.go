@@ -75,7 +75,7 @@ func TestTrainingTakesNothingFromTests(t *testing.T) {
 func TestFolder(t *testing.T) {
 	inFolder(t, map[string]string{
 		"config.yml": "language: de", "data/nlu.md": "## intent:i\n- a\n## lookup:l\ndata/l.txt", "data/l.txt": "x\r\n\r\ny\r\n",
-		"data/prices.csv": "item,price\na,1", "data/more.xlsx": "PK", "data/order.md": "## order\n- tea",
+		"data/prices.csv": "item,price\na,1", "data/more.xlsx": "PK", "data/notes.md": "## To do\nWe need more.\n- tea",
 	})
 	if err := os.Symlink("..", filepath.Join("data", "loop")); err != nil {
 		t.Log("no links here:", err)
@@ -87,7 +87,11 @@ func TestFolder(t *testing.T) {
 	equal(t, show(data.Examples), []string{"i|a"})
 	equal(t, data.Lookups[0].Entries, []string{"x", "y"})
 	equal(t, data.Language, "de")
-	expectProblems(t, problems, "more.xlsx: skipped*CSV", "order.md: skipped*## intent:NAME", "prices.csv:1: skipped")
+	expectProblems(t, problems, "more.xlsx: skipped*CSV", "notes.md: skipped*## intent:NAME", "prices.csv:1: skipped")
+
+	inFolder(t, map[string]string{"a.yml": rasa("i", "a"), "order.md": "## order_tea\n- tea"})
+	_, _, err = Load(t.Context(), []string{"."}, Options{})
+	expectUnreadable(t, err, "order.md:1: *## intent:NAME")
 }
 
 func TestUnreadablePaths(t *testing.T) {

@@ -63,16 +63,24 @@ func (f *file) readMarkdown(text string) {
 }
 
 // isOtherMarkdown recognises the stories and the notes that lie among a project's training files.
+// Nothing but headers and one kind of bullet is training data, even if the headers are wrong.
 func (f *file) isOtherMarkdown(text string) bool {
 	story := false
+	starts := map[byte]bool{}
 	for _, line := range numbered(text) {
 		if isMarkdownHeader(line) {
 			return false
 		}
-		line = strings.TrimSpace(line)
+		if line = strings.TrimSpace(line); line != "" {
+			starts[line[0]] = true
+		}
 		story = story || strings.HasPrefix(line, "- utter_") || strings.HasPrefix(line, "- action_")
 	}
-	if !story {
+	switch {
+	case story:
+	case len(starts) == 2 && starts['#'] && (starts['-'] || starts['*'] || starts['+']):
+		return false
+	default:
 		f.foreign(0, "it has no header of the form "+markdownHeaders)
 	}
 	return true

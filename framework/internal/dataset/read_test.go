@@ -92,6 +92,7 @@ func TestReads(t *testing.T) {
 		{"names are text", "a.yml", "nlu:\n- {intent: on, examples: '- a'}\n- {intent: no, examples: [1.50]}\n- {intent: 007, examples: [{text: null}]}", "on|a\nno|1.50\n007|null", nil},
 		{"escapes in ASCII", "a.yml", rasa("i", `caf\u00e9 \ud83c\udf81 [x](y)`), "i|café 🎁 x|y 7-8", nil},
 		{"a line with no hyphen", "a.yml", rasa("i", "a") + "    b\n- intent: j\n", "i|a", []string{`warning a.yml:5: skipped "b"`, ":6: *no examples"}},
+		{"examples after a long domain", "request", "responses:\n" + strings.Repeat("  a: b\n", 300) + rasa("i", "a"), "i|a", nil},
 		{"aliases", "a.yml", "nlu:\n- &a {intent: i, examples: '- a'}\n- {<<: *a, intent: j}", "i|a\nj|a", nil},
 		{"Snips scalars", "a.yml", "type: intent\nname: no\nutterances:\n- off\n- 1.50\n- '[n:snips/number] or [n](6)'", "no|off\nno|1.50\nno|two or 6|snips/number:n 0-3|snips/number:n 7-8", nil},
 		{"code points", "a.jsonl", `{"text": "🎁 wrap the mug", "entities": [{"start": 11, "end": 14, "entity": " item"}]}`, "|🎁 wrap the mug|item 11-14", nil},

@@ -16,13 +16,18 @@ import (
 // maxAliased is how many bytes a YAML file's aliases may add to it when they are expanded.
 const maxAliased = 16 << 20
 
+// looksYAML searches the whole text, since a config and a domain may come before the examples.
 func looksYAML(text string) bool {
-	return slices.ContainsFunc(opening(text), func(line string) bool {
-		key, value, _ := strings.Cut(line, ":")
+	for line := range strings.Lines(text) {
+		key, value, ok := strings.Cut(line, ":")
 		value = strings.TrimSpace(value)
-		return strings.Contains(line, ":") && (key == "nlu" || key == "pipeline" || key == "intents") && value == "" ||
-			key == "type" && (value == "intent" || value == "entity")
-	})
+		opensList := value == "" || value[0] == '#' || value[0] == '['
+		if ok && (key == "nlu" || key == "pipeline" || key == "intents") && opensList ||
+			key == "type" && (value == "intent" || value == "entity") || ok && key == "- intent" {
+			return true
+		}
+	}
+	return false
 }
 
 // readYAML reads Rasa's and Snips's YAML. Scalars are taken as their source text, so that `no` and
