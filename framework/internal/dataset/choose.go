@@ -146,8 +146,8 @@ func settle(files []*file) {
 // splitOf gives the split of a file's example. What nothing marks is for training.
 func (f *file) splitOf(i int) Split { return cmp.Or(f.splits[i], f.named.split, Train) }
 
-// take adds the wanted split of the files that one path led to.
-func (c *collection) take(path string, files []*file, opts Options) {
+// take adds the wanted split of the files that one path led to. If as is set, it goes by that name.
+func (c *collection) take(path string, files []*file, opts Options, as Split) {
 	settle(files)
 	sizes := map[Split]int{}
 	for _, f := range files {
@@ -161,19 +161,8 @@ func (c *collection) take(path string, files []*file, opts Options) {
 	want := c.choose(path, sizes, opts)
 	var left []string
 	for _, f := range files {
-		before := len(c.splits)
-		examples := f.data.Examples
-		if before == 0 {
-			c.data.Examples = examples[:0] // Filtering the first file in place saves a copy.
-		}
-		for i, example := range examples {
-			if split := f.splitOf(i); want == All || split == want {
-				c.data.Examples = append(c.data.Examples, example)
-				c.splits = append(c.splits, split)
-			}
-		}
 		// A file of another split gives nothing, not even its lookups.
-		if want == All || len(c.splits) > before || len(f.splits) == 0 && cmp.Or(f.named.split, want) == want {
+		if c.takeExamples(f, want, as) || want == All || len(f.splits) == 0 && cmp.Or(f.named.split, want) == want {
 			c.merge(f)
 		} else if len(f.splits) > 0 {
 			left = append(left, f.name)
@@ -192,12 +181,39 @@ func (c *collection) take(path string, files []*file, opts Options) {
 	opts.note("%s", note)
 }
 
+// takeExamples adds a file's examples of one split, and reports whether it has any.
+func (c *collection) takeExamples(f *file, want, as Split) bool {
+	earlier := c.taken[f.realPath]
+	taken := slices.Clone(earlier)
+	if len(c.splits) == 0 {
+		c.data.Examples = f.data.Examples[:0] // Filtering the first file in place saves a copy.
+	}
+	found := false
+	for i, example := range f.data.Examples {
+		if want != All && f.splitOf(i) != want {
+			continue
+		}
+		found = true
+		split := cmp.Or(as, f.splitOf(i))
+		// Two paths may mark one file differently, and without row marks it is still the same examples.
+		if slices.Contains(earlier, split) || as == "" && f.splits[i] == "" && len(earlier) > 0 {
+			continue
+		}
+		if !slices.Contains(taken, split) {
+			taken = append(taken, split)
+		}
+		c.data.Examples, c.splits = append(c.data.Examples, example), append(c.splits, split)
+	}
+	c.taken[f.realPath] = taken
+	return found
+}
+
 // choose returns the split to take, given the size of each that is there.
 func (c *collection) choose(path string, sizes map[Split]int, opts Options) Split {
 	want := cmp.Or(opts.Split, All)
 	has := func(s Split) bool { _, ok := sizes[s]; return ok }
 	switch {
-	case want == Train && len(sizes) == 1 && has(Test):
+	case want == Train && len(sizes) == 1 && has(Test) && !opts.Raw:
 		opts.note("using all of %s, although its name or its rows mark it as test data", path)
 		return All
 	case want == All || len(sizes) <= 1:

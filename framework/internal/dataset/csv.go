@@ -20,7 +20,11 @@ type table struct {
 	known int
 }
 
-const separators = ",;\t|"
+const (
+	separators = ",;\t|"
+	// noSeparator is a character that no table holds, so that a line is one cell.
+	noSeparator = '\x1f'
+)
 
 // head cuts text to a start that is long enough to find a table's layout in.
 func head(text string) string { return text[:min(len(text), 1<<18)] }
@@ -110,6 +114,10 @@ func (t table) has(c column) bool {
 // readTable reads CSV and TSV.
 func (f *file) readTable(text string) {
 	t := findHeader(text)
+	if t.known == 0 && looksTable(unwrapped(head(text))) {
+		text = unwrapped(text)
+		t = findHeader(text)
+	}
 	guessed, ok := guessColumns(text)
 	switch {
 	case t.known > 1, t.known == 1 && t.line <= 5 && !ok: // Else it may be an utterance such as "question".
@@ -124,6 +132,18 @@ func (f *file) readTable(text string) {
 	default:
 		f.foreign(1, `found no header with a text column in `+quote(opening(text)[0])+`; name the columns "text" and "intent" in the first row`)
 	}
+}
+
+// unwrapped undoes what a spreadsheet does to a table whose separator it did not know: each whole
+// line becomes one quoted cell.
+func unwrapped(text string) string {
+	var out strings.Builder
+	line := 1
+	for r := range records(text, noSeparator) {
+		out.WriteString(strings.Repeat("\n", r.line-line) + r.cells[0])
+		line = r.line + strings.Count(r.cells[0], "\n")
+	}
+	return out.String()
 }
 
 // isOneColumn is true unless some separator parts nearly every row.
@@ -151,7 +171,7 @@ func (f *file) readRows(text string, t table) {
 	}
 	separator := t.separator
 	if len(t.names) == 1 {
-		separator = '\x1f' // With one column, a comma is text.
+		separator = noSeparator // With one column, a comma is text.
 	}
 	for r := range records(text, separator) {
 		switch {

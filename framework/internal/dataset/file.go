@@ -14,7 +14,9 @@ import (
 type file struct {
 	ctx  context.Context
 	name string
-	raw  bool
+	// realPath is the same for every path that leads to the file.
+	realPath string
+	raw      bool
 	// onDisk allows the file to name others, such as a lookup's list.
 	onDisk bool
 	// inFolder marks a file that was found rather than named, and so may not be data at all.

@@ -8,14 +8,16 @@ import (
 	"strings"
 )
 
-// finder turns the paths that a user gave into files, and reads each file once.
+// finder turns a path that a user gave into files.
 type finder struct {
 	ctx  context.Context
 	raw  bool
 	seen map[string]bool
 }
 
-func (fi *finder) newFile(path string) *file { return &file{ctx: fi.ctx, name: path, raw: fi.raw} }
+func (fi *finder) newFile(path string) *file {
+	return &file{ctx: fi.ctx, name: path, realPath: realPath(path), raw: fi.raw}
+}
 
 func (fi *finder) failed(path string, err error) []*file {
 	f := fi.newFile(path)
@@ -23,20 +25,17 @@ func (fi *finder) failed(path string, err error) []*file {
 	return []*file{f}
 }
 
-// first is true only the first time that it meets a file or folder, by whatever link.
-func (fi *finder) first(path string) bool {
+func realPath(path string) string {
 	if isSeqFile(path) {
 		path = filepath.Join(filepath.Dir(path), seqWords)
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
 	}
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
-	seen := fi.seen[path]
-	fi.seen[path] = true
-	return !seen
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return path
 }
 
 // read reads the file at path, or the data files under it.
@@ -46,9 +45,6 @@ func (fi *finder) read(path string) []*file {
 		return fi.failed(path, err)
 	}
 	if !info.IsDir() {
-		if !fi.first(path) {
-			return nil
-		}
 		f := fi.newFile(path)
 		f.named = markOfFile(path)
 		f.open()
@@ -69,9 +65,10 @@ func (fi *finder) read(path string) []*file {
 
 // walk reads a folder in the order of its names, following links.
 func (fi *finder) walk(dir string) []*file {
-	if !fi.first(dir) {
+	if fi.seen[realPath(dir)] {
 		return nil
 	}
+	fi.seen[realPath(dir)] = true
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return fi.failed(dir, err)
@@ -91,7 +88,7 @@ func (fi *finder) walk(dir string) []*file {
 		case err != nil:
 		case info.IsDir():
 			files = append(files, fi.walk(path)...)
-		case wanted && info.Mode().IsRegular() && fi.first(path):
+		case wanted && info.Mode().IsRegular():
 			f.inFolder = true
 			f.open()
 			files = append(files, f)

@@ -56,6 +56,13 @@ func (v jsonValue) items() iter.Seq[jsonValue] {
 	}
 }
 
+func (v jsonValue) first() jsonValue {
+	for value := range v.items() {
+		return value
+	}
+	return nil
+}
+
 func (v jsonValue) get(name string) jsonValue {
 	for key, value := range v.fields() {
 		if key == name {

@@ -64,8 +64,12 @@ func (r *row) setJSON(key string, value jsonValue) {
 	case column == noColumn:
 	case column == intentColumn && value.kind() == jx.Object: // a parse answer's {"name": ...}
 		r.set(column, rank, value.get("name").text())
+	case column == entitiesColumn && value.kind() == jx.Object && string(value) != "{}":
+		r.set(column, rank, string(value)) // It has no offsets, which rowExample reports.
 	case value.kind() != jx.Array:
 		r.set(column, rank, value.text())
+	case column == intentColumn && value.first().opens('['): // doccano's spans
+		r.entities = value
 	case column == intentColumn && strings.EqualFold(key, "labels") && mostlyTags(value.texts()):
 		r.tags = value.texts()
 	case column == intentColumn:
@@ -76,7 +80,7 @@ func (r *row) setJSON(key string, value jsonValue) {
 		if tags := value.texts(); rank > 0 || mostlyTags(tags) { // Plain "tags" may be topics.
 			r.tags = tags
 		}
-	case column == entitiesColumn && isTagList(value):
+	case column == entitiesColumn && isTag(value.first().text()):
 		r.tags = value.texts()
 	case column == entitiesColumn:
 		r.entities = value
@@ -152,11 +156,4 @@ func checkBounds(text string, length int, span nlu.Span) error {
 		return fmt.Errorf("covers %s, not %s; %s", quote(nlu.Slice(text, span.Start, span.End)), quote(value), unit)
 	}
 	return nil
-}
-
-func isTagList(list jsonValue) bool {
-	for first := range list.items() {
-		return isTag(first.text())
-	}
-	return false
 }

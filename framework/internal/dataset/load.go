@@ -50,8 +50,8 @@ func Parse(name string, content []byte, opts Options) (*nlu.Dataset, []Problem, 
 	f := &file{ctx: context.Background(), name: name, raw: opts.Raw}
 	f.read(content)
 	fillSnips([]*file{f})
-	var c collection
-	c.take(name, []*file{f}, opts)
+	c := newCollection()
+	c.take(name, []*file{f}, opts, "")
 	c.finish(name)
 	return c.result()
 }
@@ -80,6 +80,13 @@ type collection struct {
 	splits   []Split
 	problems []Problem
 	fatal    Unreadable
+	// taken holds the splits taken from each file, by its real path, since two paths may lead to one.
+	taken  map[string][]Split
+	merged map[string]bool
+}
+
+func newCollection() *collection {
+	return &collection{taken: map[string][]Split{}, merged: map[string]bool{}}
 }
 
 // collect reads paths, and tests as test data whatever their names.
@@ -87,10 +94,10 @@ func collect(ctx context.Context, paths, tests []string, opts Options) (*collect
 	if len(paths) == 0 {
 		return nil, errors.New("no data was given; name a file or a folder with --data")
 	}
-	finder := finder{ctx: ctx, raw: opts.Raw, seen: map[string]bool{}}
-	all := slices.Concat(tests, paths) // Tests come first, since a folder among paths may hold them.
+	all := slices.Concat(paths, tests)
 	found := make([][]*file, len(all))
 	for i, path := range all {
+		finder := finder{ctx: ctx, raw: opts.Raw, seen: map[string]bool{}}
 		var err error
 		if strings.HasPrefix(path, corpusPrefix) {
 			found[i], err = finder.corpus(path, opts)
@@ -102,23 +109,23 @@ func collect(ctx context.Context, paths, tests []string, opts Options) (*collect
 		}
 	}
 	fillSnips(slices.Concat(found...))
-	var c collection
+	c := newCollection()
 	for i, path := range paths {
-		c.take(path, found[len(tests)+i], opts)
+		c.take(path, found[i], opts, "")
 	}
-	trained := len(c.splits)
 	for i, path := range tests {
-		c.take(path, found[i], Options{Split: Test, Note: opts.Note})
-	}
-	for i := trained; i < len(c.splits); i++ {
-		c.splits[i] = Test
+		c.take(path, found[len(paths)+i], Options{Split: Test, Note: opts.Note}, Test)
 	}
 	c.finish(strings.Join(paths, ", "))
-	return &c, ctx.Err()
+	return c, ctx.Err()
 }
 
 // merge adds all that a file says but its examples.
 func (c *collection) merge(f *file) {
+	if c.merged[f.realPath] {
+		return
+	}
+	c.merged[f.realPath] = true
 	d := &c.data
 	d.Lookups = append(d.Lookups, f.data.Lookups...)
 	d.Regexes = append(d.Regexes, f.data.Regexes...)

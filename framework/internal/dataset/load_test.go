@@ -66,6 +66,11 @@ func TestTrainingTakesNothingFromTests(t *testing.T) {
 	if err != nil || len(data.Lookups) > 0 {
 		t.Errorf("got %v, %v", data, err)
 	}
+	data, _, err = Load(t.Context(), []string{"a/train.yml", "a", "./a"}, Options{Split: Train})
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, show(data.Examples), []string{"i|a"})
 	_, _, err = Load(t.Context(), []string{"b"}, Options{Split: Train})
 	expectUnreadable(t, err, "no train split")
 	_, _, err = Load(t.Context(), []string{"c"}, Options{Split: Train})

@@ -141,10 +141,10 @@ func parseLabel(s string) ([]nlu.Span, int, error) {
 
 // jsonLabel is the label in `[text]{"entity": ...}`.
 type jsonLabel struct {
-	Entity string `json:"entity"`
-	Role   any    `json:"role,omitempty"`
-	Group  any    `json:"group,omitempty"`
-	Value  any    `json:"value,omitempty"`
+	Entity             string
+	Role, Group, Value any
+	// Tools leave these behind. Any other key is likely a mistyped one.
+	Start, End, Confidence, Extractor any
 }
 
 func parseJSONLabel(s string) ([]nlu.Span, int, error) {

@@ -46,6 +46,10 @@ func (f *file) readRasaExample(r row, value jsonValue) {
 		f.fail(r.line, `%sit has no "text"`, r.prefix())
 		return
 	}
+	if r.cells[entitiesColumn] != "" {
+		f.fail(r.line, `%s"entities" must be a list`, r.prefix())
+		return
+	}
 	f.noteRetrieval(r.line, r.intent())
 	f.addRow(&r)
 }

@@ -102,6 +102,8 @@ func (f *file) yamlItems(node *yaml.Node) []item {
 			line = strings.TrimSpace(line)
 			if text, ok := strings.CutPrefix(line, "-"); ok {
 				items = append(items, item{strings.TrimSpace(text), node.Line + n})
+			} else if strings.HasPrefix(line, "examples:") {
+				f.fail(node.Line+n, "this block is indented so far that it would be read as examples of the one above; line it up with that one")
 			} else if line != "" && line[0] != '#' {
 				f.warn(node.Line+n, `skipped %s: an example starts with "- "`, quote(line))
 			}

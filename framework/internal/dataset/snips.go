@@ -99,7 +99,7 @@ func (f *file) readSnipsJSON(t *jsonText, document jsonValue) {
 			closed:         entity.get("automatically_extensible").text() == "false",
 		}
 		for value := range entity.get("data").items() {
-			e.values = append(e.values, append([]string{value.get("value").text()}, value.get("synonyms").texts()...))
+			e.values = append(e.values, append([]string{value.get("value").text()}, itemTexts(jsonItems(e.line, value.get("synonyms")))...))
 		}
 		f.addSnipsEntity(e)
 	}

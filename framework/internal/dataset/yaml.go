@@ -3,7 +3,6 @@ package dataset
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"slices"
@@ -35,7 +34,7 @@ func looksYAML(text string) bool {
 func (f *file) readYAML(text string) {
 	f.escapes = strings.Contains(text, `\u`) && utf8.RuneCountInString(text) == len(text)
 	budget := aliasBudget{left: maxAliased, sizes: map[*yaml.Node]int{}}
-	for decoder := yaml.NewDecoder(cancellable{f.ctx, strings.NewReader(text)}); !f.stopped(); {
+	for decoder := f.yamlDecoder(text); !f.stopped(); {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			break
@@ -60,6 +59,10 @@ func (f *file) readYAML(text string) {
 			}
 		}
 	}
+}
+
+func (f *file) yamlDecoder(text string) *yaml.Decoder {
+	return yaml.NewDecoder(cancellable{f.ctx, strings.NewReader(text)})
 }
 
 // cancellable is a reader that fails once its context ends, which stops a library in mid-file.
@@ -103,39 +106,6 @@ func (b *aliasBudget) expand(node *yaml.Node) int {
 		b.sizes[node] = size
 	}
 	return size
-}
-
-// yamlError reports a syntax error. The library often names the line where the enclosing block
-// began, so the usual causes are looked for from there on.
-func (f *file) yamlError(text string, err error) {
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	line := 1
-	if _, err := fmt.Sscanf(message, "line %d:", &line); err == nil {
-		_, message, _ = strings.Cut(message, ": ")
-	}
-	barless := false
-	for n, s := range numbered(text) {
-		trimmed := strings.TrimSpace(s)
-		indent := s[:len(s)-len(strings.TrimLeft(s, " \t"))]
-		item, isItem := strings.CutPrefix(trimmed, "- ")
-		switch {
-		case trimmed == "":
-		case n >= line && strings.Contains(indent, "\t") && (strings.Contains(message, "tab") || n <= line+1):
-			f.fail(n, "a tab is used to indent, which YAML forbids; use spaces")
-			return
-		case n >= line-1 && n <= line+1 && (strings.HasPrefix(s[len(indent):], "\u00a0") || strings.Contains(s, ":\u00a0") || strings.HasPrefix(trimmed, "-\u00a0")):
-			f.fail(n, "a no-break space, as in text copied from a web page, stands where YAML needs a plain one; retype the spaces")
-			return
-		case strings.HasPrefix(trimmed, "examples:") || strings.HasPrefix(trimmed, "utterances:"):
-			barless = strings.HasSuffix(trimmed, ":")
-		case !isItem || strings.HasPrefix(item, "text:"):
-			barless = false
-		case barless && n >= line && yaml.Unmarshal([]byte(trimmed), new(yaml.Node)) != nil:
-			f.fail(n, `this example is not valid YAML; in Rasa's format put "|" after "examples:", and in Snips's put the example in quotes`)
-			return
-		}
-	}
-	f.fail(line, "bad YAML at or soon after this line: %s; check the indentation", message)
 }
 
 // pairs yields the keys and values of a mapping, with those that "<<" merges in; of another node, none.
