@@ -133,8 +133,13 @@ func looksJSON(text string) bool {
 // readJSON reads one document, or a series of rows: JSON Lines.
 func (f *file) readJSON(text string) {
 	t := &jsonText{content: []byte(text)}
+	broken := false
 	for rest, first := bytes.TrimSpace(t.content), true; len(rest) > 0 && !f.stopped(); first = false {
-		value, err := rawValue(jx.DecodeBytes(rest))
+		within := rest
+		if broken { // Else each unclosed row would be followed to the end of the file.
+			within, _, _ = bytes.Cut(rest, []byte("\n"))
+		}
+		value, err := rawValue(jx.DecodeBytes(within))
 		if err != nil {
 			line, after, _ := bytes.Cut(rest, []byte("\n"))
 			next, _, _ := bytes.Cut(bytes.TrimSpace(after), []byte("\n"))
@@ -143,7 +148,7 @@ func (f *file) readJSON(text string) {
 				return
 			}
 			f.jsonError(t, line)
-			rest = bytes.TrimSpace(after)
+			rest, broken = bytes.TrimSpace(after), true
 			continue
 		}
 		if rest = bytes.TrimSpace(rest[len(value):]); first && len(rest) == 0 {
