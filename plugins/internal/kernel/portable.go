@@ -1,0 +1,138 @@
+package kernel
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/gonum"
+)
+
+var portable = level{
+	name: "portable", product: productGo, transpose: transposeGo, sumRows: sumRowsGo,
+	add: addGo, axpy: axpyGo, affine: affineGo, mul: mulGo, mulAdd: mulAddGo, max: maxGo, maxGrad: maxGradGo,
+	relu: reluGo, reluGrad: reluGradGo, dot: dotGo, largest: largestGo, exp: expGo, adam: adamGo,
+}
+
+func productGo(c, a, b Matrix, transposed bool) {
+	form := blas.NoTrans
+	if transposed {
+		form = blas.Trans
+	}
+	gonum.Implementation{}.Sgemm(form, blas.NoTrans, c.Rows, c.Cols, b.Rows, 1, a.Data, a.Stride, b.Data, b.Stride, 1, c.Data, c.Stride)
+}
+
+func transposeGo(dst, src Matrix) { transposeFrom(dst, src, 0, 0) }
+
+// transposeFrom leaves out the first rows by cols of src.
+func transposeFrom(dst, src Matrix, rows, cols int) {
+	for i := range src.Rows {
+		if i == rows {
+			cols = 0
+		}
+		for j := cols; j < src.Cols; j++ {
+			dst.Data[j*dst.Stride+i] = src.Data[i*src.Stride+j]
+		}
+	}
+}
+
+func sumRowsGo(dst, table []float32, offsets []int32) {
+	for _, offset := range offsets {
+		addGo(dst, table[offset:])
+	}
+}
+
+func addGo(dst, x []float32) { axpyGo(dst, x, 1) }
+
+func axpyGo(dst, x []float32, a float32) { gonum.Implementation{}.Saxpy(len(dst), a, x, 1, dst, 1) }
+
+func affineGo(dst, x []float32, a, b float32) {
+	for i := range dst {
+		dst[i] = a*x[i] + b
+	}
+}
+
+func mulGo(dst, x, y []float32) {
+	for i := range dst {
+		dst[i] = x[i] * y[i]
+	}
+}
+
+func mulAddGo(dst, x, y []float32) {
+	for i := range dst {
+		dst[i] += x[i] * y[i]
+	}
+}
+
+func maxGo(dst, x, y []float32) {
+	for i := range dst {
+		dst[i] = max(x[i], y[i])
+	}
+}
+
+func maxGradGo(dst, grad, x, top []float32) {
+	for i := range dst {
+		if x[i] == top[i] {
+			dst[i] += grad[i]
+			grad[i] = 0
+		}
+	}
+}
+
+func reluGo(dst, x []float32) {
+	for i := range dst {
+		dst[i] = max(x[i], 0)
+	}
+}
+
+func reluGradGo(dst, grad, y []float32) {
+	for i := range dst {
+		if y[i] > 0 {
+			dst[i] += grad[i]
+		}
+	}
+}
+
+// dotGo does not use gonum, whose sum depends on the alignment of its operands.
+func dotGo(x, y []float32) (sum float32) {
+	for i := range x {
+		sum += x[i] * y[i]
+	}
+	return sum
+}
+
+func largestGo(x []float32) float32 {
+	top := float32(math.Inf(-1))
+	for _, v := range x {
+		if v > top {
+			top = v
+		}
+	}
+	return top
+}
+
+func expGo(dst, x []float32, shift float32) (sum float32) {
+	for i := range dst {
+		dst[i] = float32(math.Exp(float64(max(x[i]-shift, -40))))
+		sum += dst[i]
+	}
+	return sum
+}
+
+const tiny = 1e-15
+
+func flush(x float32) float32 {
+	if -tiny <= x && x <= tiny {
+		return 0
+	}
+	return x
+}
+
+func adamGo(w, m, v, g0, g1 []float32, rate, keep, beta1, beta2, epsilon float32) {
+	for i := range w {
+		g := flush(g0[i] + g1[i])
+		g0[i], g1[i] = 0, 0
+		m[i] = flush(g + beta1*(m[i]-g))
+		v[i] = max(g*g+beta2*(v[i]-g*g), tiny)
+		w[i] = flush(w[i]*keep - rate*m[i]/(float32(math.Sqrt(float64(v[i])))+epsilon))
+	}
+}
