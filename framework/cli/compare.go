@@ -17,15 +17,15 @@ const mostRepeats = 1000
 func (a *app) compareCommand() *cobra.Command {
 	var options compare.Options
 	var overrides []string
-	var metric string
+	var metric, folder string
 	cmd := &cobra.Command{
-		Use:   "compare CONFIG... [--data PATH] [--test PATH] [--seeds N] [--folds N]",
+		Use:   "compare CONFIG... [--data PATH] [--test PATH] [--seeds N] [--folds N] [--report DIR]",
 		Short: "Train several configs on the same data, and say which is better",
 		Long: "Train each config over several seeds or folds, and print its scores, whether it differs from the\n" +
 			"best by more than noise, its training time, its latency and its size. Without --data, each config\n" +
 			"uses its own data. Data with no test split is cross-validated.",
 		Example: `  nluhost compare builtin:default mine.yaml --data my-bot/
-  nluhost compare a.yaml b.yaml --data nlu.yml --folds 10
+  nluhost compare a.yaml b.yaml --data nlu.yml --folds 10 --report results/
   nluhost compare configs/atis/*.yaml --seeds 5`,
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: completeConfig,
@@ -38,6 +38,7 @@ func (a *app) compareCommand() *cobra.Command {
 	flags.IntVar(&options.Jobs, "jobs", 0, "train `N` models at a time (default one for each core)")
 	flags.StringVar(&metric, "metric", "", "rank by this `score`, such as slots.f1 or intents.accuracy (default the broadest that all have)")
 	flags.StringArrayVar(&overrides, "set", nil, "override a key of every config, as `KEY=VALUE`")
+	addReportFlag(cmd, &folder, "write the tables and a plot to this `folder`")
 	cmd.MarkFlagsMutuallyExclusive("test", "folds")
 	cmd.RunE = func(cmd *cobra.Command, names []string) (err error) {
 		if err := errors.Join(checkRepeats(cmd, "seeds", 1), checkRepeats(cmd, "folds", 2), checkRepeats(cmd, "jobs", 1)); err != nil {
@@ -58,11 +59,17 @@ func (a *app) compareCommand() *cobra.Command {
 		if err := errors.Join(mistakes...); err != nil {
 			return err
 		}
+		if err := checkReport(folder, compare.Page); err != nil {
+			return err
+		}
 		result, err := compare.Run(cmd.Context(), &a.host, configs, options)
 		if err != nil {
 			return err
 		}
-		return a.printComparison(result)
+		if err := a.printComparison(result); err != nil || folder == "" {
+			return err
+		}
+		return a.writeReport(result.Files(), folder, compare.Page)
 	}
 	return cmd
 }

@@ -2,27 +2,44 @@ package cli
 
 import (
 	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/rasareport"
+	"github.com/nluhost/nluhost/framework/internal/report"
 )
+
+const evalPage = "report.html"
 
 func (a *app) evalCommand() *cobra.Command {
 	var paths []string
+	var folder string
+	var successes bool
 	cmd := &cobra.Command{
-		Use:   "eval -m MODEL [--data PATH]...",
+		Use:   "eval -m MODEL [--data PATH]... [--report DIR]",
 		Short: "Score a model on labelled data",
 		Long: "Score exactly what parse would answer for each text. Slots count by exact span, as conlleval\n" +
 			"does; intent accuracy counts the best guess before fallback. Without --data, the test data is\n" +
 			"that of the config given with -c, or else the public corpus that the model's config named.",
-		Example: `  nluhost eval -m bot.nlu --data my-bot/tests/
+		Example: `  nluhost eval -m bot.nlu --data my-bot/tests/ --report results/
   nluhost eval -m atis.nlu --data corpus:atis/test --json`,
 		Args: cobra.NoArgs,
 	}
 	models := addModelFlags(cmd)
 	addDataFlag(cmd, &paths, "test data")
+	addReportFlag(cmd, &folder, "write a page of scores and errors, and Rasa's result files, to this `folder`")
+	cmd.Flags().BoolVar(&successes, "successes", false, "with --report, also list the right answers, as Rasa does")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if successes && folder == "" {
+			return usageError("--successes needs --report")
+		}
+		if err := checkReport(folder, evalPage); err != nil {
+			return err
+		}
 		ctx := cmd.Context()
 		model, c, err := models.load(ctx, &a.host)
 		if err != nil {
@@ -40,15 +57,44 @@ func (a *app) evalCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if a.json {
-			return a.printJSON(result)
+		if err := a.printScores(result.Scores); err != nil || folder == "" {
+			return err
 		}
-		return a.printScores(result.Scores)
+		files := rasareport.Files(data.Examples, result.Frames, successes)
+		files["scores.json"] = report.JSON(result)
+		files[evalPage] = func(w io.Writer) error {
+			return report.WriteEvaluation(w, filepath.Base(models.path)+" on "+strings.Join(paths, ", "), data.Examples, result.Frames)
+		}
+		return a.writeReport(files, folder, evalPage)
 	}
 	return cmd
 }
 
+func addReportFlag(cmd *cobra.Command, folder *string, help string) {
+	cmd.Flags().StringVar(folder, "report", "", help)
+	_ = cmd.MarkFlagDirname("report")
+}
+
+// checkReport refuses, before any long work, a folder that cannot be written to.
+func checkReport(folder, page string) error {
+	if folder == "" {
+		return nil
+	}
+	return checkOutput(filepath.Join(folder, page))
+}
+
+func (a *app) writeReport(files report.Folder, folder, page string) error {
+	if err := files.Write(folder); err != nil {
+		return err
+	}
+	a.note("Wrote " + filepath.Join(folder, page) + " and the files beside it")
+	return nil
+}
+
 func (a *app) printScores(s host.Scores) error {
+	if a.json {
+		return a.printJSON(s)
+	}
 	rows := [][]string{{"examples", fmt.Sprint(s.Examples)}}
 	if s.Intents.Examples > 0 {
 		rows = append(rows,

@@ -85,6 +85,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.parseCommand(),
 		a.evalCommand(),
 		a.compareCommand(),
+		a.testCommand(),
 		a.discoverCommand(),
 		a.labelCommand(),
 		a.dataCommand(),

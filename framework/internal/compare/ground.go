@@ -88,7 +88,9 @@ func readGround(ctx context.Context, h *host.Host, train, test []string, seed ui
 	}
 	g.rounds = slices.Repeat([][]dataset.Fold{{{Train: data.Examples, Test: held}}}, cmp.Or(options.Seeds, defaultSeeds))
 	g.index(held)
-	g.warnOfOverlap(h)
+	if leak := dataset.Leak(data.Examples, held); leak != "" {
+		h.Report.Warn(leak)
+	}
 	return g, nil
 }
 
@@ -132,19 +134,5 @@ func (g *ground) index(test []nlu.Example) {
 		if _, ok := g.texts[text]; !ok {
 			g.texts[text] = len(g.texts)
 		}
-	}
-}
-
-// warnOfOverlap passes over the few stock phrases that any two samples of real traffic share.
-func (g *ground) warnOfOverlap(h *host.Host) {
-	shared := map[int]bool{}
-	for _, example := range g.data.Examples {
-		if text, ok := g.texts[nlu.FoldPhrase(example.Text)]; ok {
-			shared[text] = true
-		}
-	}
-	if 10*len(shared) > len(g.texts) {
-		h.Report.Warn(fmt.Sprintf("%d of the %d test texts are also training texts, so the scores favour a model that learns by heart",
-			len(shared), len(g.texts)))
 	}
 }

@@ -5,24 +5,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nluhost/nluhost/framework/internal/report"
 	"github.com/nluhost/nluhost/framework/internal/score"
 )
 
 // absent fills the cell of a score that a config does not have.
 const absent = "-"
 
-// Table is a part of a Result as people read it. Its first row is the header.
-type Table struct {
-	Title string
-	Rows  [][]string
-	Notes []string
+// Tables lays out the scores, the ranking and the costs.
+func (r *Result) Tables() []report.Table {
+	return []report.Table{r.scoreTable(), r.rankTable(), r.costTable()}
 }
 
-// Tables lays out the scores, the ranking and the costs.
-func (r *Result) Tables() []Table { return []Table{r.scoreTable(), r.rankTable(), r.costTable()} }
-
 // table has a row for each config, and only the columns in which some config has a cell.
-func (r *Result) table(title string, header []string, cells func(i int, e Entry) []string) Table {
+func (r *Result) table(title string, header []string, cells func(i int, e Entry) []string) report.Table {
 	rows := [][]string{append([]string{"config"}, header...)}
 	for i, e := range r.Configs {
 		rows = append(rows, append([]string{e.Config}, cells(i, e)...))
@@ -34,10 +30,10 @@ func (r *Result) table(title string, header []string, cells func(i int, e Entry)
 			}
 		}
 	}
-	return Table{Title: title, Rows: rows}
+	return report.Table{Title: title, Rows: rows}
 }
 
-func (r *Result) scoreTable() Table {
+func (r *Result) scoreTable() report.Table {
 	header := []string{"token accuracy", "precision", "recall", "F1", "published F1", "intent accuracy", "sentence accuracy"}
 	t := r.table("Scores", header, func(_ int, e Entry) []string {
 		published := absent
@@ -80,7 +76,7 @@ func (e *Estimate) cell() string {
 	return points(e.Mean) + " ± " + points(e.Spread)
 }
 
-func (r *Result) rankTable() Table {
+func (r *Result) rankTable() report.Table {
 	header := []string{r.Metric.Title(), "95% interval", "behind the best", "p", "verdict"}
 	t := r.table("Ranking", header, func(i int, e Entry) []string {
 		row := slices.Repeat([]string{absent}, len(header))
@@ -89,7 +85,7 @@ func (r *Result) rankTable() Table {
 			return row
 		}
 		row[0], row[1] = points(s.Mean), points(s.Low)+" to "+points(s.High)
-		switch d := r.BehindBest(i); {
+		switch d := r.behindBest(i); {
 		case d != nil:
 			row[2], row[3], row[4] = points(d.By), pValue(d.P), "within noise"
 			if d.Significant {
@@ -111,8 +107,8 @@ func (r *Result) rankTable() Table {
 	return t
 }
 
-// BehindBest returns how far a config is behind the best on its test, or nil if it is behind none.
-func (r *Result) BehindBest(config int) *Difference {
+// behindBest returns how far a config is behind the best on its test, or nil if it is behind none.
+func (r *Result) behindBest(config int) *Difference {
 	var widest *Difference
 	for i, d := range r.Differences {
 		if d.Behind == config && (widest == nil || d.By > widest.By) {
@@ -122,7 +118,7 @@ func (r *Result) BehindBest(config int) *Difference {
 	return widest
 }
 
-func (r *Result) costTable() Table {
+func (r *Result) costTable() report.Table {
 	t := r.table("Cost", []string{"training", "latency", "95th percentile", "size"}, func(_ int, e Entry) []string {
 		return []string{figure(e.TrainSeconds, "s"), figure(e.LatencyMedian, "ms"), figure(e.LatencyP95, "ms"), figure(float64(e.Bytes)/1e6, "MB")}
 	})

@@ -17,7 +17,7 @@ type result struct {
 }
 
 type evaluation struct {
-	Report      report  `json:"report"`
+	Report      classes `json:"report"`
 	Precision   float64 `json:"precision"`
 	F1          float64 `json:"f1_score"`
 	Accuracy    float64 `json:"accuracy"`
@@ -26,6 +26,8 @@ type evaluation struct {
 
 	counts    confusion
 	successes []any
+	// hits and misses are the confidences of right and wrong predictions.
+	hits, misses []float64
 }
 
 func newEvaluation() *evaluation { return &evaluation{Errors: []any{}, counts: confusion{}} }
@@ -38,8 +40,18 @@ func (e *evaluation) record(right bool, item any) {
 	}
 }
 
+func (e *evaluation) count(wanted string, guess nlu.Intent) {
+	switch e.counts.add(wanted, guess.Name); guess.Name {
+	case "":
+	case wanted:
+		e.hits = append(e.hits, guess.Confidence)
+	default:
+		e.misses = append(e.misses, guess.Confidence)
+	}
+}
+
 func (e *evaluation) finish() *evaluation {
-	e.Report = e.counts.report()
+	e.Report = e.counts.classes()
 	e.Precision, e.F1, e.Accuracy = e.Report.weighted.Precision, e.Report.weighted.F1, e.Report.accuracy
 	return e
 }
@@ -80,7 +92,7 @@ func evaluateIntents(examples []nlu.Example, frames []nlu.Frame) *evaluation {
 		if len(frame.Ranking) > 0 && wanted != nlu.Fallback {
 			guess = frame.Ranking[0]
 		}
-		e.counts.add(wanted, guess.Name)
+		e.count(wanted, guess)
 		e.Predictions = append(e.Predictions, object{"text": example.Text, "intent": wanted, "predicted": guess.Name, "confidence": guess.Confidence})
 		e.record(guess.Name == wanted, object{"text": example.Text, "intent": wanted, "intent_prediction": prediction(guess)})
 	}
@@ -103,13 +115,8 @@ func evaluateResponses(examples []nlu.Example, frames []nlu.Frame) *evaluation {
 		if !ok {
 			continue
 		}
-		var guess nlu.Intent
-		for _, choice := range frame.Retrieval.Choices {
-			if choice.Intent == intent {
-				guess = choice.Ranking[0]
-			}
-		}
-		e.counts.add(example.Intent, guess.Name)
+		guess, _ := score.Response(frame, intent)
+		e.count(example.Intent, guess)
 		e.Predictions = append(e.Predictions, object{
 			"text": example.Text, "intent_response_key_target": example.Intent,
 			"intent_response_key_prediction": guess.Name, "confidence": guess.Confidence,
@@ -124,9 +131,9 @@ func evaluateResponses(examples []nlu.Example, frames []nlu.Frame) *evaluation {
 	return e.finish()
 }
 
-// Extractor is the name that entity results go under. The host merges its taggers' slots, so they
+// extractor is the name that entity results go under. The host merges its taggers' slots, so they
 // are scored as one extractor's.
-const Extractor = "nluhost"
+const extractor = "nluhost"
 
 // evaluateEntities scores each token's entity type, role and group, without B- and I-.
 func evaluateEntities(examples []nlu.Example, frames []nlu.Frame) map[string]*evaluation {
@@ -144,9 +151,15 @@ func evaluateEntities(examples []nlu.Example, frames []nlu.Frame) map[string]*ev
 		example, frame := &examples[i], &frames[i]
 		// Typed values need no annotations, and Rasa leaves out Duckling's for that reason.
 		found := slices.DeleteFunc(score.SpansOf(frame), func(s nlu.Span) bool { return s.Info != nil && !annotated[s.Entity] })
+		confidences := make([]float64, len(frame.Tokens))
+		for _, span := range found {
+			for j, last := span.Covered(frame.Tokens); j < last; j++ {
+				confidences[j] = span.Confidence
+			}
+		}
 		wanted, right := nlu.Tags(frame.Tokens, example.Spans), true
 		for j, tag := range nlu.Tags(frame.Tokens, found) {
-			e.counts.add(tagName(wanted[j].Label), tagName(tag.Label))
+			e.count(tagName(wanted[j].Label), nlu.Intent{Name: tagName(tag.Label), Confidence: confidences[j]})
 			right = right && tag.Label == wanted[j].Label
 		}
 		if !right || len(found) > 0 {
@@ -155,7 +168,7 @@ func evaluateEntities(examples []nlu.Example, frames []nlu.Frame) map[string]*ev
 			})
 		}
 	}
-	return map[string]*evaluation{Extractor: e.finish()}
+	return map[string]*evaluation{extractor: e.finish()}
 }
 
 // tagName joins a label as Rasa does: entity, group and role, with dots.

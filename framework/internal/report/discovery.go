@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bytes"
 	"html/template"
 	"io"
 
@@ -31,13 +30,10 @@ func WriteDiscovery(w io.Writer, found *nlu.Discovery, source string, utterances
 		}
 	}
 	if found.Picture != nil {
-		var svg bytes.Buffer
-		if err := WriteSVG(&svg, found); err != nil {
+		var err error
+		if page.Picture, err = pictureOf(found).Inline(); err != nil {
 			return err
 		}
-		// The SVG writer has escaped the labels. A page takes the element without its XML prologue.
-		_, element, _ := bytes.Cut(svg.Bytes(), []byte("<svg"))
-		page.Picture = template.HTML("<svg" + string(element))
 		page.Hull = cards("N", found.Picture.Hull)
 	}
 	return writePage(w, "discovery.html", "Patterns in "+source, page)

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bytes"
 	"errors"
 	"image/color"
 	"io"
@@ -10,19 +9,13 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/image/font/gofont/goregular"
 	"golang.org/x/image/font/opentype"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 )
-
-// The picture is drawn on gonum/plot's canvases and not through its root package, which would
-// parse twelve fonts at the start of every process and add megabytes to the binary.
 
 const (
 	pictureWidth, pictureHeight = 560, 460
@@ -39,28 +32,13 @@ var (
 )
 
 // WriteSVG writes the picture of the utterances in two dimensions.
-func WriteSVG(w io.Writer, found *nlu.Discovery) error {
-	canvas := vgsvg.New(pictureWidth, pictureHeight)
-	if err := paint(canvas, found, true); err != nil {
-		return err
-	}
-	var svg bytes.Buffer
-	if _, err := canvas.WriteTo(&svg); err != nil {
-		return err
-	}
-	// Few readers have the font that measured the labels; these are as wide.
-	_, err := io.WriteString(w, strings.ReplaceAll(svg.String(), `"font-family:Go;`, `"font-family:Arial,Helvetica,sans-serif;`))
-	return err
-}
+func WriteSVG(w io.Writer, found *nlu.Discovery) error { return pictureOf(found).WriteSVG(w) }
 
-// WritePNG is WriteSVG in pixels. Labels lose any words in scripts that the built-in font lacks.
-func WritePNG(w io.Writer, found *nlu.Discovery) error {
-	canvas := vgimg.NewWith(vgimg.UseWH(pictureWidth, pictureHeight), vgimg.UseDPI(192))
-	if err := paint(canvas, found, false); err != nil {
-		return err
-	}
-	_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(w)
-	return err
+// WritePNG is WriteSVG in pixels.
+func WritePNG(w io.Writer, found *nlu.Discovery) error { return pictureOf(found).WritePNG(w) }
+
+func pictureOf(found *nlu.Discovery) Drawing {
+	return Drawing{pictureWidth, pictureHeight, func(p *painter) error { return paint(p, found) }}
 }
 
 // painter draws at one scale on both axes, so that distances look as they are.
@@ -76,16 +54,11 @@ type painter struct {
 	taken []vg.Rectangle
 }
 
-func paint(canvas vg.CanvasSizer, found *nlu.Discovery, anyScript bool) error {
+func paint(p *painter, found *nlu.Discovery) error {
 	picture := found.Picture
 	if picture == nil {
 		return errors.New("there is no picture to draw: the plugin placed no utterances in two dimensions")
 	}
-	typeface, err := opentype.Parse(goregular.TTF)
-	if err != nil {
-		return err
-	}
-	p := &painter{Canvas: draw.New(canvas), typeface: typeface, anyScript: anyScript}
 	dots := make([][]float64, len(picture.Points))
 	for i, point := range picture.Points {
 		dots[i] = []float64{float64(point[0]), float64(point[1])}
@@ -93,8 +66,6 @@ func paint(canvas vg.CanvasSizer, found *nlu.Discovery, anyScript bool) error {
 	hull, simplex := coordinates(picture.Hull), coordinates(picture.Simplex)
 	p.frame(slices.Concat(dots, hull, simplex))
 
-	p.SetColor(color.White)
-	p.Fill(p.Path())
 	p.FillPolygon(hullFill, p.place(hull))
 	p.outline(p.place(hull), hullColor, 0.6)
 	for _, dot := range p.place(dots) {

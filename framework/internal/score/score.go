@@ -90,25 +90,35 @@ func Judge(example *nlu.Example, frame *nlu.Frame) Verdict {
 	}
 	if example.Intent == nlu.Fallback {
 		v.Guess = frame.Intent.Name
-	} else if frame.Retrieval != nil && v.Guess != example.Intent {
-		for _, choice := range frame.Retrieval.Choices {
-			if choice.Intent == v.Guess {
-				v.Guess = choice.Ranking[0].Name
-			}
-		}
+	} else if response, ok := Response(frame, v.Guess); ok && v.Guess != example.Intent {
+		v.Guess = response.Name
 	}
 	v.Missed = slices.Clone(example.Spans)
 	for _, slot := range frame.Slots {
-		i := slices.IndexFunc(v.Missed, func(s nlu.Span) bool {
-			return s.Start == slot.Start && s.End == slot.End && s.Label == slot.Label
-		})
-		if i >= 0 {
+		if i := IndexOf(v.Missed, slot.Span); i >= 0 {
 			v.Missed = slices.Delete(v.Missed, i, i+1)
 		} else {
 			v.Spurious = append(v.Spurious, slot.Span)
 		}
 	}
 	return v
+}
+
+// IndexOf returns the index of the first of spans with the same bounds and label as one, or -1.
+func IndexOf(spans []nlu.Span, one nlu.Span) int {
+	return slices.IndexFunc(spans, func(s nlu.Span) bool { return s.Start == one.Start && s.End == one.End && s.Label == one.Label })
+}
+
+// Response returns the whole label ("faq/hours") that a frame chose for a retrieval intent ("faq").
+func Response(frame *nlu.Frame, intent string) (nlu.Intent, bool) {
+	if frame.Retrieval != nil {
+		for _, choice := range frame.Retrieval.Choices {
+			if choice.Intent == intent {
+				return choice.Ranking[0], true
+			}
+		}
+	}
+	return nlu.Intent{}, false
 }
 
 // Right reports whether the whole frame is right. RanksIntents is false of a model for slots alone.

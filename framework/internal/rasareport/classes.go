@@ -46,15 +46,15 @@ func (r *row) divide(by int) {
 	}
 }
 
-// report is scikit-learn's classification report, over the wanted labels, as Rasa extends it.
-type report struct {
+// classes is scikit-learn's classification report, over the wanted labels, as Rasa extends it.
+type classes struct {
 	labels                 map[string]row
 	accuracy               float64
 	micro, macro, weighted row
 }
 
-// report leaves out the empty label, which stands for none, from everything but the accuracy.
-func (c confusion) report() report {
+// classes leaves out the empty label, which stands for none, from everything but the accuracy.
+func (c confusion) classes() classes {
 	counts := map[string]score.Counts{}
 	var all score.Counts
 	for wanted, predictions := range c {
@@ -66,7 +66,7 @@ func (c confusion) report() report {
 		counts[wanted] = counts[wanted].Plus(0, 0, predictions[wanted])
 		all = all.Plus(0, 0, predictions[wanted])
 	}
-	r := report{labels: map[string]row{}, accuracy: all.Recall}
+	r := classes{labels: map[string]row{}, accuracy: all.Recall}
 	var micro score.Counts
 	for _, label := range slices.Sorted(maps.Keys(c)) {
 		if label == "" {
@@ -99,7 +99,7 @@ func (c confusion) mistakes(wanted string) map[string]int {
 }
 
 // MarshalJSON puts the averages among the labels, as Rasa does.
-func (r report) MarshalJSON() ([]byte, error) {
+func (r classes) MarshalJSON() ([]byte, error) {
 	all := map[string]any{}
 	for label, scores := range r.labels {
 		all[label] = scores

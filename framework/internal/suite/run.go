@@ -1,0 +1,172 @@
+package suite
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/atomicfile"
+	"github.com/nluhost/nluhost/framework/internal/config"
+	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// Options is what a command line adds to a suite.
+type Options struct {
+	// Model, if set, is tested in place of the one that the suite loads or trains.
+	Model string
+	// UpdateBaseline saves the model's answers as the baseline, in place of holding it to the old one.
+	UpdateBaseline bool
+}
+
+// Run loads or trains the model and makes every check. A check that fails is in the Result; the
+// error is for a suite that cannot be run.
+func (s *Suite) Run(ctx context.Context, h *host.Host, options Options) (*Result, error) {
+	began := time.Now()
+	old, err := s.openBaseline(options.UpdateBaseline)
+	if err != nil {
+		return nil, err
+	}
+	model, test, err := s.prepare(ctx, h, cmp.Or(options.Model, s.model))
+	if err != nil {
+		return nil, err
+	}
+	defer model.Close()
+	a := answers{test: test}
+	if a.pinned, err = s.parseUtterances(ctx, model); err != nil {
+		return nil, err
+	}
+	if len(test) > 0 {
+		evaluation, err := model.Evaluate(ctx, test)
+		if err != nil {
+			return nil, err
+		}
+		a.frames, a.scores = evaluation.Frames, &evaluation.Scores
+	}
+	result, err := s.judge(a, old, !options.UpdateBaseline)
+	if err != nil {
+		return nil, err
+	}
+	if options.UpdateBaseline {
+		if err := a.baseline().write(s.baseline.file); err != nil {
+			return nil, err
+		}
+		result.Wrote = s.baseline.file
+	}
+	result.Model, result.Seconds = model.ID(), time.Since(began).Seconds()
+	return result, nil
+}
+
+// openBaseline returns nil where there is no baseline to compare with. Even an update fails on a
+// file that cannot be read, which may be something else that the user would not want overwritten.
+func (s *Suite) openBaseline(update bool) (baseline, error) {
+	switch {
+	case s.baseline == nil && update:
+		return nil, fmt.Errorf("%s has no baseline to update; add `baseline: baseline.json`", s.path)
+	case s.baseline == nil:
+		return nil, nil
+	}
+	old, err := readBaseline(s.baseline.file)
+	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case missing && !update:
+		return nil, fmt.Errorf("%s: there is no baseline at %s yet; run once with --update-baseline, and commit the file", s.baseline.at, s.baseline.file)
+	case err != nil && !missing:
+		return nil, err
+	case update:
+		return old, atomicfile.Check(s.baseline.file)
+	}
+	return old, nil
+}
+
+// prepare starts the model. It reads the test data first, so that a wrong path costs no training.
+func (s *Suite) prepare(ctx context.Context, h *host.Host, path string) (model *host.Model, test []nlu.Example, err error) {
+	c, err := s.readConfig(ctx, h, path == "")
+	if err != nil {
+		return nil, nil, err
+	}
+	h = h.With(c)
+	trainPaths, testPaths := s.train, s.test
+	if len(trainPaths) == 0 {
+		// A config's test data goes with its own training data only.
+		if trainPaths = c.Data.Train; len(testPaths) == 0 {
+			testPaths = c.Data.Test
+		}
+	}
+	if len(testPaths) > 0 {
+		data, err := h.TestData(ctx, testPaths...)
+		if err != nil {
+			return nil, nil, err
+		}
+		test = data.Examples
+	} else if at, needed := s.needsTestData(); needed {
+		return nil, nil, fmt.Errorf("%s: scores need test data; add `data: {test: PATH}`", at)
+	}
+	if path != "" {
+		model, err = h.Load(ctx, path)
+		return model, test, err
+	}
+	if len(trainPaths) == 0 && s.config == "" {
+		return nil, nil, fmt.Errorf("%s names no model to test; add model or data.train, or pass -m", s.path)
+	}
+	data := &nlu.Dataset{}
+	if len(trainPaths) > 0 {
+		if data, err = h.TrainingData(ctx, trainPaths...); err != nil {
+			return nil, nil, err
+		}
+	}
+	if leak := dataset.Leak(data.Examples, test); leak != "" {
+		h.Report.Warn(leak)
+	}
+	trained, err := h.Train(ctx, c, data)
+	if err != nil {
+		return nil, nil, err
+	}
+	model, err = h.Start(ctx, trained)
+	return model, test, err
+}
+
+// readConfig starts no stage for a model that is trained already, which needs only the plugins section.
+func (s *Suite) readConfig(ctx context.Context, h *host.Host, training bool) (*host.Config, error) {
+	if training {
+		return h.LoadConfig(ctx, s.config)
+	}
+	c, err := config.Load(s.config, os.Environ(), nil)
+	if err != nil {
+		return nil, err
+	}
+	return c, c.Err()
+}
+
+// needsTestData returns the place of the first bound on a score.
+func (s *Suite) needsTestData() (nlu.Source, bool) {
+	lists := [][]limit{s.floors, s.ceilings}
+	if s.baseline != nil {
+		lists = append(lists, s.baseline.drops)
+	}
+	for _, limits := range lists {
+		if len(limits) > 0 {
+			return limits[0].at, true
+		}
+	}
+	return nlu.Source{}, false
+}
+
+func (s *Suite) parseUtterances(ctx context.Context, model *host.Model) ([]nlu.Frame, error) {
+	if err := model.Check(host.Request{Context: s.context}); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.path, err)
+	}
+	requests := make([]host.Request, len(s.utterances))
+	for i, u := range s.utterances {
+		requests[i] = host.Request{Text: u.text, Context: s.context}
+	}
+	frames, err := model.ParseBatch(ctx, requests)
+	if failures, ok := errors.AsType[host.Failures](err); ok {
+		err = fmt.Errorf("%s: %w", s.utterances[failures[0].Index].at, failures[0].Err)
+	}
+	return frames, err
+}

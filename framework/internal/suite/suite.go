@@ -1,0 +1,184 @@
+// Package suite runs regression suites: files that say what a model must keep getting right.
+package suite
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// mostFileSize is the largest suite file. Long lists of utterances belong in test data.
+const mostFileSize = 16 << 20
+
+// Suite is a suite file that has been read and found sound. Its paths count from the working folder.
+type Suite struct {
+	path          string
+	model, config string
+	train, test   []string
+	context       nlu.Context
+
+	utterances       []utterance
+	floors, ceilings []limit
+	baseline         *baselineRule
+}
+
+// baselineRule says how far a model may fall behind the answers saved in a file.
+type baselineRule struct {
+	at    nlu.Source
+	file  string
+	drops []limit
+	// mostBroken is negative where any number of utterances may break.
+	mostBroken int
+}
+
+// Inputs returns the files and folders that the suite reads.
+func (s *Suite) Inputs() []string {
+	inputs := slices.Concat([]string{s.path, s.model, s.config}, s.train, s.test)
+	if s.baseline != nil {
+		inputs = append(inputs, s.baseline.file)
+	}
+	return inputs
+}
+
+// Read reads a suite file. The error lists every mistake in it, each with its line.
+func Read(path string) (*Suite, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > mostFileSize {
+		return nil, fmt.Errorf("%s: a suite may hold at most %d MiB; move its utterances to test data", path, mostFileSize>>20)
+	}
+	content, err := os.ReadFile(path)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("cannot read the suite %s: %w", path, pathErr.Err)
+	}
+	return parse(path, content)
+}
+
+func parse(path string, content []byte) (*Suite, error) {
+	text, err := dataset.Text(path, content)
+	if err != nil {
+		return nil, err
+	}
+	s, r := &Suite{path: path}, &reader{file: path}
+	for decoder, read := yaml.NewDecoder(strings.NewReader(text)), false; ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, fmt.Errorf(`%s: %w; a text that starts with "[" or holds ": " needs quotes`, path, err)
+		}
+		switch root := document.Content[0]; {
+		case isNull(root):
+		case read:
+			r.fail(root, "a suite is one YAML document; remove the --- above this line")
+		default:
+			read = true
+			s.read(r, root)
+		}
+	}
+	if len(r.mistakes) == 0 && len(s.utterances)+len(s.floors)+len(s.ceilings) == 0 && s.baseline == nil {
+		return nil, fmt.Errorf("%s: the suite checks nothing; add utterances, floors or a baseline", path)
+	}
+	if len(r.mistakes) > 0 {
+		slices.SortStableFunc(r.mistakes, func(a, b dataset.Problem) int { return cmp.Compare(a.Line, b.Line) })
+		var errs []error
+		for _, mistake := range r.mistakes {
+			errs = append(errs, errors.New(mistake.String()))
+		}
+		return nil, errors.Join(errs...)
+	}
+	return s, nil
+}
+
+func (s *Suite) read(r *reader, root *yaml.Node) {
+	var model *yaml.Node
+	r.fields(root, "a suite", fields{
+		"model":  func(n *yaml.Node) { model, s.model = n, s.locate(r.text(n, "model")) },
+		"config": func(n *yaml.Node) { s.config = s.locate(r.text(n, "config")) },
+		"data": func(n *yaml.Node) {
+			r.fields(n, "data", fields{
+				"train": func(n *yaml.Node) { s.train = s.locateAll(r, n, "data.train") },
+				"test":  func(n *yaml.Node) { s.test = s.locateAll(r, n, "data.test") },
+			})
+		},
+		"reference_time": func(n *yaml.Node) {
+			var err error
+			if s.context.Now, err = time.Parse(time.RFC3339, n.Value); err != nil {
+				r.fail(n, "write reference_time like 2030-05-15T20:00:00Z")
+			}
+		},
+		"timezone": func(n *yaml.Node) { s.context.Zone = r.text(n, "timezone") },
+		"floors":   func(n *yaml.Node) { s.floors = r.limits(n, "floors") },
+		"ceilings": func(n *yaml.Node) { s.ceilings = r.limits(n, "ceilings") },
+		"baseline": func(n *yaml.Node) { s.readBaseline(r, n) },
+		"utterances": func(n *yaml.Node) {
+			if n.Kind != yaml.SequenceNode || len(n.Content) == 0 {
+				r.fail(n, `utterances must be a list whose items start with "- text:"`)
+				return
+			}
+			for _, item := range n.Content {
+				s.utterances = append(s.utterances, r.utterance(follow(item)))
+			}
+		},
+	})
+	if model != nil && len(s.train) > 0 {
+		r.fail(model, "a suite either loads a model or trains one; remove model or data.train")
+	}
+}
+
+func (s *Suite) readBaseline(r *reader, node *yaml.Node) {
+	rule := &baselineRule{at: r.at(node), mostBroken: -1}
+	s.baseline = rule
+	file := func(n *yaml.Node) { rule.file = s.locate(r.text(n, "baseline.file")) }
+	limited, before := false, len(r.mistakes)
+	if node.Kind == yaml.ScalarNode {
+		file(node)
+	} else {
+		r.fields(node, "baseline", fields{
+			"file": file,
+			"max_drop": func(n *yaml.Node) {
+				if limited = true; n.Kind == yaml.MappingNode {
+					rule.drops = r.limits(n, "baseline.max_drop")
+				} else {
+					rule.drops = []limit{{at: r.at(n), value: r.share(n, "baseline.max_drop")}}
+				}
+			},
+			"max_broken": func(n *yaml.Node) {
+				if limited = true; n.Tag != "!!int" || n.Decode(&rule.mostBroken) != nil || rule.mostBroken < 0 {
+					r.fail(n, "baseline.max_broken must be a number of utterances, such as 0")
+				}
+			},
+		})
+	}
+	if rule.file == "" && len(r.mistakes) == before {
+		r.fail(node, "the baseline needs a file, such as file: baseline.json")
+	}
+	if !limited {
+		rule.drops = []limit{{at: rule.at}}
+	}
+}
+
+// locate makes a path count from the suite's folder.
+func (s *Suite) locate(name string) string {
+	if name == "" || filepath.IsAbs(name) || strings.HasPrefix(name, "corpus:") || strings.HasPrefix(name, "builtin:") {
+		return name
+	}
+	return filepath.Join(filepath.Dir(s.path), name)
+}
+
+func (s *Suite) locateAll(r *reader, node *yaml.Node, what string) (paths []string) {
+	for _, item := range oneOrMore(node) {
+		paths = append(paths, s.locate(r.text(item, what)))
+	}
+	return paths
+}
