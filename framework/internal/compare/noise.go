@@ -16,8 +16,14 @@ import (
 // happened to be trained. Each gives a variance with its own degrees of freedom, and their sum goes
 // to Student's t as in Welch's test.
 
-// alpha is the share of differences due to noise alone that may be called real.
-const alpha = 0.05
+const (
+	// alpha is the share of differences due to noise alone that may be called real.
+	alpha = 0.05
+	// manyDegrees of freedom make Student's distribution the normal one.
+	manyDegrees = 1e6
+	// tiny is a variance that only rounding could have made.
+	tiny = 1e-20
+)
 
 // sample is one metric of one config.
 type sample struct {
@@ -25,18 +31,22 @@ type sample struct {
 	runs []float64
 	// influence is how far each text moves the mean over the seeds: the ratio's linearisation.
 	influence []float64
+	// weight is each text's share of the ratio's denominator.
+	weight []float64
 }
 
 func sampleOf(metric score.Metric, seeds [][]score.Tally) sample {
-	s := sample{influence: make([]float64, len(seeds[0]))}
+	s := sample{influence: make([]float64, len(seeds[0])), weight: make([]float64, len(seeds[0]))}
 	for _, texts := range seeds {
 		total := sum(texts)
 		value := metric.Of(total)
 		s.runs = append(s.runs, value)
 		_, all := metric.Ratio(total)
+		scale := 1 / float64(max(all, 1)*len(seeds))
 		for i, text := range texts {
 			part, whole := metric.Ratio(text)
-			s.influence[i] += (float64(part) - value*float64(whole)) / float64(max(all, 1)*len(seeds))
+			s.influence[i] += (float64(part) - value*float64(whole)) * scale
+			s.weight[i] += float64(whole) * scale
 		}
 	}
 	return s
@@ -94,7 +104,7 @@ func (n noise) student() distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu
 func (s sample) interval() (low, high float64) {
 	p, all := s.mean(), combine(textNoise(s.influence), s.seedNoise())
 	trials := float64(len(s.influence))
-	if all.variance > 1e-18 {
+	if all.variance > tiny {
 		trials = p * (1 - p) / all.variance
 	}
 	t := all.student().Quantile(1 - alpha/2)
@@ -104,29 +114,23 @@ func (s sample) interval() (low, high float64) {
 }
 
 // differ tests a against b on the same texts. It returns the two-sided p-value, and half the width
-// of the interval around the difference of their means.
+// of the interval around the difference of their means. For an accuracy and one seed, this is
+// McNemar's test with its continuity correction.
 func differ(a, b sample) (p, margin float64) {
-	gaps := floats.SubTo(make([]float64, len(a.influence)), a.influence, b.influence)
-	texts := textNoise(gaps)
-	// Only the texts on which the two disagree are evidence, and they may be a handful. Counting
-	// those as the degrees of freedom keeps the test close to McNemar's exact one.
-	if floats.Mul(gaps, gaps); texts.variance > 1e-18 {
-		texts.freedom = min(texts.freedom, math.Pow(floats.Sum(gaps), 2)/floats.Dot(gaps, gaps))
-	} else {
-		texts.variance = 0
+	gap := a.mean() - b.mean()
+	// If the two are equally good, each text's part of the gap could as well have had the other sign.
+	var squares, sizes float64
+	for i := range a.influence {
+		part := a.influence[i] - b.influence[i] + gap*(a.weight[i]+b.weight[i])/2
+		squares, sizes = squares+part*part, sizes+math.Abs(part)
 	}
-	all, gap := combine(texts, a.seedNoise(), b.seedNoise()), math.Abs(a.mean()-b.mean())
-	switch {
-	case gap < 1e-12 && all.variance == 0:
+	all := combine(noise{squares, manyDegrees}, a.seedNoise(), b.seedNoise())
+	if all.variance < tiny {
 		return 1, 0
-	case all.variance == 0:
-		p = 0
-	default:
-		p = 2 * all.student().Survival(gap/math.Sqrt(all.variance))
 	}
-	// Even winning on every text is this likely by the toss of a coin.
-	p = min(1, max(p, math.Pow(0.5, float64(len(gaps)-1))))
-	return p, all.student().Quantile(1-alpha/2) * math.Sqrt(all.variance)
+	// The texts on which they disagree may be a handful, and then the gap moves in steps of this size.
+	step, deviation := squares/max(sizes, tiny), math.Sqrt(all.variance)
+	return min(1, 2*all.student().Survival((math.Abs(gap)-step)/deviation)), all.student().Quantile(1-alpha/2)*deviation + step
 }
 
 // holm raises p-values so that the chance of any false finding among them all stays at alpha.

@@ -36,8 +36,8 @@ func TestOneSeedIsCloseToMcNemar(t *testing.T) {
 			if wins > 0 {
 				exact = min(1, 2*coin.CDF(float64(losses)))
 			}
-			// The exact test is known to be cautious, so a little more than it may pass.
-			if p < alpha && exact > 0.08 || p >= alpha && exact < 0.03 {
+			// Small values matter too, since they are multiplied by the number of pairs.
+			if math.Abs(p-exact) > 0.025 || p < 0.9*exact && exact < 0.1 || exact < 1e-4 && p > 1e-3 {
 				t.Errorf("%d wins and %d losses: p is %.4f, but exactly %.4f", wins, losses, p, exact)
 			}
 		}
@@ -113,7 +113,7 @@ func TestDegenerateSamples(t *testing.T) {
 		a, b []int
 		p    float64
 	}{{runs(7, 3), runs(7, 3), 1}, {runs(1), runs(0, 1), 1}, {runs(3), runs(0, 3), 0.25}} {
-		if p, margin := differ(outcomes(c.a), outcomes(c.b)); p != c.p || math.IsNaN(margin) {
+		if p, margin := differ(outcomes(c.a), outcomes(c.b)); math.Abs(p-c.p) > 0.01 || math.IsNaN(margin) {
 			t.Errorf("%v against %v: p %v, margin %v", c.a, c.b, p, margin)
 		}
 	}
