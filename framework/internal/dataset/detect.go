@@ -74,7 +74,8 @@ func (f *file) readUnknown(text string) {
 		f.readJSON(text)
 	case looksJointSLU(text), looksCoNLL(text):
 		f.readTagged(text)
-	case looksYAML(text):
+	// In a long log, any line may turn up.
+	case f.raw && looksYAML(strings.Join(opening(text), "\n")), !f.raw && looksYAML(text):
 		f.readYAML(text)
 	case looksMarkdown(text):
 		f.readMarkdown(text)

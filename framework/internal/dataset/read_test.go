@@ -192,6 +192,7 @@ func TestRefuses(t *testing.T) {
 func TestRaw(t *testing.T) {
 	for name, c := range map[string][2]string{
 		"lines.txt":  {"hi, you\n\n[a](b) \nhi, you\nquestion\n", "|hi, you\n|[a](b)\n|hi, you\n|question"},
+		"long.txt":   {strings.Repeat("a\n", 300) + "pipeline:", strings.Repeat("|a\n", 300) + "|pipeline:"},
 		"lines.csv":  {"hi, you\nbye\n\"a, b\"\n", "|hi, you\n|bye\n|a, b"},
 		"one.csv":    {"Message\nhi, you\n", "|hi, you"},
 		"log.csv":    {"time,message\n1,[note : x]\n", "|[note : x]"},
