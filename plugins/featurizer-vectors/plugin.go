@@ -1,0 +1,90 @@
+// Package vectors is featurizer-vectors: pretrained word vectors from the text files of GloVe,
+// word2vec and fastText.
+package vectors
+
+import (
+	"context"
+	"math"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/kernel"
+	"github.com/nluhost/nluhost/plugins/internal/state"
+	"github.com/nluhost/nluhost/plugins/internal/wordmap"
+)
+
+// Plugin describes the featurizer to the host.
+func Plugin() sdk.Plugin {
+	return sdk.Plugin{
+		Name:    "featurizer-vectors",
+		Version: "1.0.0",
+		Summary: "Gives each word its pretrained vector from a GloVe, word2vec or fastText text file.",
+		New:     func() any { return &featurizer{Words: 50_000, Length: 3} },
+	}
+}
+
+type featurizer struct {
+	File   string  `json:"file" help:"A text file with a word and its numbers on each line, commonest words first. It may be gzipped (.gz)." path:"true"`
+	Words  int     `json:"words" help:"How many of the file's first words the model keeps, besides those of the training examples. Each takes a byte a dimension." min:"0" max:"1000000"`
+	Length float64 `json:"length" help:"The length that every vector is scaled to." min:"0.01" max:"100"`
+
+	header header
+	words  wordmap.Map
+	// values has a row of signed bytes for each word. Only a row's direction counts.
+	values []byte
+}
+
+const (
+	stateVersion = 1
+	maxDims      = 4096
+)
+
+type header struct {
+	Dims   int     `json:"dims"`
+	Length float32 `json:"length"`
+}
+
+// Validate implements sdk.Validator.
+func (f *featurizer) Validate() error {
+	if f.File == "" {
+		return &sdk.OptionError{Option: "file", Message: "name a text file of word vectors, such as glove.6B.100d.txt"}
+	}
+	return nil
+}
+
+func (f *featurizer) Load(data []byte) error {
+	var words []byte
+	err := state.Unpack(data, stateVersion, &f.header, &words, &f.values)
+	if err != nil {
+		return err
+	}
+	if dims := f.header.Dims; dims < 1 || dims > maxDims || len(f.values)%dims != 0 {
+		return state.ErrDamaged
+	}
+	f.words, err = wordmap.Open(words)
+	return err
+}
+
+func (f *featurizer) Featurize(_ context.Context, batch *sdk.Batch) ([]float32, error) {
+	dims := f.header.Dims
+	rows := make([]float32, batch.Tokens()*dims)
+	for _, u := range batch.Utterances {
+		for i, token := range u.Tokens {
+			word, ok := f.words.Get(nlu.Fold(token.Text))
+			if !ok {
+				continue
+			}
+			if word >= uint64(len(f.values)/dims) {
+				return nil, state.ErrDamaged
+			}
+			row := rows[(u.First+i)*dims:][:dims]
+			for j, value := range f.values[int(word)*dims:][:dims] {
+				row[j] = float32(int8(value))
+			}
+			if squares := kernel.Dot(row, row); squares > 0 {
+				kernel.Affine(row, row, f.header.Length/float32(math.Sqrt(float64(squares))), 0)
+			}
+		}
+	}
+	return rows, nil
+}
