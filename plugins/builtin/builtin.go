@@ -5,8 +5,11 @@ import (
 	"github.com/nluhost/nluhost/framework/sdk"
 	cpm "github.com/nluhost/nluhost/plugins/discovery-cpm"
 	externallib "github.com/nluhost/nluhost/plugins/featurizer-external-lib"
+	vectors "github.com/nluhost/nluhost/plugins/featurizer-vectors"
+	biscnn "github.com/nluhost/nluhost/plugins/tagger-bisCNN"
 	framestagger "github.com/nluhost/nluhost/plugins/tagger-frames"
 	rules "github.com/nluhost/nluhost/plugins/tagger-rules"
+	seqcnn "github.com/nluhost/nluhost/plugins/tagger-seqcnn"
 	values "github.com/nluhost/nluhost/plugins/tagger-values"
 )
 
@@ -15,6 +18,9 @@ func Plugins() []sdk.Plugin {
 	return []sdk.Plugin{
 		cpm.Plugin(),
 		externallib.Plugin(),
+		vectors.Plugin(),
+		biscnn.Plugin(),
+		seqcnn.Plugin(),
 		framestagger.Plugin(),
 		rules.Plugin(),
 		values.Plugin(),

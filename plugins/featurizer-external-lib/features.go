@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/slotkind"
 )
 
 type options struct {
@@ -100,17 +100,15 @@ func find(features []feature, name string) int {
 	return slices.IndexFunc(features, func(f feature) bool { return f.name == name })
 }
 
-// kind drops the role that corpora like ATIS write before a type: fromloc.city is a city.
-func kind(entity string) string { return entity[strings.LastIndexByte(entity, '.')+1:] }
-
 func deriveGroups(tags []nlu.Tag) map[string][]string {
 	groups := map[string][]string{"O_set": {"O"}}
 	for _, tag := range tags {
 		if tag.Entity == "" {
 			continue
 		}
+		kind, _ := slotkind.Split(tag.Label)
 		// Both features exist even if training shows only one-word names: a list may hold longer ones.
-		first, later := kind(tag.Entity)+firstSuffix, kind(tag.Entity)+laterSuffix
+		first, later := kind+firstSuffix, kind+laterSuffix
 		groups[first] = append(groups[first], nlu.Tag{Label: tag.Label}.String())
 		groups[later] = append(groups[later], nlu.Tag{Label: tag.Label, Inside: true}.String())
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/slotkind"
 	"github.com/nluhost/nluhost/plugins/internal/state"
 	"github.com/nluhost/nluhost/plugins/internal/textfile"
 	"github.com/nluhost/nluhost/plugins/internal/wordmap"
@@ -145,7 +146,8 @@ func (s *sets) addLibraries(ctx context.Context, lookups []nlu.Lookup) error {
 		}
 	}
 	for _, lookup := range lookups {
-		first, later := s.targets(kind(lookup.Name))
+		kind, _ := slotkind.Split(nlu.Label{Entity: lookup.Name})
+		first, later := s.targets(kind)
 		for _, name := range lookup.Entries {
 			s.addName(name, first, later)
 		}

@@ -1,0 +1,4 @@
+extends: ../atis-base.yaml
+taggers:
+  slots: {plugin: tagger-seqcnn, embedding: 300, unk: false}
+published: {f1: 0.9021}

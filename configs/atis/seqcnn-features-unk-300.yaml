@@ -1,0 +1,6 @@
+extends: ../atis-base.yaml
+featurizers:
+  library: {plugin: featurizer-external-lib, preset: atis}
+taggers:
+  slots: {plugin: tagger-seqcnn, embedding: 300, unk: true}
+published: {f1: 0.9599}

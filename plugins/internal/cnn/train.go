@@ -1,0 +1,125 @@
+package cnn
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/nn"
+)
+
+// With no number of epochs given, training makes this many passes and at least this many steps.
+const defaultEpochs, leastSteps = 25, 600
+
+// Train implements sdk.Tagger.
+func (t *Tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, error) {
+	m := t.newModel(&data.Batch)
+	e := m.encode(&data.Batch)
+	if len(m.Tags) == 0 || len(e.sentences) == 0 {
+		return sdk.Trained{}, sdk.ErrIdle
+	}
+	params := m.initialise(rand.New(rand.NewPCG(data.Seed, 0)))
+	for _, p := range params {
+		p.Decay = float32(t.Decay)
+	}
+	plan := nn.Plan{Examples: len(e.sentences), Epochs: t.Epochs, Batch: t.Batch, Rate: t.Rate}
+	if plan.Epochs == 0 {
+		plan.Epochs = max(defaultEpochs, leastSteps/((plan.Examples+plan.Batch-1)/plan.Batch))
+	}
+	if err := nn.Train(ctx, data.Job, plan, func(rng *rand.Rand) nn.Net { return t.newNet(m, e, rng) }); err != nil {
+		return sdk.Trained{}, err
+	}
+	state, err := m.save(params)
+	return sdk.Trained{State: state}, err
+}
+
+func (t *Tagger) newModel(batch *sdk.Batch) *model {
+	m := &model{header: header{
+		Shape: t.Shape, Future: t.future, Features: featureWidth(batch), FeatureScale: float32(t.FeatureScale),
+		Tags: nn.NewTagSet(batch.Utterances), Vocabulary: vocabulary{Unk: t.Unk, MaskDigits: t.MaskDigits},
+	}}
+	m.Vocabulary.learn(batch.Utterances)
+	return m
+}
+
+// net is one part's copy of the network in training.
+type net struct {
+	options  *Tagger
+	model    *model
+	examples *examples
+	rng      *rand.Rand
+
+	layout   layout
+	rowOf    map[input]int32
+	words    nn.Lookup
+	features nn.Lookup
+	join     withFeatures
+	loss     nn.CrossEntropy
+}
+
+func (t *Tagger) newNet(m *model, e *examples, rng *rand.Rand) *net {
+	return &net{
+		options: t, model: m, examples: e, rng: rng, rowOf: map[input]int32{},
+		words: nn.Lookup{Table: m.embeddings},
+	}
+}
+
+// Build implements nn.Net.
+func (n *net) Build(g *nn.Graph) []nn.Node {
+	drop := func(share float64, x nn.Node) nn.Node { return g.Apply(nn.NewDropout(share, n.rng), x) }
+	words := g.Apply(&n.join, drop(n.options.InputDropout, g.Apply(&n.words)))
+	convolve := func(c *convolution) nn.Node { return g.Apply(c.window(&n.layout), g.Apply(c.project, words)) }
+	terms := []nn.Node{convolve(&n.model.local)}
+	for _, s := range n.model.sides {
+		pooled := g.Apply(&pool{layout: &n.layout, reach: s.pooled}, convolve(&s.convolution))
+		terms = append(terms, g.Apply(s.mix, drop(n.options.Dropout, pooled)))
+	}
+	hidden := drop(n.options.Dropout, g.Apply(merge{}, terms...))
+	return []nn.Node{g.Apply(&n.loss, g.Apply(n.model.scores, hidden))}
+}
+
+// Feed implements nn.Net.
+func (n *net) Feed(sentences []int, weight float32) {
+	n.layout.reset()
+	clear(n.rowOf)
+	n.words.IDs, n.features.IDs, n.loss.Targets, n.loss.Weight = n.words.IDs[:0], n.features.IDs[:0], n.loss.Targets[:0], weight
+	for _, s := range sentences {
+		for _, p := range n.examples.sentences[s] {
+			n.feedPiece(p)
+		}
+		n.layout.endSentence()
+	}
+	n.features.Forward(&n.join.features, &n.examples.features)
+}
+
+// feedPiece adds a piece to the batch, changed at random so that the network learns to go by the
+// context and the features, and not by the names that training happens to hold.
+func (n *net) feedPiece(p piece) {
+	unknown := n.model.Vocabulary.unknown()
+	if p.begin != 0 {
+		swap := n.rng.Float64() < n.options.Swap
+		if peers := n.examples.standIns[p.begin].peers; len(peers) > 0 && n.rng.Float64() < n.options.RoleSwap {
+			p.begin, swap = peers[n.rng.IntN(len(peers))], true
+		}
+		if values := n.examples.standIns[p.begin].values; swap {
+			p.inputs = values[n.rng.IntN(len(values))]
+		}
+	}
+	tag := p.begin
+	for _, in := range p.inputs {
+		if n.rng.Float64() < n.options.WordDropout {
+			in.word = unknown
+		}
+		if in.word == unknown && n.rng.Float64() < n.options.FeatureDropout {
+			in.features = 0
+		}
+		row, ok := n.rowOf[in]
+		if !ok {
+			row = int32(len(n.rowOf))
+			n.rowOf[in] = row
+			n.words.IDs, n.features.IDs = append(n.words.IDs, in.word), append(n.features.IDs, in.features)
+		}
+		n.layout.rows, n.loss.Targets = append(n.layout.rows, row), append(n.loss.Targets, tag)
+		tag = p.begin + int32(len(n.model.Tags))
+	}
+}

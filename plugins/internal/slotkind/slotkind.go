@@ -1,0 +1,15 @@
+// Package slotkind parts what a slot is from what it is for.
+package slotkind
+
+import (
+	"strings"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// Split returns a label's kind and role. Corpora like ATIS write the role before a dot:
+// fromloc.city is a city in the role fromloc.
+func Split(label nlu.Label) (kind, role string) {
+	dot := strings.LastIndexByte(label.Entity, '.') + 1
+	return label.Entity[dot:], label.Entity[:dot] + label.Role
+}
