@@ -70,9 +70,7 @@ func (h *Host) CrossValidate(ctx context.Context, c *Config, data *nlu.Dataset, 
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			training := *data
-			training.Examples = fold.Train
-			trained, err := h.Train(ctx, c, &training)
+			trained, err := h.Train(ctx, c, dataset.Only(data, fold.Train))
 			if err == nil {
 				results[i], err = h.Evaluate(ctx, trained, fold.Test)
 			}

@@ -32,7 +32,9 @@ type Example struct {
 type Lookup struct {
 	Name    string
 	Entries []string
-	Source  Source
+	// Annotated counts the last of the entries, which no list gave: they come from examples' spans.
+	Annotated int
+	Source    Source
 }
 
 // Regex is a named pattern, as the user wrote it.

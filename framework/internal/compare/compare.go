@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/dataset"
 	"github.com/nluhost/nluhost/framework/internal/score"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -122,11 +123,13 @@ func (r run) do(ctx context.Context) error {
 		return ctx.Err()
 	}
 	fold := r.ground.rounds[r.seed][r.fold]
-	config, data := *r.config, *r.ground.data
+	config, data := *r.config, r.ground.data
+	if len(fold.Train) < len(data.Examples) {
+		data = dataset.Only(data, fold.Train)
+	}
 	config.Seed += uint64(r.seed)
-	data.Examples = fold.Train
 	began := time.Now()
-	trained, err := r.host.Train(ctx, &config, &data)
+	trained, err := r.host.Train(ctx, &config, data)
 	if err != nil {
 		return err
 	}

@@ -149,8 +149,6 @@ func (c *collection) finish(name string) {
 	d.Entities = joinBy(d.Entities, func(e nlu.Entity) string { return e.Name },
 		func(first *nlu.Entity, e nlu.Entity) { first.Closed = first.Closed || e.Closed })
 	admitAnnotated(d)
-	d.Lookups = joinBy(d.Lookups, func(l nlu.Lookup) string { return l.Name },
-		func(first *nlu.Lookup, l nlu.Lookup) { first.Entries = append(first.Entries, l.Entries...) })
 	if len(d.Examples) == 0 && len(c.fatal) == 0 {
 		c.fatal = Unreadable{problemAt(nlu.Source{File: name}, Error, "found no examples")}
 	}

@@ -256,6 +256,6 @@ func TestSnipsEntitiesAcrossFiles(t *testing.T) {
 	at := nlu.Source{File: "b.yaml", Line: 1}
 	equal(t, show(data.Examples), []string{"i|a chai|tea:drink 2-6", "i|b sencha|tea:drink 2-8", "i|rooibos|tea:drink 0-7"})
 	equal(t, data.Entities, []nlu.Entity{{Name: "tea", Closed: true}})
-	equal(t, data.Lookups, []nlu.Lookup{{Name: "tea", Entries: []string{"chai", "sencha", "japanese green", "rooibos"}, Source: at}})
+	equal(t, data.Lookups, []nlu.Lookup{{Name: "tea", Entries: []string{"chai", "sencha", "japanese green", "rooibos"}, Annotated: 1, Source: at}})
 	equal(t, data.Synonyms, []nlu.Synonym{{Entity: "tea", Value: "sencha", Texts: []string{"japanese green"}, Source: at}})
 }

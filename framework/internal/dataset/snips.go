@@ -41,16 +41,13 @@ func (f *file) addSnipsEntity(e snipsEntity) {
 }
 
 // admitAnnotated adds to each closed entity's lookup the texts that examples label with it, which
-// Snips counts as values too.
+// Snips counts as values too. It leaves one lookup of each name.
 func admitAnnotated(data *nlu.Dataset) {
 	known := map[string]map[string]bool{}
 	for _, entity := range data.Entities {
 		if entity.Closed {
 			known[entity.Name] = map[string]bool{}
 		}
-	}
-	if len(known) == 0 {
-		return
 	}
 	for _, lookup := range data.Lookups {
 		if values := known[lookup.Name]; values != nil {
@@ -61,13 +58,19 @@ func admitAnnotated(data *nlu.Dataset) {
 	}
 	for _, example := range data.Examples {
 		for _, span := range example.Spans {
-			text := nlu.Slice(example.Text, span.Start, span.End)
-			if values := known[span.Entity]; values != nil && !values[nlu.FoldPhrase(text)] {
+			values := known[span.Entity]
+			if values == nil {
+				continue
+			}
+			if text := nlu.Slice(example.Text, span.Start, span.End); !values[nlu.FoldPhrase(text)] {
 				values[nlu.FoldPhrase(text)] = true
-				data.Lookups = append(data.Lookups, nlu.Lookup{Name: span.Entity, Entries: []string{text}, Source: example.Source})
+				data.Lookups = append(data.Lookups, nlu.Lookup{Name: span.Entity, Entries: []string{text}, Annotated: 1, Source: example.Source})
 			}
 		}
 	}
+	data.Lookups = joinBy(data.Lookups, func(l nlu.Lookup) string { return l.Name }, func(first *nlu.Lookup, l nlu.Lookup) {
+		first.Entries, first.Annotated = append(first.Entries, l.Entries...), first.Annotated+l.Annotated
+	})
 }
 
 func isSnipsJSON(intents jsonValue) bool {

@@ -41,9 +41,7 @@ func Folds(examples []nlu.Example, k int, seed uint64) ([]Fold, error) {
 // its size allows, and has an example in Train. Examples with one text, whatever its case and
 // spacing, stay together. Order is kept.
 func Divide(data *nlu.Dataset, dev, test float64, seed uint64) (map[Split]*nlu.Dataset, error) {
-	training := *data
-	training.Examples = nil
-	parts := map[Split]*nlu.Dataset{Train: &training}
+	parts := map[Split]*nlu.Dataset{Train: {}}
 	splits, shares := []Split{Train}, []float64{1 - dev - test}
 	for i, share := range []float64{dev, test} {
 		if split := []Split{Dev, Test}[i]; share > 0 {
@@ -59,6 +57,7 @@ func Divide(data *nlu.Dataset, dev, test float64, seed uint64) (map[Split]*nlu.D
 			return nil, fmt.Errorf("%s cannot fill a %s split of that share; add examples, or raise the share", counted(len(data.Examples), "example"), split)
 		}
 	}
+	parts[Train] = Only(data, parts[Train].Examples)
 	return parts, nil
 }
 

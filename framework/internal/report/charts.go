@@ -68,8 +68,11 @@ func ConfusionMatrix(counts map[string]map[string]int) Drawing {
 		p.write("predicted", margin+side/2, 14, centred, 0, hullColor)
 		for row, wanted := range labels {
 			y, total := margin+side-cell*vg.Length(row+1), 0
-			p.write(names[row], margin-5, y+cell/2, rightAligned, 0, inkColor)
-			p.write(names[row], margin+cell*(vg.Length(row)+0.5), margin-5, rightAligned, math.Pi/2, inkColor)
+			// A label in a script that the font lacks can still be told from the others.
+			name, _ := p.fit(names[row], p.face(textSize))
+			name = cmp.Or(name, fmt.Sprint("#", row+1))
+			p.write(name, margin-5, y+cell/2, rightAligned, 0, inkColor)
+			p.write(name, margin+cell*(vg.Length(row)+0.5), margin-5, rightAligned, math.Pi/2, inkColor)
 			for _, n := range counts[wanted] {
 				total += n
 			}

@@ -18,7 +18,6 @@ type evaluationPage struct {
 	Headlines []headline
 	Chart     *Drawing
 	Cutoffs   []score.Cutoff
-	Now       score.Cutoff
 	Sections  []labelSection
 	Errors    []mistake
 }
@@ -74,7 +73,7 @@ func WriteEvaluation(w io.Writer, title string, examples []nlu.Example, frames [
 		}
 	}
 	if curve, now := score.Coverage(examples, frames); len(curve) > 0 {
-		page.Chart, page.Now = new(coverageChart(curve, now)), now
+		page.Chart = new(coverageChart(curve, now))
 		for _, threshold := range []float64{0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99} {
 			page.Cutoffs = append(page.Cutoffs, curve.At(threshold))
 		}
@@ -122,15 +121,15 @@ func mistakeOf(example *nlu.Example, frame *nlu.Frame, v score.Verdict, ranks bo
 // pieces cuts a text at its spans. A span that overlaps an earlier one repeats the words that they share.
 func pieces(text string, spans, wrong []nlu.Span) []piece {
 	var all []piece
-	points, done := []rune(text), 0
+	done := 0
 	for _, span := range slices.SortedStableFunc(slices.Values(spans), func(a, b nlu.Span) int { return a.Start - b.Start }) {
 		if span.Start > done {
-			all = append(all, piece{Text: string(points[done:span.Start])})
+			all = append(all, piece{Text: nlu.Slice(text, done, span.Start)})
 		}
-		all = append(all, piece{string(points[span.Start:span.End]), span.Label.String(), score.IndexOf(wrong, span) >= 0})
+		all = append(all, piece{nlu.Slice(text, span.Start, span.End), span.Label.String(), score.IndexOf(wrong, span) >= 0})
 		done = max(done, span.End)
 	}
-	return append(all, piece{Text: string(points[done:])})
+	return append(all, piece{Text: nlu.Slice(text, done, len(text))})
 }
 
 // countSlotPairs pairs each missed span with a spurious one that overlaps it, if there is one.
