@@ -1,0 +1,3 @@
+# tagger-bisCNN alone, for any data: it finds slots, and no intents.
+taggers:
+  slots: {plugin: tagger-bisCNN}
