@@ -95,7 +95,7 @@ func (c *contender) entry() Entry {
 	}
 	for _, metric := range score.Metrics() {
 		// Without intents a right sentence means less, and would flatter a model beside one that has them.
-		if metric.Applies(total) && (metric != score.SentenceAccuracy || total.Intents > 0) {
+		if metric.Measurable(total) && (metric != score.SentenceAccuracy || total.Intents > 0) {
 			s := sampleOf(metric, c.tallies)
 			low, high := s.interval()
 			e.Scores[metric] = &Estimate{s.mean(), s.spread(), low, high, s.runs}

@@ -68,7 +68,7 @@ func WriteEvaluation(w io.Writer, title string, examples []nlu.Example, frames [
 	for _, m := range []score.Metric{
 		score.SentenceAccuracy, score.IntentAccuracy, score.FallbackRate, score.SlotF1, score.SlotPrecision, score.SlotRecall,
 	} {
-		if m.Applies(page.Tally) {
+		if m.Measurable(page.Tally) {
 			page.Headlines = append(page.Headlines, headline{m.Title(), m.Of(page.Tally)})
 		}
 	}
@@ -126,7 +126,7 @@ func pieces(text string, spans, wrong []nlu.Span) []piece {
 		if span.Start > done {
 			all = append(all, piece{Text: nlu.Slice(text, done, span.Start)})
 		}
-		all = append(all, piece{nlu.Slice(text, span.Start, span.End), span.Label.String(), score.IndexOf(wrong, span) >= 0})
+		all = append(all, piece{nlu.Slice(text, span.Start, span.End), span.String(), score.IndexOf(wrong, span) >= 0})
 		done = max(done, span.End)
 	}
 	return append(all, piece{Text: nlu.Slice(text, done, len(text))})
@@ -135,15 +135,15 @@ func pieces(text string, spans, wrong []nlu.Span) []piece {
 // countSlotPairs pairs each missed span with a spurious one that overlaps it, if there is one.
 func countSlotPairs(pairs map[pair]int, v score.Verdict) {
 	for _, missed := range v.Missed {
-		p := pair{Wanted: missed.Label.String()}
+		p := pair{Wanted: missed.String()}
 		if i := slices.IndexFunc(v.Spurious, missed.Overlaps); i >= 0 {
-			p.Got = v.Spurious[i].Label.String()
+			p.Got = v.Spurious[i].String()
 		}
 		pairs[p]++
 	}
 	for _, spurious := range v.Spurious {
 		if !slices.ContainsFunc(v.Missed, spurious.Overlaps) {
-			pairs[pair{Got: spurious.Label.String()}]++
+			pairs[pair{Got: spurious.String()}]++
 		}
 	}
 }

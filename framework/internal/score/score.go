@@ -152,13 +152,13 @@ func Of(examples []nlu.Example, frames []nlu.Frame) Scores {
 			}
 		}
 		for _, slot := range frame.Slots {
-			add(slots.Labels, slot.Label.String(), 0, 1, 0)
+			add(slots.Labels, slot.String(), 0, 1, 0)
 		}
 		for _, span := range example.Spans {
-			add(slots.Labels, span.Label.String(), 1, 0, 1)
+			add(slots.Labels, span.String(), 1, 0, 1)
 		}
 		for _, span := range v.Missed {
-			add(slots.Labels, span.Label.String(), 0, 0, -1)
+			add(slots.Labels, span.String(), 0, 0, -1)
 		}
 	}
 	slots.Counts = Counts{}.Plus(total.Spans, total.FoundSpans, total.RightSpans)

@@ -125,14 +125,14 @@ func (m Metric) Ratio(t Tally) (part, whole int) {
 // Of gives the score, which is 0 where there is nothing to count.
 func (m Metric) Of(t Tally) float64 { return share(m.Ratio(t)) }
 
-// Applies reports whether the metric says anything of these counts: an intent score needs intents
-// in both the data and the model, and a slot score needs a slot in either.
-func (m Metric) Applies(t Tally) bool {
+// Measurable reports whether the metric says anything of these counts: an intent score needs intents
+// in both the data and the model, and a slot score needs annotated slots.
+func (m Metric) Measurable(t Tally) bool {
 	switch m {
 	case SentenceAccuracy:
 		return t.Examples > 0
 	case IntentAccuracy, AccuracyAfterFallback, FallbackRate:
 		return t.Intents > 0
 	}
-	return t.Spans+t.FoundSpans > 0
+	return t.Spans > 0
 }

@@ -103,20 +103,17 @@ func (g gauge) read(s *score.Scores) float64 {
 // expand returns the single scores that a gauge stands for. It is an error if the test behind s
 // cannot measure any of them.
 func (g gauge) expand(s *score.Scores) ([]gauge, error) {
-	// Slots that a model finds where none are annotated make no slot score worth guarding.
-	tally := s.Tally
-	tally.FoundSpans = 0
 	if g == (gauge{}) {
 		var all []gauge
 		for _, metric := range score.Metrics() {
-			if metric != score.FallbackRate && metric.Applies(tally) {
+			if metric != score.FallbackRate && metric.Measurable(s.Tally) {
 				all = append(all, gauge{metric: metric})
 			}
 		}
 		return all, nil
 	}
 	if g.section == "" {
-		if !g.metric.Applies(tally) {
+		if !g.metric.Measurable(s.Tally) {
 			return nil, unmeasurable(g)
 		}
 		return []gauge{g}, nil

@@ -19,7 +19,7 @@ func (r *Result) Rows() [][]string {
 		case c.Passed:
 			scores = append(scores, []string{"ok", c.Name, c.Message})
 		default:
-			scores = append(scores, []string{"FAIL", c.Name, c.Message + " (" + c.Place.String() + ")"})
+			scores = append(scores, []string{"FAIL", c.Name, fmt.Sprintf("%s (%s)", c.Message, c.Place)})
 		}
 	}
 	var rows [][]string
@@ -89,7 +89,7 @@ func (r *Result) WriteJUnit(w io.Writer) error {
 			test.Name += fmt.Sprintf(" (%d)", seen[key])
 		}
 		if !c.Passed {
-			test.Failure = &junitFault{c.Message, c.Place.String() + ": " + c.Message}
+			test.Failure = &junitFault{c.Message, fmt.Sprintf("%s: %s", c.Place, c.Message)}
 		}
 		s.Cases = append(s.Cases, test)
 	}

@@ -78,7 +78,7 @@ func (r *reader) annotated(u *utterance, node *yaml.Node) {
 	}
 	u.text = example.Text
 	for _, span := range example.Spans {
-		u.slots = append(u.slots, wantedSlot{span.Label.String(), span.Start, span.End, valueText(span.Value)})
+		u.slots = append(u.slots, wantedSlot{span.String(), span.Start, span.End, valueText(span.Value)})
 	}
 }
 
@@ -108,7 +108,7 @@ func valueText(value any) string {
 }
 
 func (w wantedSlot) matches(text string, slot nlu.Slot) bool {
-	if slot.Label.String() != w.label || w.end > 0 && (slot.Start != w.start || slot.End != w.end) {
+	if slot.String() != w.label || w.end > 0 && (slot.Start != w.start || slot.End != w.end) {
 		return false
 	}
 	value := valueText(slot.Value)
@@ -159,7 +159,7 @@ func (u *utterance) faults(frame *nlu.Frame) string {
 			}
 		}
 		for _, s := range extra {
-			faults = append(faults, "also found "+wantedSlot{s.Label.String(), s.Start, s.End, valueText(s.Value)}.describe(u.text))
+			faults = append(faults, "also found "+wantedSlot{s.String(), s.Start, s.End, valueText(s.Value)}.describe(u.text))
 		}
 	}
 	return strings.Join(faults, "; ")
@@ -182,7 +182,7 @@ func utteranceOf(example *nlu.Example, intents bool) utterance {
 		u.intent = example.Intent
 	}
 	for _, span := range example.Spans {
-		u.slots = append(u.slots, wantedSlot{label: span.Label.String(), start: span.Start, end: span.End})
+		u.slots = append(u.slots, wantedSlot{label: span.String(), start: span.Start, end: span.End})
 	}
 	return u
 }

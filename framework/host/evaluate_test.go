@@ -1,0 +1,37 @@
+package host_test
+
+import (
+	"testing"
+
+	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/config"
+	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/pluginpb"
+)
+
+func TestCrossValidateKeepsOrderAndGivesNothingAway(t *testing.T) {
+	data, _, err := dataset.Parse("tea.yaml", []byte(`type: intent
+name: order
+utterances: ["one [tea](chai)", "a [tea](rooibos)", "two [tea](chai)", "an [tea](oolong)", "one [tea](chai)"]
+---
+type: entity
+name: tea
+automatically_extensible: no
+values: [chai]
+`), dataset.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := must(config.Load("", nil, nil))
+	c.Stages = []config.Stage{{Kind: pluginpb.Tagger, Name: "rules", Plugin: "tagger-rules", Options: map[string]any{}}}
+	result := must(new(host.Host).CrossValidate(t.Context(), c, data, 3))
+	for i, example := range data.Examples {
+		if result.Frames[i].Text != example.Text {
+			t.Errorf("frame %d is of %q, not %q", i, result.Frames[i].Text, example.Text)
+		}
+	}
+	// Only chai is listed. Each other tea is annotated in its own example alone.
+	if result.Slots.Correct != 3 || result.Slots.Support != 5 {
+		t.Errorf("got %+v", result.Slots.Counts)
+	}
+}
