@@ -1,4 +1,4 @@
-// Package kernel holds the float32 loops that the models spend their time in. Each has an AVX-512
+// Package kernel holds the loops that the models spend their time in. Each has an AVX-512
 // form, an AVX2 form and a portable twin. The best that the processor offers is used, unless
 // NLUHOST_KERNELS is "avx2" or "portable", or the build has the noasm tag.
 //
@@ -13,20 +13,21 @@ import "os"
 
 // level is one form of every kernel.
 type level struct {
-	name             string
-	product          func(c, a, b Matrix, transposed bool)
-	transpose        func(dst, src Matrix)
-	sumRows          func(dst, table []float32, offsets []int32)
-	add, relu        func(dst, x []float32)
-	axpy             func(dst, x []float32, a float32)
-	affine           func(dst, x []float32, a, b float32)
-	mul, mulAdd, max func(dst, x, y []float32)
-	reluGrad         func(dst, grad, y []float32)
-	maxGrad          func(dst, grad, x, top []float32)
-	dot              func(x, y []float32) float32
-	largest          func(x []float32) float32
-	exp              func(dst, x []float32, shift float32) float32
-	adam             func(w, m, v, g0, g1 []float32, rate, keep, beta1, beta2, epsilon float32)
+	name              string
+	product           func(c, a, b Matrix, transposed bool)
+	transpose         func(dst, src Matrix)
+	sumRows           func(dst, table []float32, offsets []int32)
+	add, relu         func(dst, x []float32)
+	axpy              func(dst, x []float32, a float32)
+	affine            func(dst, x []float32, a, b float32)
+	mul, mulAdd, max  func(dst, x, y []float32)
+	reluGrad          func(dst, grad, y []float32)
+	maxGrad           func(dst, grad, x, top []float32)
+	dot               func(x, y []float32) float32
+	largest           func(x []float32) float32
+	exp               func(dst, x []float32, shift float32) float32
+	adam              func(w, m, v, g0, g1 []float32, rate, keep, beta1, beta2, epsilon float32)
+	dots64, addRows64 func(dst, rows []float64, stride int, x []float64)
 }
 
 var active = choose(os.Getenv("NLUHOST_KERNELS"))

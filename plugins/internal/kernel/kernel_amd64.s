@@ -2306,6 +2306,407 @@ end:
 	VZEROUPPER
 	RET
 
+// func addRows64x1AVX512(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addRows64x1AVX512(SB), NOSPLIT, $0-48
+	MOVQ      dst+0(FP), AX
+	MOVQ      rows+8(FP), CX
+	MOVQ      weights+16(FP), DX
+	MOVQ      count+24(FP), BX
+	MOVQ      stride+32(FP), SI
+	MOVQ      last+40(FP), DI
+	LEAQ      (DI)(DI*1), DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPS.Z (AX), K1, Z0
+
+row:
+	VBROADCASTSD (DX), Z1
+	VMOVUPS.Z    (CX), K1, Z2
+	VFMADD231PD  Z2, Z1, Z0
+	ADDQ         SI, CX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNE          row
+	VMOVUPS      Z0, K1, (AX)
+	VZEROUPPER
+	RET
+
+// func addRows64x2AVX512(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addRows64x2AVX512(SB), NOSPLIT, $0-48
+	MOVQ      dst+0(FP), AX
+	MOVQ      rows+8(FP), CX
+	MOVQ      weights+16(FP), DX
+	MOVQ      count+24(FP), BX
+	MOVQ      stride+32(FP), SI
+	MOVQ      last+40(FP), DI
+	LEAQ      (DI)(DI*1), DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPS   (AX), Z0
+	VMOVUPS.Z 64(AX), K1, Z1
+
+row:
+	VBROADCASTSD (DX), Z2
+	VMOVUPS      (CX), Z3
+	VFMADD231PD  Z3, Z2, Z0
+	VMOVUPS.Z    64(CX), K1, Z3
+	VFMADD231PD  Z3, Z2, Z1
+	ADDQ         SI, CX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNE          row
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, K1, 64(AX)
+	VZEROUPPER
+	RET
+
+// func addRows64x3AVX512(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addRows64x3AVX512(SB), NOSPLIT, $0-48
+	MOVQ      dst+0(FP), AX
+	MOVQ      rows+8(FP), CX
+	MOVQ      weights+16(FP), DX
+	MOVQ      count+24(FP), BX
+	MOVQ      stride+32(FP), SI
+	MOVQ      last+40(FP), DI
+	LEAQ      (DI)(DI*1), DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPS   (AX), Z0
+	VMOVUPS   64(AX), Z1
+	VMOVUPS.Z 128(AX), K1, Z2
+
+row:
+	VBROADCASTSD (DX), Z3
+	VMOVUPS      (CX), Z4
+	VFMADD231PD  Z4, Z3, Z0
+	VMOVUPS      64(CX), Z4
+	VFMADD231PD  Z4, Z3, Z1
+	VMOVUPS.Z    128(CX), K1, Z4
+	VFMADD231PD  Z4, Z3, Z2
+	ADDQ         SI, CX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNE          row
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, K1, 128(AX)
+	VZEROUPPER
+	RET
+
+// func addRows64x4AVX512(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addRows64x4AVX512(SB), NOSPLIT, $0-48
+	MOVQ      dst+0(FP), AX
+	MOVQ      rows+8(FP), CX
+	MOVQ      weights+16(FP), DX
+	MOVQ      count+24(FP), BX
+	MOVQ      stride+32(FP), SI
+	MOVQ      last+40(FP), DI
+	LEAQ      (DI)(DI*1), DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPS   (AX), Z0
+	VMOVUPS   64(AX), Z1
+	VMOVUPS   128(AX), Z2
+	VMOVUPS.Z 192(AX), K1, Z3
+
+row:
+	VBROADCASTSD (DX), Z4
+	VMOVUPS      (CX), Z5
+	VFMADD231PD  Z5, Z4, Z0
+	VMOVUPS      64(CX), Z5
+	VFMADD231PD  Z5, Z4, Z1
+	VMOVUPS      128(CX), Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VMOVUPS.Z    192(CX), K1, Z5
+	VFMADD231PD  Z5, Z4, Z3
+	ADDQ         SI, CX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNE          row
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, K1, 192(AX)
+	VZEROUPPER
+	RET
+
+// func addRows64x5AVX512(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addRows64x5AVX512(SB), NOSPLIT, $0-48
+	MOVQ      dst+0(FP), AX
+	MOVQ      rows+8(FP), CX
+	MOVQ      weights+16(FP), DX
+	MOVQ      count+24(FP), BX
+	MOVQ      stride+32(FP), SI
+	MOVQ      last+40(FP), DI
+	LEAQ      (DI)(DI*1), DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPS   (AX), Z0
+	VMOVUPS   64(AX), Z1
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z3
+	VMOVUPS.Z 256(AX), K1, Z4
+
+row:
+	VBROADCASTSD (DX), Z5
+	VMOVUPS      (CX), Z6
+	VFMADD231PD  Z6, Z5, Z0
+	VMOVUPS      64(CX), Z6
+	VFMADD231PD  Z6, Z5, Z1
+	VMOVUPS      128(CX), Z6
+	VFMADD231PD  Z6, Z5, Z2
+	VMOVUPS      192(CX), Z6
+	VFMADD231PD  Z6, Z5, Z3
+	VMOVUPS.Z    256(CX), K1, Z6
+	VFMADD231PD  Z6, Z5, Z4
+	ADDQ         SI, CX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNE          row
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, K1, 256(AX)
+	VZEROUPPER
+	RET
+
+// func addRows64x6AVX512(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addRows64x6AVX512(SB), NOSPLIT, $0-48
+	MOVQ      dst+0(FP), AX
+	MOVQ      rows+8(FP), CX
+	MOVQ      weights+16(FP), DX
+	MOVQ      count+24(FP), BX
+	MOVQ      stride+32(FP), SI
+	MOVQ      last+40(FP), DI
+	LEAQ      (DI)(DI*1), DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPS   (AX), Z0
+	VMOVUPS   64(AX), Z1
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z3
+	VMOVUPS   256(AX), Z4
+	VMOVUPS.Z 320(AX), K1, Z5
+
+row:
+	VBROADCASTSD (DX), Z6
+	VMOVUPS      (CX), Z7
+	VFMADD231PD  Z7, Z6, Z0
+	VMOVUPS      64(CX), Z7
+	VFMADD231PD  Z7, Z6, Z1
+	VMOVUPS      128(CX), Z7
+	VFMADD231PD  Z7, Z6, Z2
+	VMOVUPS      192(CX), Z7
+	VFMADD231PD  Z7, Z6, Z3
+	VMOVUPS      256(CX), Z7
+	VFMADD231PD  Z7, Z6, Z4
+	VMOVUPS.Z    320(CX), K1, Z7
+	VFMADD231PD  Z7, Z6, Z5
+	ADDQ         SI, CX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNE          row
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, K1, 320(AX)
+	VZEROUPPER
+	RET
+
+// func addRows64x7AVX512(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addRows64x7AVX512(SB), NOSPLIT, $0-48
+	MOVQ      dst+0(FP), AX
+	MOVQ      rows+8(FP), CX
+	MOVQ      weights+16(FP), DX
+	MOVQ      count+24(FP), BX
+	MOVQ      stride+32(FP), SI
+	MOVQ      last+40(FP), DI
+	LEAQ      (DI)(DI*1), DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPS   (AX), Z0
+	VMOVUPS   64(AX), Z1
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z3
+	VMOVUPS   256(AX), Z4
+	VMOVUPS   320(AX), Z5
+	VMOVUPS.Z 384(AX), K1, Z6
+
+row:
+	VBROADCASTSD (DX), Z7
+	VMOVUPS      (CX), Z8
+	VFMADD231PD  Z8, Z7, Z0
+	VMOVUPS      64(CX), Z8
+	VFMADD231PD  Z8, Z7, Z1
+	VMOVUPS      128(CX), Z8
+	VFMADD231PD  Z8, Z7, Z2
+	VMOVUPS      192(CX), Z8
+	VFMADD231PD  Z8, Z7, Z3
+	VMOVUPS      256(CX), Z8
+	VFMADD231PD  Z8, Z7, Z4
+	VMOVUPS      320(CX), Z8
+	VFMADD231PD  Z8, Z7, Z5
+	VMOVUPS.Z    384(CX), K1, Z8
+	VFMADD231PD  Z8, Z7, Z6
+	ADDQ         SI, CX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNE          row
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, K1, 384(AX)
+	VZEROUPPER
+	RET
+
+// func addRows64x8AVX512(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addRows64x8AVX512(SB), NOSPLIT, $0-48
+	MOVQ      dst+0(FP), AX
+	MOVQ      rows+8(FP), CX
+	MOVQ      weights+16(FP), DX
+	MOVQ      count+24(FP), BX
+	MOVQ      stride+32(FP), SI
+	MOVQ      last+40(FP), DI
+	LEAQ      (DI)(DI*1), DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPS   (AX), Z0
+	VMOVUPS   64(AX), Z1
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z3
+	VMOVUPS   256(AX), Z4
+	VMOVUPS   320(AX), Z5
+	VMOVUPS   384(AX), Z6
+	VMOVUPS.Z 448(AX), K1, Z7
+
+row:
+	VBROADCASTSD (DX), Z8
+	VMOVUPS      (CX), Z9
+	VFMADD231PD  Z9, Z8, Z0
+	VMOVUPS      64(CX), Z9
+	VFMADD231PD  Z9, Z8, Z1
+	VMOVUPS      128(CX), Z9
+	VFMADD231PD  Z9, Z8, Z2
+	VMOVUPS      192(CX), Z9
+	VFMADD231PD  Z9, Z8, Z3
+	VMOVUPS      256(CX), Z9
+	VFMADD231PD  Z9, Z8, Z4
+	VMOVUPS      320(CX), Z9
+	VFMADD231PD  Z9, Z8, Z5
+	VMOVUPS      384(CX), Z9
+	VFMADD231PD  Z9, Z8, Z6
+	VMOVUPS.Z    448(CX), K1, Z9
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         SI, CX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNE          row
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, 384(AX)
+	VMOVUPS      Z7, K1, 448(AX)
+	VZEROUPPER
+	RET
+
+// func dots64AVX512(dst *float64, rows *float64, x *float64, fours int, stride int, whole int, last int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·dots64AVX512(SB), NOSPLIT, $0-56
+	MOVQ  dst+0(FP), AX
+	MOVQ  rows+8(FP), CX
+	MOVQ  x+16(FP), DX
+	MOVQ  fours+24(FP), BX
+	MOVQ  stride+32(FP), SI
+	MOVQ  whole+40(FP), DI
+	MOVQ  last+48(FP), R8
+	LEAQ  (R8)(R8*1), R8
+	MOVQ  $-1, R9
+	BZHIQ R8, R9, R9
+	KMOVW R9, K1
+	LEAQ  (SI)(SI*2), R8
+
+four:
+	VXORPS Z3, Z3, Z3
+	VXORPS Z2, Z2, Z2
+	VXORPS Z1, Z1, Z1
+	VXORPS Z0, Z0, Z0
+	MOVQ   CX, R9
+	MOVQ   DX, R10
+	MOVQ   DI, R11
+	TESTQ  R11, R11
+	JE     tail
+
+vector:
+	VMOVUPS     (R10), Z4
+	VMOVUPS     (R9), Z5
+	VFMADD231PD Z5, Z4, Z3
+	VMOVUPS     (R9)(SI*1), Z5
+	VFMADD231PD Z5, Z4, Z2
+	VMOVUPS     (R9)(SI*2), Z5
+	VFMADD231PD Z5, Z4, Z1
+	VMOVUPS     (R9)(R8*1), Z5
+	VFMADD231PD Z5, Z4, Z0
+	ADDQ        $0x40, R9
+	ADDQ        $0x40, R10
+	DECQ        R11
+	JNE         vector
+
+tail:
+	VMOVUPS.Z     (R10), K1, Z4
+	VMOVUPS.Z     (R9), K1, Z5
+	VFMADD231PD   Z5, Z4, Z3
+	VMOVUPS.Z     (R9)(SI*1), K1, Z5
+	VFMADD231PD   Z5, Z4, Z2
+	VMOVUPS.Z     (R9)(SI*2), K1, Z5
+	VFMADD231PD   Z5, Z4, Z1
+	VMOVUPS.Z     (R9)(R8*1), K1, Z5
+	VFMADD231PD   Z5, Z4, Z0
+	VEXTRACTF64X4 $0x01, Z3, Y12
+	VADDPD        Y3, Y12, Y12
+	VEXTRACTF64X4 $0x01, Z2, Y13
+	VADDPD        Y2, Y13, Y13
+	VEXTRACTF64X4 $0x01, Z1, Y14
+	VADDPD        Y1, Y14, Y14
+	VEXTRACTF64X4 $0x01, Z0, Y15
+	VADDPD        Y0, Y15, Y15
+	VHADDPD       Y13, Y12, Y12
+	VHADDPD       Y15, Y14, Y14
+	VPERM2F128    $0x20, Y14, Y12, Y13
+	VPERM2F128    $0x31, Y14, Y12, Y15
+	VADDPD        Y15, Y13, Y13
+	VMOVUPD       Y13, (AX)
+	ADDQ          $0x20, AX
+	LEAQ          (CX)(SI*4), CX
+	DECQ          BX
+	JNE           four
+	VZEROUPPER
+	RET
+
 // func tile1x1AVX2(c *float32, a *float32, b *float32, k int, ldc int, aRow int, aStep int, ldb int, last int)
 // Requires: AVX, FMA3
 TEXT ·tile1x1AVX2(SB), NOSPLIT, $0-72
@@ -3608,6 +4009,403 @@ rows_true:
 	VMASKMOVPS Y1, Y0, (BX)(DX*4)
 
 end:
+	VZEROUPPER
+	RET
+
+// func addRows64x1AVX2(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+// Requires: AVX, FMA3
+TEXT ·addRows64x1AVX2(SB), NOSPLIT, $0-48
+	MOVQ       dst+0(FP), AX
+	MOVQ       rows+8(FP), CX
+	MOVQ       weights+16(FP), DX
+	MOVQ       count+24(FP), BX
+	MOVQ       stride+32(FP), SI
+	MOVQ       last+40(FP), DI
+	LEAQ       (DI)(DI*1), DI
+	LEAQ       constants<>+76(SB), R8
+	NEGQ       DI
+	VMOVUPS    (R8)(DI*4), Y0
+	VMASKMOVPS (AX), Y0, Y1
+
+row:
+	VBROADCASTSD (DX), Y2
+	VMASKMOVPS   (CX), Y0, Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         SI, CX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNE          row
+	VMASKMOVPS   Y1, Y0, (AX)
+	VZEROUPPER
+	RET
+
+// func addRows64x2AVX2(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+// Requires: AVX, FMA3
+TEXT ·addRows64x2AVX2(SB), NOSPLIT, $0-48
+	MOVQ       dst+0(FP), AX
+	MOVQ       rows+8(FP), CX
+	MOVQ       weights+16(FP), DX
+	MOVQ       count+24(FP), BX
+	MOVQ       stride+32(FP), SI
+	MOVQ       last+40(FP), DI
+	LEAQ       (DI)(DI*1), DI
+	LEAQ       constants<>+76(SB), R8
+	NEGQ       DI
+	VMOVUPS    (R8)(DI*4), Y0
+	VMOVUPS    (AX), Y1
+	VMASKMOVPS 32(AX), Y0, Y2
+
+row:
+	VBROADCASTSD (DX), Y3
+	VMOVUPS      (CX), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMASKMOVPS   32(CX), Y0, Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         SI, CX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNE          row
+	VMOVUPS      Y1, (AX)
+	VMASKMOVPS   Y2, Y0, 32(AX)
+	VZEROUPPER
+	RET
+
+// func addRows64x3AVX2(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+// Requires: AVX, FMA3
+TEXT ·addRows64x3AVX2(SB), NOSPLIT, $0-48
+	MOVQ       dst+0(FP), AX
+	MOVQ       rows+8(FP), CX
+	MOVQ       weights+16(FP), DX
+	MOVQ       count+24(FP), BX
+	MOVQ       stride+32(FP), SI
+	MOVQ       last+40(FP), DI
+	LEAQ       (DI)(DI*1), DI
+	LEAQ       constants<>+76(SB), R8
+	NEGQ       DI
+	VMOVUPS    (R8)(DI*4), Y0
+	VMOVUPS    (AX), Y1
+	VMOVUPS    32(AX), Y2
+	VMASKMOVPS 64(AX), Y0, Y3
+
+row:
+	VBROADCASTSD (DX), Y4
+	VMOVUPS      (CX), Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VMOVUPS      32(CX), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VMASKMOVPS   64(CX), Y0, Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         SI, CX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNE          row
+	VMOVUPS      Y1, (AX)
+	VMOVUPS      Y2, 32(AX)
+	VMASKMOVPS   Y3, Y0, 64(AX)
+	VZEROUPPER
+	RET
+
+// func addRows64x4AVX2(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+// Requires: AVX, FMA3
+TEXT ·addRows64x4AVX2(SB), NOSPLIT, $0-48
+	MOVQ       dst+0(FP), AX
+	MOVQ       rows+8(FP), CX
+	MOVQ       weights+16(FP), DX
+	MOVQ       count+24(FP), BX
+	MOVQ       stride+32(FP), SI
+	MOVQ       last+40(FP), DI
+	LEAQ       (DI)(DI*1), DI
+	LEAQ       constants<>+76(SB), R8
+	NEGQ       DI
+	VMOVUPS    (R8)(DI*4), Y0
+	VMOVUPS    (AX), Y1
+	VMOVUPS    32(AX), Y2
+	VMOVUPS    64(AX), Y3
+	VMASKMOVPS 96(AX), Y0, Y4
+
+row:
+	VBROADCASTSD (DX), Y5
+	VMOVUPS      (CX), Y6
+	VFMADD231PD  Y6, Y5, Y1
+	VMOVUPS      32(CX), Y6
+	VFMADD231PD  Y6, Y5, Y2
+	VMOVUPS      64(CX), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VMASKMOVPS   96(CX), Y0, Y6
+	VFMADD231PD  Y6, Y5, Y4
+	ADDQ         SI, CX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNE          row
+	VMOVUPS      Y1, (AX)
+	VMOVUPS      Y2, 32(AX)
+	VMOVUPS      Y3, 64(AX)
+	VMASKMOVPS   Y4, Y0, 96(AX)
+	VZEROUPPER
+	RET
+
+// func addRows64x5AVX2(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+// Requires: AVX, FMA3
+TEXT ·addRows64x5AVX2(SB), NOSPLIT, $0-48
+	MOVQ       dst+0(FP), AX
+	MOVQ       rows+8(FP), CX
+	MOVQ       weights+16(FP), DX
+	MOVQ       count+24(FP), BX
+	MOVQ       stride+32(FP), SI
+	MOVQ       last+40(FP), DI
+	LEAQ       (DI)(DI*1), DI
+	LEAQ       constants<>+76(SB), R8
+	NEGQ       DI
+	VMOVUPS    (R8)(DI*4), Y0
+	VMOVUPS    (AX), Y1
+	VMOVUPS    32(AX), Y2
+	VMOVUPS    64(AX), Y3
+	VMOVUPS    96(AX), Y4
+	VMASKMOVPS 128(AX), Y0, Y5
+
+row:
+	VBROADCASTSD (DX), Y6
+	VMOVUPS      (CX), Y7
+	VFMADD231PD  Y7, Y6, Y1
+	VMOVUPS      32(CX), Y7
+	VFMADD231PD  Y7, Y6, Y2
+	VMOVUPS      64(CX), Y7
+	VFMADD231PD  Y7, Y6, Y3
+	VMOVUPS      96(CX), Y7
+	VFMADD231PD  Y7, Y6, Y4
+	VMASKMOVPS   128(CX), Y0, Y7
+	VFMADD231PD  Y7, Y6, Y5
+	ADDQ         SI, CX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNE          row
+	VMOVUPS      Y1, (AX)
+	VMOVUPS      Y2, 32(AX)
+	VMOVUPS      Y3, 64(AX)
+	VMOVUPS      Y4, 96(AX)
+	VMASKMOVPS   Y5, Y0, 128(AX)
+	VZEROUPPER
+	RET
+
+// func addRows64x6AVX2(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+// Requires: AVX, FMA3
+TEXT ·addRows64x6AVX2(SB), NOSPLIT, $0-48
+	MOVQ       dst+0(FP), AX
+	MOVQ       rows+8(FP), CX
+	MOVQ       weights+16(FP), DX
+	MOVQ       count+24(FP), BX
+	MOVQ       stride+32(FP), SI
+	MOVQ       last+40(FP), DI
+	LEAQ       (DI)(DI*1), DI
+	LEAQ       constants<>+76(SB), R8
+	NEGQ       DI
+	VMOVUPS    (R8)(DI*4), Y0
+	VMOVUPS    (AX), Y1
+	VMOVUPS    32(AX), Y2
+	VMOVUPS    64(AX), Y3
+	VMOVUPS    96(AX), Y4
+	VMOVUPS    128(AX), Y5
+	VMASKMOVPS 160(AX), Y0, Y6
+
+row:
+	VBROADCASTSD (DX), Y7
+	VMOVUPS      (CX), Y8
+	VFMADD231PD  Y8, Y7, Y1
+	VMOVUPS      32(CX), Y8
+	VFMADD231PD  Y8, Y7, Y2
+	VMOVUPS      64(CX), Y8
+	VFMADD231PD  Y8, Y7, Y3
+	VMOVUPS      96(CX), Y8
+	VFMADD231PD  Y8, Y7, Y4
+	VMOVUPS      128(CX), Y8
+	VFMADD231PD  Y8, Y7, Y5
+	VMASKMOVPS   160(CX), Y0, Y8
+	VFMADD231PD  Y8, Y7, Y6
+	ADDQ         SI, CX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNE          row
+	VMOVUPS      Y1, (AX)
+	VMOVUPS      Y2, 32(AX)
+	VMOVUPS      Y3, 64(AX)
+	VMOVUPS      Y4, 96(AX)
+	VMOVUPS      Y5, 128(AX)
+	VMASKMOVPS   Y6, Y0, 160(AX)
+	VZEROUPPER
+	RET
+
+// func addRows64x7AVX2(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+// Requires: AVX, FMA3
+TEXT ·addRows64x7AVX2(SB), NOSPLIT, $0-48
+	MOVQ       dst+0(FP), AX
+	MOVQ       rows+8(FP), CX
+	MOVQ       weights+16(FP), DX
+	MOVQ       count+24(FP), BX
+	MOVQ       stride+32(FP), SI
+	MOVQ       last+40(FP), DI
+	LEAQ       (DI)(DI*1), DI
+	LEAQ       constants<>+76(SB), R8
+	NEGQ       DI
+	VMOVUPS    (R8)(DI*4), Y0
+	VMOVUPS    (AX), Y1
+	VMOVUPS    32(AX), Y2
+	VMOVUPS    64(AX), Y3
+	VMOVUPS    96(AX), Y4
+	VMOVUPS    128(AX), Y5
+	VMOVUPS    160(AX), Y6
+	VMASKMOVPS 192(AX), Y0, Y7
+
+row:
+	VBROADCASTSD (DX), Y8
+	VMOVUPS      (CX), Y9
+	VFMADD231PD  Y9, Y8, Y1
+	VMOVUPS      32(CX), Y9
+	VFMADD231PD  Y9, Y8, Y2
+	VMOVUPS      64(CX), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	VMOVUPS      96(CX), Y9
+	VFMADD231PD  Y9, Y8, Y4
+	VMOVUPS      128(CX), Y9
+	VFMADD231PD  Y9, Y8, Y5
+	VMOVUPS      160(CX), Y9
+	VFMADD231PD  Y9, Y8, Y6
+	VMASKMOVPS   192(CX), Y0, Y9
+	VFMADD231PD  Y9, Y8, Y7
+	ADDQ         SI, CX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNE          row
+	VMOVUPS      Y1, (AX)
+	VMOVUPS      Y2, 32(AX)
+	VMOVUPS      Y3, 64(AX)
+	VMOVUPS      Y4, 96(AX)
+	VMOVUPS      Y5, 128(AX)
+	VMOVUPS      Y6, 160(AX)
+	VMASKMOVPS   Y7, Y0, 192(AX)
+	VZEROUPPER
+	RET
+
+// func addRows64x8AVX2(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+// Requires: AVX, FMA3
+TEXT ·addRows64x8AVX2(SB), NOSPLIT, $0-48
+	MOVQ       dst+0(FP), AX
+	MOVQ       rows+8(FP), CX
+	MOVQ       weights+16(FP), DX
+	MOVQ       count+24(FP), BX
+	MOVQ       stride+32(FP), SI
+	MOVQ       last+40(FP), DI
+	LEAQ       (DI)(DI*1), DI
+	LEAQ       constants<>+76(SB), R8
+	NEGQ       DI
+	VMOVUPS    (R8)(DI*4), Y0
+	VMOVUPS    (AX), Y1
+	VMOVUPS    32(AX), Y2
+	VMOVUPS    64(AX), Y3
+	VMOVUPS    96(AX), Y4
+	VMOVUPS    128(AX), Y5
+	VMOVUPS    160(AX), Y6
+	VMOVUPS    192(AX), Y7
+	VMASKMOVPS 224(AX), Y0, Y8
+
+row:
+	VBROADCASTSD (DX), Y9
+	VMOVUPS      (CX), Y10
+	VFMADD231PD  Y10, Y9, Y1
+	VMOVUPS      32(CX), Y10
+	VFMADD231PD  Y10, Y9, Y2
+	VMOVUPS      64(CX), Y10
+	VFMADD231PD  Y10, Y9, Y3
+	VMOVUPS      96(CX), Y10
+	VFMADD231PD  Y10, Y9, Y4
+	VMOVUPS      128(CX), Y10
+	VFMADD231PD  Y10, Y9, Y5
+	VMOVUPS      160(CX), Y10
+	VFMADD231PD  Y10, Y9, Y6
+	VMOVUPS      192(CX), Y10
+	VFMADD231PD  Y10, Y9, Y7
+	VMASKMOVPS   224(CX), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y8
+	ADDQ         SI, CX
+	ADDQ         $0x08, DX
+	DECQ         BX
+	JNE          row
+	VMOVUPS      Y1, (AX)
+	VMOVUPS      Y2, 32(AX)
+	VMOVUPS      Y3, 64(AX)
+	VMOVUPS      Y4, 96(AX)
+	VMOVUPS      Y5, 128(AX)
+	VMOVUPS      Y6, 160(AX)
+	VMOVUPS      Y7, 192(AX)
+	VMASKMOVPS   Y8, Y0, 224(AX)
+	VZEROUPPER
+	RET
+
+// func dots64AVX2(dst *float64, rows *float64, x *float64, fours int, stride int, whole int, last int)
+// Requires: AVX, FMA3
+TEXT ·dots64AVX2(SB), NOSPLIT, $0-56
+	MOVQ    dst+0(FP), AX
+	MOVQ    rows+8(FP), CX
+	MOVQ    x+16(FP), DX
+	MOVQ    fours+24(FP), BX
+	MOVQ    stride+32(FP), SI
+	MOVQ    whole+40(FP), DI
+	MOVQ    last+48(FP), R8
+	LEAQ    (R8)(R8*1), R8
+	LEAQ    constants<>+76(SB), R9
+	NEGQ    R8
+	VMOVUPS (R9)(R8*4), Y0
+	LEAQ    (SI)(SI*2), R8
+
+four:
+	VXORPS Y4, Y4, Y4
+	VXORPS Y3, Y3, Y3
+	VXORPS Y2, Y2, Y2
+	VXORPS Y1, Y1, Y1
+	MOVQ   CX, R9
+	MOVQ   DX, R10
+	MOVQ   DI, R11
+	TESTQ  R11, R11
+	JE     tail
+
+vector:
+	VMOVUPS     (R10), Y5
+	VMOVUPS     (R9), Y6
+	VFMADD231PD Y6, Y5, Y4
+	VMOVUPS     (R9)(SI*1), Y6
+	VFMADD231PD Y6, Y5, Y3
+	VMOVUPS     (R9)(SI*2), Y6
+	VFMADD231PD Y6, Y5, Y2
+	VMOVUPS     (R9)(R8*1), Y6
+	VFMADD231PD Y6, Y5, Y1
+	ADDQ        $0x20, R9
+	ADDQ        $0x20, R10
+	DECQ        R11
+	JNE         vector
+
+tail:
+	VMASKMOVPS  (R10), Y0, Y5
+	VMASKMOVPS  (R9), Y0, Y6
+	VFMADD231PD Y6, Y5, Y4
+	VMASKMOVPS  (R9)(SI*1), Y0, Y6
+	VFMADD231PD Y6, Y5, Y3
+	VMASKMOVPS  (R9)(SI*2), Y0, Y6
+	VFMADD231PD Y6, Y5, Y2
+	VMASKMOVPS  (R9)(R8*1), Y0, Y6
+	VFMADD231PD Y6, Y5, Y1
+	VMOVAPD     Y4, Y12
+	VMOVAPD     Y3, Y13
+	VMOVAPD     Y2, Y14
+	VMOVAPD     Y1, Y15
+	VHADDPD     Y13, Y12, Y12
+	VHADDPD     Y15, Y14, Y14
+	VPERM2F128  $0x20, Y14, Y12, Y13
+	VPERM2F128  $0x31, Y14, Y12, Y15
+	VADDPD      Y15, Y13, Y13
+	VMOVUPD     Y13, (AX)
+	ADDQ        $0x20, AX
+	LEAQ        (CX)(SI*4), CX
+	DECQ        BX
+	JNE         four
 	VZEROUPPER
 	RET
 

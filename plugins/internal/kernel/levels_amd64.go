@@ -20,6 +20,7 @@ var avx512 = level{
 	sumRows: sumRowsAVX512, add: addAVX512, axpy: axpyAVX512, affine: affineAVX512, mul: mulAVX512,
 	mulAdd: mulAddAVX512, max: maxAVX512, maxGrad: maxGradAVX512, relu: reluAVX512, reluGrad: reluGradAVX512,
 	dot: dotAVX512, largest: largestAVX512, exp: expAVX512, adam: adamAVX512,
+	dots64: doublesAVX512.dots64, addRows64: doublesAVX512.addRows64,
 }
 
 var tilesAVX512 = tiles{
@@ -36,6 +37,7 @@ var avx2 = level{
 	sumRows: sumRowsAVX2, add: addAVX2, axpy: axpyAVX2, affine: affineAVX2, mul: mulAVX2,
 	mulAdd: mulAddAVX2, max: maxAVX2, maxGrad: maxGradAVX2, relu: reluAVX2, reluGrad: reluGradAVX2,
 	dot: dotAVX2, largest: largestAVX2, exp: expAVX2, adam: adamAVX2,
+	dots64: doublesAVX2.dots64, addRows64: doublesAVX2.addRows64,
 }
 
 var tilesAVX2 = tiles{

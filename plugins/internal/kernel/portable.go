@@ -8,6 +8,7 @@ import (
 )
 
 var portable = level{
+	dots64: dots64Go, addRows64: addRows64Go,
 	name: "portable", product: productGo, transpose: transposeGo, sumRows: sumRowsGo,
 	add: addGo, axpy: axpyGo, affine: affineGo, mul: mulGo, mulAdd: mulAddGo, max: maxGo, maxGrad: maxGradGo,
 	relu: reluGo, reluGrad: reluGradGo, dot: dotGo, largest: largestGo, exp: expGo, adam: adamGo,

@@ -119,6 +119,33 @@ func adamAVX512(w []float32, m []float32, v []float32, g0 []float32, g1 []float3
 func sumRowsAVX512(dst []float32, table []float32, offsets []int32)
 
 //go:noescape
+func addRows64x1AVX512(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+
+//go:noescape
+func addRows64x2AVX512(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+
+//go:noescape
+func addRows64x3AVX512(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+
+//go:noescape
+func addRows64x4AVX512(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+
+//go:noescape
+func addRows64x5AVX512(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+
+//go:noescape
+func addRows64x6AVX512(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+
+//go:noescape
+func addRows64x7AVX512(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+
+//go:noescape
+func addRows64x8AVX512(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+
+//go:noescape
+func dots64AVX512(dst *float64, rows *float64, x *float64, fours int, stride int, whole int, last int)
+
+//go:noescape
 func tile1x1AVX2(c *float32, a *float32, b *float32, k int, ldc int, aRow int, aStep int, ldb int, last int)
 
 //go:noescape
@@ -195,6 +222,33 @@ func adamAVX2(w []float32, m []float32, v []float32, g0 []float32, g1 []float32,
 
 //go:noescape
 func sumRowsAVX2(dst []float32, table []float32, offsets []int32)
+
+//go:noescape
+func addRows64x1AVX2(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+
+//go:noescape
+func addRows64x2AVX2(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+
+//go:noescape
+func addRows64x3AVX2(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+
+//go:noescape
+func addRows64x4AVX2(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+
+//go:noescape
+func addRows64x5AVX2(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+
+//go:noescape
+func addRows64x6AVX2(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+
+//go:noescape
+func addRows64x7AVX2(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+
+//go:noescape
+func addRows64x8AVX2(dst *float64, rows *float64, weights *float64, count int, stride int, last int)
+
+//go:noescape
+func dots64AVX2(dst *float64, rows *float64, x *float64, fours int, stride int, whole int, last int)
 
 //go:noescape
 func transposeAVX2(dst *float32, src *float32, ldd int, lds int)

@@ -10,6 +10,7 @@ func main() {
 		s.tiles()
 		s.vectors()
 		s.sumRows()
+		s.doubles()
 	}
 	transpose()
 	writeConstants()
