@@ -95,13 +95,16 @@ var _ = Describe("the Convex Polytopic Model paper", func() {
 		Expect(vertices).To(HaveLen(6))
 	})
 
-	It("Section 3.2: mixed patterns split from nine dimensions to thirty-three", func() {
-		polytopes := fit("sweep", "--dims", "9,33")
-		low, high := polytopes[0], polytopes[1]
+	It("Section 3.2: every dimension to 50 encloses the utterances, and patterns split from 9 to 33", func() {
+		polytopes := fit("sweep")
+		Expect(polytopes).To(HaveLen(49))
+		Expect(polytopes[50-2].LogVolume).To(BeNumerically("<=", -140.53))
+
+		low, high := polytopes[9-2], polytopes[33-2]
 		split := func(from []string, a, b int) {
 			GinkgoHelper()
 			Expect(a).NotTo(Equal(b))
-			Expect([]nlu.Pattern{high.Vertices[a], high.Vertices[b]}).To(HaveEach(HaveField("Parent", HaveValue(Equal(vertex(low, from...))))))
+			Expect([]int{high.Vertices[a].Ancestors[9-2], high.Vertices[b].Ancestors[9-2]}).To(HaveEach(vertex(low, from...)))
 		}
 		leading := func(word string) int {
 			return slices.IndexFunc(high.Vertices, func(v nlu.Pattern) bool { return v.TopWords[0] == word })
@@ -110,20 +113,7 @@ var _ = Describe("the Convex Polytopic Model paper", func() {
 		split([]string{"a", "flight", "i"}, leading("a"), vertex(high, "i", "would", "like"))
 		split([]string{"flights", "list"}, leading("flights"), vertex(high, "list", "all"))
 		Expect(high.Vertices[leading("a")].Templates).To(ContainElement(HavePrefix("a flight")))
-		Expect(high.Vertices[vertex(high, "new", "york")].Parent).To(BeNil())
-	})
-
-	It("Section 3.2: every dimension from 2 to 50 encloses every utterance", func() {
-		polytopes := fit("sweep")
-		Expect(polytopes).To(HaveLen(49))
-		Expect(polytopes[48].LogVolume).To(BeNumerically("<=", -140.53))
-		k := vertex(polytopes[33-2], "fare", "code")
-		for dims := 33; dims > 9; dims-- {
-			parent := polytopes[dims-2].Vertices[k].Parent
-			Expect(parent).NotTo(BeNil())
-			k = *parent
-		}
-		Expect(k).To(Equal(vertex(polytopes[9-2], "what", "is")))
+		Expect(high.Vertices[vertex(high, "new", "york")].Ancestors[9-2]).To(Equal(-1))
 	})
 })
 

@@ -40,6 +40,9 @@ type Pattern struct {
 	// Parent is the index of the vertex that this one comes from, in the polytope before its own.
 	// Vertices with one parent have split from it, and a vertex without a parent is new.
 	Parent *int `json:"parent,omitempty"`
+	// Ancestors is what Parent would be in each earlier polytope, or -1. Each is judged directly,
+	// since a line of parents can drift through a vertex that stands for "the rest".
+	Ancestors []int `json:"ancestors,omitempty"`
 }
 
 // Neighbour is an utterance near a vertex.

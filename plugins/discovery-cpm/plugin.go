@@ -93,9 +93,7 @@ func (d *discovery) Discover(ctx context.Context, corpus *sdk.Corpus) (*nlu.Disc
 	}
 	found := &nlu.Discovery{Variances: m.space.Variances, TotalVariance: m.space.Total}
 	for i, s := range shapes {
-		if i > 0 {
-			m.findParents(shapes[i-1], s)
-		}
+		m.findParents(shapes[:i], s)
 		if d.Mixes {
 			s.Mixes = m.mixes(s)
 		}

@@ -6,18 +6,30 @@ import "math"
 // of how its weight varies.
 const leastKinship = 1.0 / 3
 
-// findParents says which vertex of a lower polytope each vertex of a higher one comes from: the one
-// whose weight in an utterance best predicts its own.
-func (m *model) findParents(lower, higher *shape) {
-	for i := range higher.Vertices {
-		best, child := leastKinship, higher.slope(i)
-		for k := range lower.Vertices {
-			parent := lower.slope(k)
-			if c := m.covariance(parent, child) / math.Sqrt(m.covariance(parent, parent)*m.covariance(child, child)); c > best {
-				best, higher.Vertices[i].Parent = c, &k
-			}
+// findParents says where each vertex of a polytope comes from in each of the earlier ones.
+func (m *model) findParents(earlier []*shape, s *shape) {
+	for i := range s.Vertices {
+		v, k := &s.Vertices[i], -1
+		for _, lower := range earlier {
+			k = m.kin(lower, s.slope(i))
+			v.Ancestors = append(v.Ancestors, k)
+		}
+		if k >= 0 {
+			v.Parent = &k
 		}
 	}
+}
+
+// kin returns the vertex of lower whose weight in an utterance best predicts the child's, or -1.
+func (m *model) kin(lower *shape, child []float64) int {
+	best, most := -1, leastKinship*math.Sqrt(m.covariance(child, child))
+	for k := range lower.Vertices {
+		parent := lower.slope(k)
+		if c := m.covariance(parent, child) / math.Sqrt(m.covariance(parent, parent)); c > most {
+			best, most = k, c
+		}
+	}
+	return best
 }
 
 // covariance is that of two linear functions over the corpus, whose axes are uncorrelated.

@@ -15,13 +15,13 @@ func checkDiscovery(found *nlu.Discovery, utterances int) error {
 	fill(&found.Polytopes)
 	fill(&found.Groups)
 	fill(&found.Assignments)
-	parents := 0
+	var earlier []int
 	for i := range found.Polytopes {
 		p := &found.Polytopes[i]
-		if err := checkPolytope(p, parents, utterances); err != nil {
+		if err := checkPolytope(p, earlier, utterances); err != nil {
 			return fmt.Errorf("polytopes[%d]: %w", i, err)
 		}
-		parents = len(p.Vertices)
+		earlier = append(earlier, len(p.Vertices))
 	}
 	return cmp.Or(checkGroups(found, utterances), checkPicture(found.Picture))
 }
@@ -32,7 +32,12 @@ func fill[T any](list *[]T) {
 	}
 }
 
-func checkPolytope(p *nlu.Polytope, parents, utterances int) error {
+// checkPolytope is given the number of vertices in each earlier polytope.
+func checkPolytope(p *nlu.Polytope, earlier []int, utterances int) error {
+	parents := 0
+	if len(earlier) > 0 {
+		parents = earlier[len(earlier)-1]
+	}
 	if p.Dims < 1 || len(p.Vertices) == 0 {
 		return fmt.Errorf("it has %d dimensions and %d vertices", p.Dims, len(p.Vertices))
 	}
@@ -47,6 +52,8 @@ func checkPolytope(p *nlu.Polytope, parents, utterances int) error {
 			return fmt.Errorf("vertex %d has %d coordinates in %d dimensions", k, len(v.Coordinates), p.Dims)
 		case v.Parent != nil && (*v.Parent < 0 || *v.Parent >= parents):
 			return fmt.Errorf("vertex %d has the parent %d, and the polytope before has %d vertices", k, *v.Parent, parents)
+		case len(v.Ancestors) != 0 && !slices.EqualFunc(v.Ancestors, earlier, func(k, n int) bool { return -1 <= k && k < n }):
+			return fmt.Errorf("vertex %d has the ancestors %v, and the polytopes before have %v vertices", k, v.Ancestors, earlier)
 		}
 	}
 	if len(p.Mixes) != 0 && len(p.Mixes) != utterances {

@@ -25,6 +25,7 @@ func TestCheckDiscovery(t *testing.T) {
 		`{"polytopes": [{"dims": 2, "vertices": [{"coordinates": [1]}]}]}`:       "1 coordinates in 2",
 		`{"polytopes": [{"dims": 1, "vertices": [{}], "mixes": [[1]]}]}`:         "1 mixes for 2",
 		`{"polytopes": [{"dims": 1, "vertices": [{}], "mixes": [[1], [1, 0]]}]}`: "2 weights for 1",
+		`{"polytopes": [{"dims": 1, "vertices": [{"ancestors": [0]}]}]}`:         "the ancestors [0]",
 		`{"picture": {"hull": [{}]}}`:                                            "needs two coordinates",
 		`{"picture": {"simplex": [{"coordinates": [1e308, 0]}]}}`:                "needs two coordinates",
 	} {
