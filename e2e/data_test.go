@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -33,6 +35,8 @@ func dataRows(path string) []string {
 	GinkgoHelper()
 	return slices.Sorted(strings.Lines(run("data", "convert", path, "--to", "jsonl").stdout))
 }
+
+const withCNN = "--set=taggers.cnn.plugin=tagger-seqcnn"
 
 func intentFile(intent string, examples ...string) string {
 	return "nlu:\n- intent: " + intent + "\n  examples: |\n    - " + strings.Join(examples, "\n    - ") + "\n"
@@ -95,12 +99,52 @@ var _ = Describe("data", func() {
 		}
 	})
 
+	It("fails a check, but trains repeatably, with one text under two intents", func() {
+		dir := GinkgoT().TempDir()
+		a := writeIn(dir, "a.yml", intentFile("pause", "stop it", "hold the [song](item)", "halt the [film](item)"))
+		b := writeIn(dir, "b.yml", intentFile("cancel", "never mind", "Stop it ", "forget the [alarm](item)"))
+		report, status := checkData("--data", dir)
+		Expect(status).To(Equal(1))
+		Expect(report.Problems).To(HaveLen(1))
+		Expect(report.Problems[0]).To(And(HaveField("File", b), HaveField("Line", 5), HaveField("Message", ContainSubstring(`"cancel" here and "pause" at `+a+":4"))))
+
+		model := filepath.Join(GinkgoT().TempDir(), "model.nlu")
+		Expect(strings.Count(run("train", "--data", dir, withCNN, "-o", model).stderr, report.Problems[0].Message)).To(Equal(1))
+		Expect(sha256.Sum256([]byte(read(train("--data", dir, withCNN))))).To(Equal(sha256.Sum256([]byte(read(model)))))
+	})
+
 	It("writes no model from a file that it cannot read", func() {
 		path := write("nlu.md", "## order_tea\n- a pot of tea\n")
 		r := try("train", "--data", path, "-o", path+".nlu")
 		Expect(r.status).To(Equal(1))
 		Expect(r.stderr).To(And(ContainSubstring(path+":1"), ContainSubstring("## intent:NAME")))
 		Expect(path + ".nlu").NotTo(BeAnExistingFile())
+	})
+
+	It("splits by seed, and train and eval then take their own files", func() {
+		dir, again := GinkgoT().TempDir(), GinkgoT().TempDir()
+		var sheet strings.Builder
+		for i := range 10 {
+			fmt.Fprintf(&sheet, "hello number [%d](number),greet\nbye number %[1]d,leave\n", i)
+		}
+		source := write("all.csv", "text,intent\n"+sheet.String())
+		run("data", "split", source, "-o", dir, "--seed", "3")
+		run("data", "split", source, "-o", again, "--seed", "3")
+		training, test := filepath.Join(dir, "train.csv"), filepath.Join(dir, "test.csv")
+		Expect(read(test)).To(Equal(read(filepath.Join(again, "test.csv"))))
+		Expect(append(dataRows(training), dataRows(test)...)).To(ConsistOf(dataRows(source)))
+
+		model := filepath.Join(again, "model.nlu")
+		Expect(run("train", "--data", dir, withCNN, "-o", model).stderr).To(MatchRegexp(`train split .*\(16 examples\)`))
+		Expect(eval(model, "--data", dir).Examples).To(Equal(4))
+
+		By("refusing to replace its input, or to mix with an earlier split")
+		before := read(training)
+		Expect(try("data", "split", dir, "-o", dir).status).NotTo(BeZero())
+		Expect(try("data", "convert", dir, "-o", training).status).To(Equal(2))
+		Expect(try("data", "split", source, "-o", dir, "--to", "yaml").status).To(Equal(1))
+		Expect(read(training)).To(Equal(before))
+		Expect(filepath.Join(dir, "train.yml")).NotTo(BeAnExistingFile())
 	})
 
 	It("fetches a corpus on first use, and says so", func() {
