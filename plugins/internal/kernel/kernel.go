@@ -26,6 +26,9 @@ type level struct {
 	dot               func(x, y []float32) float32
 	largest           func(x []float32) float32
 	exp               func(dst, x []float32, shift float32) float32
+	clamp             func(dst, x []float32, bound float32)
+	gate              func(state, keep, last, fresh, score []float32)
+	gateGrad          func(dFresh, dScore, carry, grad, keep, last, fresh []float32)
 	adam              func(w, m, v, g0, g1 []float32, rate, keep, beta1, beta2, epsilon float32)
 	dots64, addRows64 func(dst, rows []float64, stride int, x []float64)
 }
@@ -53,6 +56,9 @@ func Axpy(dst, x []float32, a float32) { active.axpy(dst, x[:len(dst)], a) }
 
 // Affine sets dst to a*x + b.
 func Affine(dst, x []float32, a, b float32) { active.affine(dst, x[:len(dst)], a, b) }
+
+// Clamp sets dst to x, kept between -bound and bound.
+func Clamp(dst, x []float32, bound float32) { active.clamp(dst, x[:len(dst)], bound) }
 
 // Mul sets dst to x*y.
 func Mul(dst, x, y []float32) { active.mul(dst, x[:len(dst)], y[:len(dst)]) }
@@ -97,6 +103,20 @@ func SumRows(dst, table []float32, offsets []int32) {
 		_ = table[offset:len(table):len(table)][:len(dst)]
 	}
 	active.sumRows(dst, table, offsets)
+}
+
+// Gate is a step of a gated average: keep is the logistic function of score, and state is that
+// share of last plus the rest of fresh.
+func Gate(state, keep, last, fresh, score []float32) {
+	n := len(state)
+	active.gate(state, keep[:n], last[:n], fresh[:n], score[:n])
+}
+
+// GateGrad is the way back through Gate. The state's gradient is grad plus carry; it sets dFresh and
+// dScore, and leaves last's gradient in carry.
+func GateGrad(dFresh, dScore, carry, grad, keep, last, fresh []float32) {
+	n := len(dFresh)
+	active.gateGrad(dFresh, dScore[:n], carry[:n], grad[:n], keep[:n], last[:n], fresh[:n])
 }
 
 // AdamStep holds the numbers of one step of Adam.

@@ -1730,6 +1730,42 @@ end:
 	VZEROUPPER
 	RET
 
+// func clampAVX512(dst []float32, x []float32, bound float32)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·clampAVX512(SB), NOSPLIT, $0-52
+	VBROADCASTSS bound+48(FP), Z0
+	VXORPS       Z1, Z1, Z1
+	VSUBPS       Z0, Z1, Z1
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x_base+24(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	XORQ         AX, AX
+	JMP          test
+
+loop:
+	VMOVUPS (DX)(AX*4), Z2
+	VMAXPS  Z1, Z2, Z2
+	VMINPS  Z0, Z2, Z2
+	VMOVUPS Z2, (CX)(AX*4)
+	ADDQ    $0x10, AX
+
+test:
+	SUBQ      $0x10, BX
+	JGE       loop
+	ADDQ      $0x10, BX
+	JE        end
+	MOVQ      $-1, SI
+	BZHIQ     BX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPS.Z (DX)(AX*4), K1, Z2
+	VMAXPS    Z1, Z2, Z1
+	VMINPS    Z0, Z1, Z0
+	VMOVUPS   Z0, K1, (CX)(AX*4)
+
+end:
+	VZEROUPPER
+	RET
+
 // func mulAVX512(dst []float32, x []float32, y []float32)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·mulAVX512(SB), NOSPLIT, $0-72
@@ -2045,36 +2081,56 @@ DATA constants<>+20(SB)/4, $0x3d635766
 DATA constants<>+24(SB)/4, $0x3e75fc83
 DATA constants<>+28(SB)/4, $0x3f317218
 DATA constants<>+32(SB)/4, $0x3f800000
-DATA constants<>+36(SB)/4, $0x26901d7d
-DATA constants<>+40(SB)/4, $0x7fffffff
-DATA constants<>+44(SB)/4, $0xffffffff
-DATA constants<>+48(SB)/4, $0xffffffff
-DATA constants<>+52(SB)/4, $0xffffffff
-DATA constants<>+56(SB)/4, $0xffffffff
-DATA constants<>+60(SB)/4, $0xffffffff
-DATA constants<>+64(SB)/4, $0xffffffff
-DATA constants<>+68(SB)/4, $0xffffffff
-DATA constants<>+72(SB)/4, $0xffffffff
-DATA constants<>+76(SB)/4, $0x00000000
-DATA constants<>+80(SB)/4, $0x00000000
-DATA constants<>+84(SB)/4, $0x00000000
-DATA constants<>+88(SB)/4, $0x00000000
-DATA constants<>+92(SB)/4, $0x00000000
-DATA constants<>+96(SB)/4, $0x00000000
-DATA constants<>+100(SB)/4, $0x00000000
-DATA constants<>+104(SB)/4, $0x00000000
-DATA constants<>+108(SB)/4, $0xff800000
-DATA constants<>+112(SB)/4, $0xc2200000
-DATA constants<>+116(SB)/4, $0x3fb8aa3b
-DATA constants<>+120(SB)/4, $0x3aafa463
-DATA constants<>+124(SB)/4, $0x3c1e883d
-DATA constants<>+128(SB)/4, $0x3d635766
-DATA constants<>+132(SB)/4, $0x3e75fc83
-DATA constants<>+136(SB)/4, $0x3f317218
-DATA constants<>+140(SB)/4, $0x3f800000
-DATA constants<>+144(SB)/4, $0x26901d7d
-DATA constants<>+148(SB)/4, $0x7fffffff
-GLOBL constants<>(SB), RODATA|NOPTR, $152
+DATA constants<>+36(SB)/4, $0xc2200000
+DATA constants<>+40(SB)/4, $0x3fb8aa3b
+DATA constants<>+44(SB)/4, $0x3aafa463
+DATA constants<>+48(SB)/4, $0x3c1e883d
+DATA constants<>+52(SB)/4, $0x3d635766
+DATA constants<>+56(SB)/4, $0x3e75fc83
+DATA constants<>+60(SB)/4, $0x3f317218
+DATA constants<>+64(SB)/4, $0x3f800000
+DATA constants<>+68(SB)/4, $0x3f800000
+DATA constants<>+72(SB)/4, $0x42200000
+DATA constants<>+76(SB)/4, $0x26901d7d
+DATA constants<>+80(SB)/4, $0x7fffffff
+DATA constants<>+84(SB)/4, $0xffffffff
+DATA constants<>+88(SB)/4, $0xffffffff
+DATA constants<>+92(SB)/4, $0xffffffff
+DATA constants<>+96(SB)/4, $0xffffffff
+DATA constants<>+100(SB)/4, $0xffffffff
+DATA constants<>+104(SB)/4, $0xffffffff
+DATA constants<>+108(SB)/4, $0xffffffff
+DATA constants<>+112(SB)/4, $0xffffffff
+DATA constants<>+116(SB)/4, $0x00000000
+DATA constants<>+120(SB)/4, $0x00000000
+DATA constants<>+124(SB)/4, $0x00000000
+DATA constants<>+128(SB)/4, $0x00000000
+DATA constants<>+132(SB)/4, $0x00000000
+DATA constants<>+136(SB)/4, $0x00000000
+DATA constants<>+140(SB)/4, $0x00000000
+DATA constants<>+144(SB)/4, $0x00000000
+DATA constants<>+148(SB)/4, $0xff800000
+DATA constants<>+152(SB)/4, $0xc2200000
+DATA constants<>+156(SB)/4, $0x3fb8aa3b
+DATA constants<>+160(SB)/4, $0x3aafa463
+DATA constants<>+164(SB)/4, $0x3c1e883d
+DATA constants<>+168(SB)/4, $0x3d635766
+DATA constants<>+172(SB)/4, $0x3e75fc83
+DATA constants<>+176(SB)/4, $0x3f317218
+DATA constants<>+180(SB)/4, $0x3f800000
+DATA constants<>+184(SB)/4, $0xc2200000
+DATA constants<>+188(SB)/4, $0x3fb8aa3b
+DATA constants<>+192(SB)/4, $0x3aafa463
+DATA constants<>+196(SB)/4, $0x3c1e883d
+DATA constants<>+200(SB)/4, $0x3d635766
+DATA constants<>+204(SB)/4, $0x3e75fc83
+DATA constants<>+208(SB)/4, $0x3f317218
+DATA constants<>+212(SB)/4, $0x3f800000
+DATA constants<>+216(SB)/4, $0x3f800000
+DATA constants<>+220(SB)/4, $0x42200000
+DATA constants<>+224(SB)/4, $0x26901d7d
+DATA constants<>+228(SB)/4, $0x7fffffff
+GLOBL constants<>(SB), RODATA|NOPTR, $232
 
 // func expAVX512(dst []float32, x []float32, shift float32) float32
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, SSE
@@ -2157,6 +2213,151 @@ end:
 	MOVSS         X0, ret+56(FP)
 	RET
 
+// func gateAVX512(state []float32, keep []float32, last []float32, fresh []float32, score []float32)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·gateAVX512(SB), NOSPLIT, $0-120
+	VBROADCASTSS constants<>+36(SB), Z0
+	VBROADCASTSS constants<>+40(SB), Z1
+	VBROADCASTSS constants<>+44(SB), Z2
+	VBROADCASTSS constants<>+48(SB), Z3
+	VBROADCASTSS constants<>+52(SB), Z4
+	VBROADCASTSS constants<>+56(SB), Z5
+	VBROADCASTSS constants<>+60(SB), Z6
+	VBROADCASTSS constants<>+64(SB), Z7
+	VBROADCASTSS constants<>+68(SB), Z8
+	VXORPS       Z9, Z9, Z9
+	VBROADCASTSS constants<>+72(SB), Z10
+	MOVQ         state_base+0(FP), CX
+	MOVQ         keep_base+24(FP), DX
+	MOVQ         last_base+48(FP), BX
+	MOVQ         fresh_base+72(FP), SI
+	MOVQ         score_base+96(FP), DI
+	MOVQ         state_len+8(FP), R8
+	XORQ         AX, AX
+	JMP          test
+
+loop:
+	VMOVUPS     (DI)(AX*4), Z11
+	VSUBPS      Z11, Z9, Z11
+	VMINPS      Z10, Z11, Z11
+	VMAXPS      Z0, Z11, Z11
+	VMULPS      Z1, Z11, Z11
+	VCVTPS2DQ   Z11, Z12
+	VCVTDQ2PS   Z12, Z13
+	VSUBPS      Z13, Z11, Z13
+	VMOVAPS     Z2, Z11
+	VFMADD213PS Z3, Z13, Z11
+	VFMADD213PS Z4, Z13, Z11
+	VFMADD213PS Z5, Z13, Z11
+	VFMADD213PS Z6, Z13, Z11
+	VFMADD213PS Z7, Z13, Z11
+	VPSLLD      $0x17, Z12, Z12
+	VPADDD      Z12, Z11, Z11
+	VADDPS      Z11, Z8, Z11
+	VDIVPS      Z11, Z8, Z11
+	VMOVUPS     Z11, (DX)(AX*4)
+	VMOVUPS     (SI)(AX*4), Z12
+	VMOVUPS     (BX)(AX*4), Z13
+	VSUBPS      Z12, Z13, Z13
+	VFMADD231PS Z11, Z13, Z12
+	VMOVUPS     Z12, (CX)(AX*4)
+	ADDQ        $0x10, AX
+
+test:
+	SUBQ        $0x10, R8
+	JGE         loop
+	ADDQ        $0x10, R8
+	JE          end
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVW       R9, K1
+	VMOVUPS.Z   (DI)(AX*4), K1, Z11
+	VSUBPS      Z11, Z9, Z9
+	VMINPS      Z10, Z9, Z9
+	VMAXPS      Z0, Z9, Z0
+	VMULPS      Z1, Z0, Z0
+	VCVTPS2DQ   Z0, Z1
+	VCVTDQ2PS   Z1, Z9
+	VSUBPS      Z9, Z0, Z9
+	VMOVAPS     Z2, Z0
+	VFMADD213PS Z3, Z9, Z0
+	VFMADD213PS Z4, Z9, Z0
+	VFMADD213PS Z5, Z9, Z0
+	VFMADD213PS Z6, Z9, Z0
+	VFMADD213PS Z7, Z9, Z0
+	VPSLLD      $0x17, Z1, Z1
+	VPADDD      Z1, Z0, Z0
+	VADDPS      Z0, Z8, Z0
+	VDIVPS      Z0, Z8, Z0
+	VMOVUPS     Z0, K1, (DX)(AX*4)
+	VMOVUPS.Z   (SI)(AX*4), K1, Z1
+	VMOVUPS.Z   (BX)(AX*4), K1, Z2
+	VSUBPS      Z1, Z2, Z2
+	VFMADD231PS Z0, Z2, Z1
+	VMOVUPS     Z1, K1, (CX)(AX*4)
+
+end:
+	VZEROUPPER
+	RET
+
+// func gateGradAVX512(dFresh []float32, dScore []float32, carry []float32, grad []float32, keep []float32, last []float32, fresh []float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·gateGradAVX512(SB), NOSPLIT, $0-168
+	MOVQ dFresh_base+0(FP), CX
+	MOVQ dScore_base+24(FP), DX
+	MOVQ carry_base+48(FP), BX
+	MOVQ grad_base+72(FP), SI
+	MOVQ keep_base+96(FP), DI
+	MOVQ last_base+120(FP), R8
+	MOVQ fresh_base+144(FP), R9
+	MOVQ dFresh_len+8(FP), R10
+	XORQ AX, AX
+	JMP  test
+
+loop:
+	VMOVUPS (SI)(AX*4), Z0
+	VMOVUPS (BX)(AX*4), Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS (DI)(AX*4), Z1
+	VMULPS  Z1, Z0, Z2
+	VSUBPS  Z2, Z0, Z0
+	VMOVUPS Z2, (BX)(AX*4)
+	VMOVUPS Z0, (CX)(AX*4)
+	VMULPS  Z1, Z0, Z0
+	VMOVUPS (R8)(AX*4), Z1
+	VMOVUPS (R9)(AX*4), Z2
+	VSUBPS  Z2, Z1, Z1
+	VMULPS  Z1, Z0, Z0
+	VMOVUPS Z0, (DX)(AX*4)
+	ADDQ    $0x10, AX
+
+test:
+	SUBQ      $0x10, R10
+	JGE       loop
+	ADDQ      $0x10, R10
+	JE        end
+	MOVQ      $-1, R11
+	BZHIQ     R10, R11, R11
+	KMOVW     R11, K1
+	VMOVUPS.Z (SI)(AX*4), K1, Z0
+	VMOVUPS.Z (BX)(AX*4), K1, Z1
+	VADDPS    Z1, Z0, Z0
+	VMOVUPS.Z (DI)(AX*4), K1, Z1
+	VMULPS    Z1, Z0, Z2
+	VSUBPS    Z2, Z0, Z0
+	VMOVUPS   Z2, K1, (BX)(AX*4)
+	VMOVUPS   Z0, K1, (CX)(AX*4)
+	VMULPS    Z1, Z0, Z0
+	VMOVUPS.Z (R8)(AX*4), K1, Z1
+	VMOVUPS.Z (R9)(AX*4), K1, Z2
+	VSUBPS    Z2, Z1, Z1
+	VMULPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (DX)(AX*4)
+
+end:
+	VZEROUPPER
+	RET
+
 // func adamAVX512(w []float32, m []float32, v []float32, g0 []float32, g1 []float32, rate float32, keep float32, beta1 float32, beta2 float32, epsilon float32)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·adamAVX512(SB), NOSPLIT, $0-140
@@ -2166,8 +2367,8 @@ TEXT ·adamAVX512(SB), NOSPLIT, $0-140
 	VBROADCASTSS beta2+132(FP), Z3
 	VBROADCASTSS epsilon+136(FP), Z4
 	VXORPS       Z5, Z5, Z5
-	VBROADCASTSS constants<>+36(SB), Z6
-	VBROADCASTSS constants<>+40(SB), Z7
+	VBROADCASTSS constants<>+76(SB), Z6
+	VBROADCASTSS constants<>+80(SB), Z7
 	MOVQ         w_base+0(FP), CX
 	MOVQ         m_base+24(FP), DX
 	MOVQ         v_base+48(FP), BX
@@ -2711,7 +2912,7 @@ tail:
 // Requires: AVX, FMA3
 TEXT ·tile1x1AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+76(SB), CX
+	LEAQ       constants<>+116(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -2745,7 +2946,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile1x2AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+76(SB), CX
+	LEAQ       constants<>+116(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -2783,7 +2984,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile2x1AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+76(SB), CX
+	LEAQ       constants<>+116(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -2823,7 +3024,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile2x2AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+76(SB), CX
+	LEAQ       constants<>+116(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -2870,7 +3071,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile3x1AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+76(SB), CX
+	LEAQ       constants<>+116(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -2916,7 +3117,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile3x2AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+76(SB), CX
+	LEAQ       constants<>+116(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -2972,7 +3173,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile4x1AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+76(SB), CX
+	LEAQ       constants<>+116(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -3027,7 +3228,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile4x2AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+76(SB), CX
+	LEAQ       constants<>+116(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -3095,7 +3296,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile5x1AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+76(SB), CX
+	LEAQ       constants<>+116(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -3156,7 +3357,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile5x2AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+76(SB), CX
+	LEAQ       constants<>+116(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -3233,7 +3434,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile6x1AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+76(SB), CX
+	LEAQ       constants<>+116(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -3300,7 +3501,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile6x2AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+76(SB), CX
+	LEAQ       constants<>+116(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -3403,7 +3604,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, BX
 	JE         end
-	LEAQ       constants<>+76(SB), SI
+	LEAQ       constants<>+116(SB), SI
 	NEGQ       BX
 	VMOVUPS    (SI)(BX*4), Y0
 	VMASKMOVPS (DX)(AX*4), Y0, Y1
@@ -3437,7 +3638,7 @@ test:
 	JGE         loop
 	ADDQ        $0x08, BX
 	JE          end
-	LEAQ        constants<>+76(SB), SI
+	LEAQ        constants<>+116(SB), SI
 	NEGQ        BX
 	VMOVUPS     (SI)(BX*4), Y1
 	VMASKMOVPS  (DX)(AX*4), Y1, Y2
@@ -3471,12 +3672,48 @@ test:
 	JGE         loop
 	ADDQ        $0x08, BX
 	JE          end
-	LEAQ        constants<>+76(SB), SI
+	LEAQ        constants<>+116(SB), SI
 	NEGQ        BX
 	VMOVUPS     (SI)(BX*4), Y2
 	VMASKMOVPS  (DX)(AX*4), Y2, Y3
 	VFMADD213PS Y1, Y0, Y3
 	VMASKMOVPS  Y3, Y2, (CX)(AX*4)
+
+end:
+	VZEROUPPER
+	RET
+
+// func clampAVX2(dst []float32, x []float32, bound float32)
+// Requires: AVX
+TEXT ·clampAVX2(SB), NOSPLIT, $0-52
+	VBROADCASTSS bound+48(FP), Y0
+	VXORPS       Y1, Y1, Y1
+	VSUBPS       Y0, Y1, Y1
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x_base+24(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	XORQ         AX, AX
+	JMP          test
+
+loop:
+	VMOVUPS (DX)(AX*4), Y2
+	VMAXPS  Y1, Y2, Y2
+	VMINPS  Y0, Y2, Y2
+	VMOVUPS Y2, (CX)(AX*4)
+	ADDQ    $0x08, AX
+
+test:
+	SUBQ       $0x08, BX
+	JGE        loop
+	ADDQ       $0x08, BX
+	JE         end
+	LEAQ       constants<>+116(SB), SI
+	NEGQ       BX
+	VMOVUPS    (SI)(BX*4), Y2
+	VMASKMOVPS (DX)(AX*4), Y2, Y3
+	VMAXPS     Y1, Y3, Y1
+	VMINPS     Y0, Y1, Y0
+	VMASKMOVPS Y0, Y2, (CX)(AX*4)
 
 end:
 	VZEROUPPER
@@ -3504,7 +3741,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, SI
 	JE         end
-	LEAQ       constants<>+76(SB), DI
+	LEAQ       constants<>+116(SB), DI
 	NEGQ       SI
 	VMOVUPS    (DI)(SI*4), Y0
 	VMASKMOVPS (DX)(AX*4), Y0, Y1
@@ -3539,7 +3776,7 @@ test:
 	JGE         loop
 	ADDQ        $0x08, SI
 	JE          end
-	LEAQ        constants<>+76(SB), DI
+	LEAQ        constants<>+116(SB), DI
 	NEGQ        SI
 	VMOVUPS     (DI)(SI*4), Y0
 	VMASKMOVPS  (DX)(AX*4), Y0, Y1
@@ -3574,7 +3811,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, SI
 	JE         end
-	LEAQ       constants<>+76(SB), DI
+	LEAQ       constants<>+116(SB), DI
 	NEGQ       SI
 	VMOVUPS    (DI)(SI*4), Y0
 	VMASKMOVPS (DX)(AX*4), Y0, Y1
@@ -3615,7 +3852,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, DI
 	JE         end
-	LEAQ       constants<>+76(SB), R8
+	LEAQ       constants<>+116(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMASKMOVPS (DX)(AX*4), Y0, Y1
@@ -3654,7 +3891,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, BX
 	JE         end
-	LEAQ       constants<>+76(SB), SI
+	LEAQ       constants<>+116(SB), SI
 	NEGQ       BX
 	VMOVUPS    (SI)(BX*4), Y1
 	VMASKMOVPS (DX)(AX*4), Y1, Y2
@@ -3691,7 +3928,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, SI
 	JE         end
-	LEAQ       constants<>+76(SB), DI
+	LEAQ       constants<>+116(SB), DI
 	NEGQ       SI
 	VMOVUPS    (DI)(SI*4), Y1
 	VMASKMOVPS (BX)(AX*4), Y1, Y2
@@ -3727,7 +3964,7 @@ test:
 	JGE         loop
 	ADDQ        $0x08, BX
 	JE          end
-	LEAQ        constants<>+76(SB), SI
+	LEAQ        constants<>+116(SB), SI
 	NEGQ        BX
 	VMOVUPS     (SI)(BX*4), Y1
 	VMASKMOVPS  (CX)(AX*4), Y1, Y2
@@ -3749,7 +3986,7 @@ end:
 // func largestAVX2(x []float32) float32
 // Requires: AVX, SSE
 TEXT ·largestAVX2(SB), NOSPLIT, $0-28
-	VBROADCASTSS constants<>+108(SB), Y0
+	VBROADCASTSS constants<>+148(SB), Y0
 	MOVQ         x_base+0(FP), CX
 	MOVQ         x_len+8(FP), DX
 	XORQ         AX, AX
@@ -3765,7 +4002,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, DX
 	JE         end
-	LEAQ       constants<>+76(SB), BX
+	LEAQ       constants<>+116(SB), BX
 	NEGQ       DX
 	VMOVUPS    (BX)(DX*4), Y1
 	VMASKMOVPS (CX)(AX*4), Y1, Y2
@@ -3788,14 +4025,14 @@ end:
 // Requires: AVX, AVX2, FMA3, SSE
 TEXT ·expAVX2(SB), NOSPLIT, $0-60
 	VBROADCASTSS shift+48(FP), Y0
-	VBROADCASTSS constants<>+112(SB), Y1
-	VBROADCASTSS constants<>+116(SB), Y2
-	VBROADCASTSS constants<>+120(SB), Y3
-	VBROADCASTSS constants<>+124(SB), Y4
-	VBROADCASTSS constants<>+128(SB), Y5
-	VBROADCASTSS constants<>+132(SB), Y6
-	VBROADCASTSS constants<>+136(SB), Y7
-	VBROADCASTSS constants<>+140(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y1
+	VBROADCASTSS constants<>+156(SB), Y2
+	VBROADCASTSS constants<>+160(SB), Y3
+	VBROADCASTSS constants<>+164(SB), Y4
+	VBROADCASTSS constants<>+168(SB), Y5
+	VBROADCASTSS constants<>+172(SB), Y6
+	VBROADCASTSS constants<>+176(SB), Y7
+	VBROADCASTSS constants<>+180(SB), Y8
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 	MOVQ         dst_base+0(FP), CX
@@ -3829,7 +4066,7 @@ test:
 	JGE         loop
 	ADDQ        $0x08, BX
 	JE          end
-	LEAQ        constants<>+76(SB), SI
+	LEAQ        constants<>+116(SB), SI
 	NEGQ        BX
 	VMOVUPS     (SI)(BX*4), Y11
 	VMASKMOVPS  (DX)(AX*4), Y11, Y12
@@ -3863,6 +4100,151 @@ end:
 	MOVSS        X0, ret+56(FP)
 	RET
 
+// func gateAVX2(state []float32, keep []float32, last []float32, fresh []float32, score []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·gateAVX2(SB), NOSPLIT, $0-120
+	VBROADCASTSS constants<>+184(SB), Y0
+	VBROADCASTSS constants<>+188(SB), Y1
+	VBROADCASTSS constants<>+192(SB), Y2
+	VBROADCASTSS constants<>+196(SB), Y3
+	VBROADCASTSS constants<>+200(SB), Y4
+	VBROADCASTSS constants<>+204(SB), Y5
+	VBROADCASTSS constants<>+208(SB), Y6
+	VBROADCASTSS constants<>+212(SB), Y7
+	VBROADCASTSS constants<>+216(SB), Y8
+	VXORPS       Y9, Y9, Y9
+	VBROADCASTSS constants<>+220(SB), Y10
+	MOVQ         state_base+0(FP), CX
+	MOVQ         keep_base+24(FP), DX
+	MOVQ         last_base+48(FP), BX
+	MOVQ         fresh_base+72(FP), SI
+	MOVQ         score_base+96(FP), DI
+	MOVQ         state_len+8(FP), R8
+	XORQ         AX, AX
+	JMP          test
+
+loop:
+	VMOVUPS     (DI)(AX*4), Y11
+	VSUBPS      Y11, Y9, Y11
+	VMINPS      Y10, Y11, Y11
+	VMAXPS      Y0, Y11, Y11
+	VMULPS      Y1, Y11, Y11
+	VCVTPS2DQ   Y11, Y12
+	VCVTDQ2PS   Y12, Y13
+	VSUBPS      Y13, Y11, Y13
+	VMOVAPS     Y2, Y11
+	VFMADD213PS Y3, Y13, Y11
+	VFMADD213PS Y4, Y13, Y11
+	VFMADD213PS Y5, Y13, Y11
+	VFMADD213PS Y6, Y13, Y11
+	VFMADD213PS Y7, Y13, Y11
+	VPSLLD      $0x17, Y12, Y12
+	VPADDD      Y12, Y11, Y11
+	VADDPS      Y11, Y8, Y11
+	VDIVPS      Y11, Y8, Y11
+	VMOVUPS     Y11, (DX)(AX*4)
+	VMOVUPS     (SI)(AX*4), Y12
+	VMOVUPS     (BX)(AX*4), Y13
+	VSUBPS      Y12, Y13, Y13
+	VFMADD231PS Y11, Y13, Y12
+	VMOVUPS     Y12, (CX)(AX*4)
+	ADDQ        $0x08, AX
+
+test:
+	SUBQ        $0x08, R8
+	JGE         loop
+	ADDQ        $0x08, R8
+	JE          end
+	LEAQ        constants<>+116(SB), R9
+	NEGQ        R8
+	VMOVUPS     (R9)(R8*4), Y11
+	VMASKMOVPS  (DI)(AX*4), Y11, Y12
+	VSUBPS      Y12, Y9, Y9
+	VMINPS      Y10, Y9, Y9
+	VMAXPS      Y0, Y9, Y0
+	VMULPS      Y1, Y0, Y0
+	VCVTPS2DQ   Y0, Y1
+	VCVTDQ2PS   Y1, Y9
+	VSUBPS      Y9, Y0, Y9
+	VMOVAPS     Y2, Y0
+	VFMADD213PS Y3, Y9, Y0
+	VFMADD213PS Y4, Y9, Y0
+	VFMADD213PS Y5, Y9, Y0
+	VFMADD213PS Y6, Y9, Y0
+	VFMADD213PS Y7, Y9, Y0
+	VPSLLD      $0x17, Y1, Y1
+	VPADDD      Y1, Y0, Y0
+	VADDPS      Y0, Y8, Y0
+	VDIVPS      Y0, Y8, Y0
+	VMASKMOVPS  Y0, Y11, (DX)(AX*4)
+	VMASKMOVPS  (SI)(AX*4), Y11, Y1
+	VMASKMOVPS  (BX)(AX*4), Y11, Y2
+	VSUBPS      Y1, Y2, Y2
+	VFMADD231PS Y0, Y2, Y1
+	VMASKMOVPS  Y1, Y11, (CX)(AX*4)
+
+end:
+	VZEROUPPER
+	RET
+
+// func gateGradAVX2(dFresh []float32, dScore []float32, carry []float32, grad []float32, keep []float32, last []float32, fresh []float32)
+// Requires: AVX
+TEXT ·gateGradAVX2(SB), NOSPLIT, $0-168
+	MOVQ dFresh_base+0(FP), CX
+	MOVQ dScore_base+24(FP), DX
+	MOVQ carry_base+48(FP), BX
+	MOVQ grad_base+72(FP), SI
+	MOVQ keep_base+96(FP), DI
+	MOVQ last_base+120(FP), R8
+	MOVQ fresh_base+144(FP), R9
+	MOVQ dFresh_len+8(FP), R10
+	XORQ AX, AX
+	JMP  test
+
+loop:
+	VMOVUPS (SI)(AX*4), Y0
+	VMOVUPS (BX)(AX*4), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS (DI)(AX*4), Y1
+	VMULPS  Y1, Y0, Y2
+	VSUBPS  Y2, Y0, Y0
+	VMOVUPS Y2, (BX)(AX*4)
+	VMOVUPS Y0, (CX)(AX*4)
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS (R8)(AX*4), Y1
+	VMOVUPS (R9)(AX*4), Y2
+	VSUBPS  Y2, Y1, Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, (DX)(AX*4)
+	ADDQ    $0x08, AX
+
+test:
+	SUBQ       $0x08, R10
+	JGE        loop
+	ADDQ       $0x08, R10
+	JE         end
+	LEAQ       constants<>+116(SB), R11
+	NEGQ       R10
+	VMOVUPS    (R11)(R10*4), Y0
+	VMASKMOVPS (SI)(AX*4), Y0, Y1
+	VMASKMOVPS (BX)(AX*4), Y0, Y2
+	VADDPS     Y2, Y1, Y1
+	VMASKMOVPS (DI)(AX*4), Y0, Y2
+	VMULPS     Y2, Y1, Y3
+	VSUBPS     Y3, Y1, Y1
+	VMASKMOVPS Y3, Y0, (BX)(AX*4)
+	VMASKMOVPS Y1, Y0, (CX)(AX*4)
+	VMULPS     Y2, Y1, Y1
+	VMASKMOVPS (R8)(AX*4), Y0, Y2
+	VMASKMOVPS (R9)(AX*4), Y0, Y3
+	VSUBPS     Y3, Y2, Y2
+	VMULPS     Y2, Y1, Y1
+	VMASKMOVPS Y1, Y0, (DX)(AX*4)
+
+end:
+	VZEROUPPER
+	RET
+
 // func adamAVX2(w []float32, m []float32, v []float32, g0 []float32, g1 []float32, rate float32, keep float32, beta1 float32, beta2 float32, epsilon float32)
 // Requires: AVX, FMA3
 TEXT ·adamAVX2(SB), NOSPLIT, $0-140
@@ -3872,8 +4254,8 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-140
 	VBROADCASTSS beta2+132(FP), Y3
 	VBROADCASTSS epsilon+136(FP), Y4
 	VXORPS       Y5, Y5, Y5
-	VBROADCASTSS constants<>+144(SB), Y6
-	VBROADCASTSS constants<>+148(SB), Y7
+	VBROADCASTSS constants<>+224(SB), Y6
+	VBROADCASTSS constants<>+228(SB), Y7
 	MOVQ         w_base+0(FP), CX
 	MOVQ         m_base+24(FP), DX
 	MOVQ         v_base+48(FP), BX
@@ -3922,7 +4304,7 @@ test:
 	JGE          loop
 	ADDQ         $0x08, R8
 	JE           end
-	LEAQ         constants<>+76(SB), R9
+	LEAQ         constants<>+116(SB), R9
 	NEGQ         R8
 	VMOVUPS      (R9)(R8*4), Y8
 	VMASKMOVPS   (SI)(AX*4), Y8, Y9
@@ -3992,7 +4374,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, DI
 	JE         end
-	LEAQ       constants<>+76(SB), R8
+	LEAQ       constants<>+116(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMASKMOVPS (BX)(DX*4), Y0, Y1
@@ -4022,7 +4404,7 @@ TEXT ·addRows64x1AVX2(SB), NOSPLIT, $0-48
 	MOVQ       stride+32(FP), SI
 	MOVQ       last+40(FP), DI
 	LEAQ       (DI)(DI*1), DI
-	LEAQ       constants<>+76(SB), R8
+	LEAQ       constants<>+116(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMASKMOVPS (AX), Y0, Y1
@@ -4049,7 +4431,7 @@ TEXT ·addRows64x2AVX2(SB), NOSPLIT, $0-48
 	MOVQ       stride+32(FP), SI
 	MOVQ       last+40(FP), DI
 	LEAQ       (DI)(DI*1), DI
-	LEAQ       constants<>+76(SB), R8
+	LEAQ       constants<>+116(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMOVUPS    (AX), Y1
@@ -4080,7 +4462,7 @@ TEXT ·addRows64x3AVX2(SB), NOSPLIT, $0-48
 	MOVQ       stride+32(FP), SI
 	MOVQ       last+40(FP), DI
 	LEAQ       (DI)(DI*1), DI
-	LEAQ       constants<>+76(SB), R8
+	LEAQ       constants<>+116(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMOVUPS    (AX), Y1
@@ -4115,7 +4497,7 @@ TEXT ·addRows64x4AVX2(SB), NOSPLIT, $0-48
 	MOVQ       stride+32(FP), SI
 	MOVQ       last+40(FP), DI
 	LEAQ       (DI)(DI*1), DI
-	LEAQ       constants<>+76(SB), R8
+	LEAQ       constants<>+116(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMOVUPS    (AX), Y1
@@ -4154,7 +4536,7 @@ TEXT ·addRows64x5AVX2(SB), NOSPLIT, $0-48
 	MOVQ       stride+32(FP), SI
 	MOVQ       last+40(FP), DI
 	LEAQ       (DI)(DI*1), DI
-	LEAQ       constants<>+76(SB), R8
+	LEAQ       constants<>+116(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMOVUPS    (AX), Y1
@@ -4197,7 +4579,7 @@ TEXT ·addRows64x6AVX2(SB), NOSPLIT, $0-48
 	MOVQ       stride+32(FP), SI
 	MOVQ       last+40(FP), DI
 	LEAQ       (DI)(DI*1), DI
-	LEAQ       constants<>+76(SB), R8
+	LEAQ       constants<>+116(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMOVUPS    (AX), Y1
@@ -4244,7 +4626,7 @@ TEXT ·addRows64x7AVX2(SB), NOSPLIT, $0-48
 	MOVQ       stride+32(FP), SI
 	MOVQ       last+40(FP), DI
 	LEAQ       (DI)(DI*1), DI
-	LEAQ       constants<>+76(SB), R8
+	LEAQ       constants<>+116(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMOVUPS    (AX), Y1
@@ -4295,7 +4677,7 @@ TEXT ·addRows64x8AVX2(SB), NOSPLIT, $0-48
 	MOVQ       stride+32(FP), SI
 	MOVQ       last+40(FP), DI
 	LEAQ       (DI)(DI*1), DI
-	LEAQ       constants<>+76(SB), R8
+	LEAQ       constants<>+116(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMOVUPS    (AX), Y1
@@ -4351,7 +4733,7 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-56
 	MOVQ    whole+40(FP), DI
 	MOVQ    last+48(FP), R8
 	LEAQ    (R8)(R8*1), R8
-	LEAQ    constants<>+76(SB), R9
+	LEAQ    constants<>+116(SB), R9
 	NEGQ    R8
 	VMOVUPS (R9)(R8*4), Y0
 	LEAQ    (SI)(SI*2), R8

@@ -86,9 +86,16 @@ func vectorCalls() map[string]func(v [][]float32) float32 {
 		return func(v [][]float32) float32 { f(v); return 0 }
 	}
 	return map[string]func([][]float32) float32{
-		"Add":      void(func(v [][]float32) { Add(v[0], v[1]) }),
-		"Axpy":     void(func(v [][]float32) { Axpy(v[0], v[1], 0.3) }),
-		"Affine":   void(func(v [][]float32) { Affine(v[0], v[1], 0.3, 2) }),
+		"Add":    void(func(v [][]float32) { Add(v[0], v[1]) }),
+		"Axpy":   void(func(v [][]float32) { Axpy(v[0], v[1], 0.3) }),
+		"Affine": void(func(v [][]float32) { Affine(v[0], v[1], 0.3, 2) }),
+		"Clamp":  void(func(v [][]float32) { Clamp(v[0], v[1], 0.5) }),
+		"Gate":   void(func(v [][]float32) { Affine(v[4], v[4], 30, 0); Gate(v[0], v[1], v[2], v[3], v[4]) }),
+		"GateGrad": void(func(v [][]float32) {
+			x := slices.Clone(v[4])
+			slices.Reverse(x[:len(v[0])])
+			GateGrad(v[0], v[1], v[2], v[3], v[4], x, v[3])
+		}),
 		"Mul":      void(func(v [][]float32) { Mul(v[0], v[1], v[2]) }),
 		"MulAdd":   void(func(v [][]float32) { MulAdd(v[0], v[1], v[2]) }),
 		"MaxGrad":  void(func(v [][]float32) { Max(v[3], v[2], v[4]); MaxGrad(v[0], v[1], v[2], v[3]) }),

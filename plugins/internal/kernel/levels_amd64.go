@@ -20,6 +20,7 @@ var avx512 = level{
 	sumRows: sumRowsAVX512, add: addAVX512, axpy: axpyAVX512, affine: affineAVX512, mul: mulAVX512,
 	mulAdd: mulAddAVX512, max: maxAVX512, maxGrad: maxGradAVX512, relu: reluAVX512, reluGrad: reluGradAVX512,
 	dot: dotAVX512, largest: largestAVX512, exp: expAVX512, adam: adamAVX512,
+	clamp: clampAVX512, gate: gateAVX512, gateGrad: gateGradAVX512,
 	dots64: doublesAVX512.dots64, addRows64: doublesAVX512.addRows64,
 }
 
@@ -37,6 +38,7 @@ var avx2 = level{
 	sumRows: sumRowsAVX2, add: addAVX2, axpy: axpyAVX2, affine: affineAVX2, mul: mulAVX2,
 	mulAdd: mulAddAVX2, max: maxAVX2, maxGrad: maxGradAVX2, relu: reluAVX2, reluGrad: reluGradAVX2,
 	dot: dotAVX2, largest: largestAVX2, exp: expAVX2, adam: adamAVX2,
+	clamp: clampAVX2, gate: gateAVX2, gateGrad: gateGradAVX2,
 	dots64: doublesAVX2.dots64, addRows64: doublesAVX2.addRows64,
 }
 

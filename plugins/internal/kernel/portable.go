@@ -12,6 +12,7 @@ var portable = level{
 	name: "portable", product: productGo, transpose: transposeGo, sumRows: sumRowsGo,
 	add: addGo, axpy: axpyGo, affine: affineGo, mul: mulGo, mulAdd: mulAddGo, max: maxGo, maxGrad: maxGradGo,
 	relu: reluGo, reluGrad: reluGradGo, dot: dotGo, largest: largestGo, exp: expGo, adam: adamGo,
+	clamp: clampGo, gate: gateGo, gateGrad: gateGradGo,
 }
 
 func productGo(c, a, b Matrix, transposed bool) {
@@ -49,6 +50,12 @@ func axpyGo(dst, x []float32, a float32) { gonum.Implementation{}.Saxpy(len(dst)
 func affineGo(dst, x []float32, a, b float32) {
 	for i := range dst {
 		dst[i] = a*x[i] + b
+	}
+}
+
+func clampGo(dst, x []float32, bound float32) {
+	for i := range dst {
+		dst[i] = min(max(x[i], -bound), bound)
 	}
 }
 
@@ -117,6 +124,22 @@ func expGo(dst, x []float32, shift float32) (sum float32) {
 		sum += dst[i]
 	}
 	return sum
+}
+
+func gateGo(state, keep, last, fresh, score []float32) {
+	for i := range state {
+		keep[i] = 1 / (1 + float32(math.Exp(float64(min(-score[i], 40)))))
+		state[i] = fresh[i] + keep[i]*(last[i]-fresh[i])
+	}
+}
+
+func gateGradGo(dFresh, dScore, carry, grad, keep, last, fresh []float32) {
+	for i := range dFresh {
+		total := grad[i] + carry[i]
+		carry[i] = total * keep[i]
+		dFresh[i] = total - carry[i]
+		dScore[i] = dFresh[i] * keep[i] * (last[i] - fresh[i])
+	}
 }
 
 const tiny = 1e-15

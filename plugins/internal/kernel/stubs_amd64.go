@@ -86,6 +86,9 @@ func axpyAVX512(dst []float32, x []float32, a float32)
 func affineAVX512(dst []float32, x []float32, a float32, b float32)
 
 //go:noescape
+func clampAVX512(dst []float32, x []float32, bound float32)
+
+//go:noescape
 func mulAVX512(dst []float32, x []float32, y []float32)
 
 //go:noescape
@@ -111,6 +114,12 @@ func largestAVX512(x []float32) float32
 
 //go:noescape
 func expAVX512(dst []float32, x []float32, shift float32) float32
+
+//go:noescape
+func gateAVX512(state []float32, keep []float32, last []float32, fresh []float32, score []float32)
+
+//go:noescape
+func gateGradAVX512(dFresh []float32, dScore []float32, carry []float32, grad []float32, keep []float32, last []float32, fresh []float32)
 
 //go:noescape
 func adamAVX512(w []float32, m []float32, v []float32, g0 []float32, g1 []float32, rate float32, keep float32, beta1 float32, beta2 float32, epsilon float32)
@@ -191,6 +200,9 @@ func axpyAVX2(dst []float32, x []float32, a float32)
 func affineAVX2(dst []float32, x []float32, a float32, b float32)
 
 //go:noescape
+func clampAVX2(dst []float32, x []float32, bound float32)
+
+//go:noescape
 func mulAVX2(dst []float32, x []float32, y []float32)
 
 //go:noescape
@@ -216,6 +228,12 @@ func largestAVX2(x []float32) float32
 
 //go:noescape
 func expAVX2(dst []float32, x []float32, shift float32) float32
+
+//go:noescape
+func gateAVX2(state []float32, keep []float32, last []float32, fresh []float32, score []float32)
+
+//go:noescape
+func gateGradAVX2(dFresh []float32, dScore []float32, carry []float32, grad []float32, keep []float32, last []float32, fresh []float32)
 
 //go:noescape
 func adamAVX2(w []float32, m []float32, v []float32, g0 []float32, g1 []float32, rate float32, keep float32, beta1 float32, beta2 float32, epsilon float32)

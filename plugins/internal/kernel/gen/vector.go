@@ -40,6 +40,11 @@ func (s isa) vectors() {
 		c.set("dst", x)
 	})
 
+	begin("clamp", "dst, x", ", bound float32)")
+	high := s.scalar("bound")
+	low := s.op(VSUBPS, s.zero(), high)
+	loop(func(c cursor) { c.set("dst", s.op(VMINPS, s.op(VMAXPS, c.get("x"), low), high)) })
+
 	begin("mul", "dst, x, y", ")")
 	loop(func(c cursor) { c.set("dst", s.op(VMULPS, c.get("x"), c.get("y"))) })
 
@@ -84,6 +89,27 @@ func (s isa) vectors() {
 		VADDPS(s.blend(c.tail, y, zero), sum, sum)
 	})
 	s.result(VADDPS, sum)
+
+	begin("gate", "state, keep, last, fresh, score", ")")
+	exp = s.exp()
+	one, zero, most := s.constant(1), s.zero(), s.constant(40)
+	loop(func(c cursor) {
+		keep := s.op(VDIVPS, one, s.op(VADDPS, one, exp(s.op(VMINPS, s.op(VSUBPS, zero, c.get("score")), most))))
+		c.set("keep", keep)
+		fresh := c.get("fresh")
+		VFMADD231PS(keep, s.op(VSUBPS, c.get("last"), fresh), fresh)
+		c.set("state", fresh)
+	})
+
+	begin("gateGrad", "dFresh, dScore, carry, grad, keep, last, fresh", ")")
+	loop(func(c cursor) {
+		grad, keep := s.op(VADDPS, c.get("grad"), c.get("carry")), c.get("keep")
+		kept := s.op(VMULPS, grad, keep)
+		taken := s.op(VSUBPS, grad, kept)
+		c.set("carry", kept)
+		c.set("dFresh", taken)
+		c.set("dScore", s.op(VMULPS, s.op(VMULPS, taken, keep), s.op(VSUBPS, c.get("last"), c.get("fresh"))))
+	})
 
 	begin("adam", "w, m, v, g0, g1", ", rate, keep, beta1, beta2, epsilon float32)")
 	loop(s.adam())

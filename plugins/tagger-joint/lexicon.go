@@ -1,0 +1,217 @@
+package joint
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/nluhost/nluhost/plugins/internal/wordmap"
+)
+
+// unknown is the number of every word that training did not see.
+const unknown = 0
+
+const (
+	// Only this many bytes of a word are taken apart.
+	longestSpelling = 48
+	// A word is worth correcting to if it is this long and training saw it this often.
+	shortestCorrected, leastCorrected = 5, 2
+)
+
+// table is a stored map from strings to the numbers below size.
+type table struct {
+	stored []byte
+	opened wordmap.Map
+	size   int
+}
+
+func newTable(entries []wordmap.Entry, size int) (table, error) {
+	stored, err := wordmap.Build(entries)
+	t := table{stored: stored}
+	if err == nil {
+		err = t.open(size)
+	}
+	return t, err
+}
+
+// numbered makes the table that gives each key its place.
+func numbered(keys []string) (table, error) {
+	entries := make([]wordmap.Entry, len(keys))
+	for i, key := range keys {
+		entries[i] = wordmap.Entry{Key: key, Value: uint64(i)}
+	}
+	return newTable(entries, len(keys))
+}
+
+func (t *table) open(size int) (err error) {
+	t.size = size
+	t.opened, err = wordmap.Open(t.stored)
+	return err
+}
+
+func (t *table) get(key string) (int32, bool) {
+	n, ok := t.opened.Get(key)
+	if !ok || n >= uint64(t.size) {
+		return 0, false
+	}
+	return int32(n), true
+}
+
+// lexicon numbers the training words, commonest first, and the pieces of their spelling.
+type lexicon struct {
+	Words int `json:"words"`
+	// Correctable counts the words, numbered first, that are common enough to correct a typo to.
+	Correctable int `json:"correctable"`
+	Grams       int `json:"grams"`
+	// Shared counts the grams, numbered first, that several words have. The network learns only those.
+	Shared int `json:"shared"`
+
+	words, grams table
+	// shortened maps a word less one letter to that word.
+	shortened table
+}
+
+// eachGram visits the runs of three and four characters in "<word>". A number also gets its form.
+func eachGram(word string, visit func(gram string)) {
+	text := "<" + word[:min(len(word), longestSpelling)] + ">"
+	// starts holds where the last characters began, latest first.
+	starts, seen := [5]int{}, 0
+	lo, hi := int(x("glo", 3)), int(x("ghi", 4))
+	for i := 0; i < len(text); seen++ {
+		_, size := utf8.DecodeRuneInString(text[i:])
+		starts, i = [5]int{i, starts[0], starts[1], starts[2], starts[3]}, i+size
+		for n := lo - 1; n <= min(seen, hi-1); n++ {
+			visit(text[starts[n]:i])
+		}
+	}
+	if r, _ := utf8.DecodeRuneInString(word); unicode.IsDigit(r) {
+		visit(" number")
+		visit(" " + strings.Map(zeroDigit, text))
+	}
+}
+
+func zeroDigit(r rune) rune {
+	if unicode.IsDigit(r) {
+		return '0'
+	}
+	return r
+}
+
+// commonestFirst returns the keys of counts, and how many have a count of at least least.
+func commonestFirst(counts map[string]int, least int) (keys []string, common int) {
+	type counted struct {
+		key   string
+		count int
+	}
+	all := make([]counted, 0, len(counts))
+	for key, count := range counts {
+		all = append(all, counted{key, count})
+	}
+	slices.SortFunc(all, func(a, b counted) int {
+		if a.count != b.count {
+			return cmp.Compare(b.count, a.count)
+		}
+		return cmp.Compare(a.key, b.key)
+	})
+	for _, c := range all {
+		if keys = append(keys, c.key); c.count >= least {
+			common++
+		}
+	}
+	return keys, common
+}
+
+// vocabulary is what training knows of each word, by its number.
+type vocabulary struct {
+	counts []int
+	grams  [][]int32
+}
+
+// learnWords makes the lexicon of the items, and numbers them.
+func (l *lexicon) learnWords(items []item) (*vocabulary, error) {
+	counts, gramCounts := map[string]int{}, map[string]int{}
+	for i := range items {
+		counts[items[i].text]++
+	}
+	words, correctable := commonestFirst(counts, leastCorrected)
+	var shortened []wordmap.Entry
+	taken := map[string]bool{}
+	for i, word := range words {
+		eachGram(word, func(gram string) { gramCounts[gram]++ })
+		if i < correctable && mayBeMistyped(word) {
+			for at := range word {
+				if key := without(word, at); !taken[key] {
+					taken[key], shortened = true, append(shortened, wordmap.Entry{Key: key, Value: uint64(1 + i)})
+				}
+			}
+		}
+	}
+	words = slices.Insert(words, unknown, "")
+	grams, shared := commonestFirst(gramCounts, 2)
+	l.Words, l.Correctable, l.Grams, l.Shared = len(words), 1+correctable, len(grams), shared
+	var errs [3]error
+	l.words, errs[0] = numbered(words)
+	l.grams, errs[1] = numbered(grams)
+	l.shortened, errs[2] = newTable(shortened, len(words))
+	if err := cmp.Or(errs[:]...); err != nil {
+		return nil, err
+	}
+	v := &vocabulary{counts: make([]int, len(words)), grams: make([][]int32, len(words))}
+	for i, word := range words[1:] {
+		v.counts[1+i] = counts[word]
+		v.grams[1+i], _ = l.appendGrams(nil, word)
+	}
+	l.number(items)
+	return v, nil
+}
+
+func (l *lexicon) number(items []item) {
+	for i := range items {
+		items[i].word, _ = l.words.get(items[i].text)
+	}
+}
+
+// appendGrams adds the word's known grams to dst, and counts the others.
+func (l *lexicon) appendGrams(dst []int32, word string) (_ []int32, unseen int) {
+	eachGram(word, func(gram string) {
+		if n, ok := l.grams.get(gram); ok {
+			dst = append(dst, n)
+		} else {
+			unseen++
+		}
+	})
+	return dst, unseen
+}
+
+func mayBeMistyped(word string) bool {
+	r, _ := utf8.DecodeRuneInString(word)
+	return len(word) <= longestSpelling && unicode.IsLetter(r) && utf8.RuneCountInString(word) >= shortestCorrected
+}
+
+// without drops the character at a byte offset.
+func without(word string, at int) string {
+	_, size := utf8.DecodeRuneInString(word[at:])
+	return word[:at] + word[at+size:]
+}
+
+// nearest returns the commonest word that one slip of the fingers turns into this one, or unknown.
+// Two words share a shortened form if they differ by a wrong letter or by two letters swapped.
+func (l *lexicon) nearest(word string) int32 {
+	best, _ := l.shortened.get(word)
+	if !mayBeMistyped(word) {
+		return best
+	}
+	consider := func(n int32, ok bool) {
+		if ok && int(n) < l.Correctable && (best == unknown || n < best) {
+			best = n
+		}
+	}
+	for at := range word {
+		short := without(word, at)
+		consider(l.words.get(short))
+		consider(l.shortened.get(short))
+	}
+	return best
+}
