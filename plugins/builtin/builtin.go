@@ -8,6 +8,7 @@ import (
 	vectors "github.com/nluhost/nluhost/plugins/featurizer-vectors"
 	biscnn "github.com/nluhost/nluhost/plugins/tagger-bisCNN"
 	framestagger "github.com/nluhost/nluhost/plugins/tagger-frames"
+	joint "github.com/nluhost/nluhost/plugins/tagger-joint"
 	rules "github.com/nluhost/nluhost/plugins/tagger-rules"
 	seqcnn "github.com/nluhost/nluhost/plugins/tagger-seqcnn"
 	values "github.com/nluhost/nluhost/plugins/tagger-values"
@@ -22,6 +23,7 @@ func Plugins() []sdk.Plugin {
 		biscnn.Plugin(),
 		seqcnn.Plugin(),
 		framestagger.Plugin(),
+		joint.Plugin(),
 		rules.Plugin(),
 		values.Plugin(),
 	}
