@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/nluhost/nluhost/framework/host"
@@ -29,9 +30,9 @@ values: [chai]
 		if result.Frames[i].Text != example.Text {
 			t.Errorf("frame %d is of %q, not %q", i, result.Frames[i].Text, example.Text)
 		}
-	}
-	// Only chai is listed. Each other tea is annotated in its own example alone.
-	if result.Slots.Correct != 3 || result.Slots.Support != 5 {
-		t.Errorf("got %+v", result.Slots.Counts)
+		// Only chai is listed. Each other tea is annotated in its own example alone.
+		if found := len(result.Frames[i].Slots) > 0; found != strings.HasSuffix(example.Text, "chai") {
+			t.Errorf("%q has the slots %v", example.Text, result.Frames[i].Slots)
+		}
 	}
 }
