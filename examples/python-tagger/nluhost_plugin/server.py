@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
-import grpc
+import grpc  # type: ignore[import-untyped]
 
 from .api import Answer, Model, Plugin
 from .training import explain, train_in_child
@@ -19,7 +19,7 @@ MAX_MESSAGE_BYTES = 1 << 30
 SERVING = b"\x08\x01"  # grpc.health.v1.HealthCheckResponse{status: SERVING}
 
 
-class Service(pb_grpc.PluginServicer):  # type: ignore[misc]
+class Service(pb_grpc.PluginServicer):  # type: ignore[misc, name-defined, unused-ignore]
     def __init__(self, plugin: Plugin) -> None:
         self.plugin = plugin
         self.model: Model | None = None

@@ -8,7 +8,7 @@ from itertools import batched, islice
 from pathlib import Path
 from typing import Any
 
-import grpc
+import grpc  # type: ignore[import-untyped]
 import numpy as np
 
 from .api import Answer, Plugin, Span, Token, Utterance
