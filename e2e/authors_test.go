@@ -45,7 +45,7 @@ var _ = Describe("A plugin's author", func() {
 		config := start("tagger")
 		model := train("-c", config, "--data", "examples/travel")
 		f := parse(model, "-c", config, "book a flight to Denver")[0]
-		Expect(f.Ranking[0].Name).To(Equal("book_flight"))
+		Expect(f.Intent.Name).To(Equal("book_flight"))
 		Expect(f.Entities).To(ContainElement(And(HaveField("Value", "Denver"), HaveField("Extractor", "acme"))))
 
 		Expect(run("plugin", "describe", "acme", "-c", config).stdout).To(MatchRegexp(`share +number +0.5 .* From 0.5 to 1.`))

@@ -44,12 +44,12 @@ var _ = Describe("The host's distrust of plugins", func() {
 	It("refuses a tagger's bad answers, and names it", func() {
 		model := train(append(mockArgs(), "--data", "examples/travel")...)
 		for text, message := range map[string]string{
-			"short":   "got 0 answers for 1 utterances",
-			"nan":     `the confidence of intent "mock" is NaN`,
-			"outside": `the "name" span 0-1007 is empty or outside a text of 7 code points`,
+			"short":   ": got 0 answers for 1 utterances",
+			"nan":     ` gave a bad reply: the confidence of intent "mock" is NaN`,
+			"outside": ` gave a bad reply: the "name" span 0-1007 is empty or outside a text of 7 code points`,
 		} {
 			r := try("parse", "-m", model, mockPlugin(), text)
-			Expect(r.failure() + r.stdout).To(ContainSubstring("plugin mock gave a bad reply: " + message))
+			Expect(r.failure() + r.stdout).To(ContainSubstring("plugin mock" + message))
 		}
 	})
 

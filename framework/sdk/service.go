@@ -129,6 +129,10 @@ func (s *service) Tag(stream grpc.BidiStreamingServer[pluginpb.Batch, pluginpb.A
 			if err != nil {
 				return nil, err
 			}
+			// The host checks any other count, but on the wire no answers look like empty ones.
+			if len(answers) == 0 && len(batch.Utterances) > 0 {
+				return nil, fmt.Errorf("got 0 answers for %d utterances", len(batch.Utterances))
+			}
 			return packAnswers(answers)
 		},
 		func(message string) *pluginpb.Answers { return &pluginpb.Answers{Error: message} })

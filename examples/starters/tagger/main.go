@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -101,23 +102,27 @@ func (t *tagger) Tag(_ context.Context, batch *sdk.Batch) ([]sdk.Answer, error) 
 
 // rank gives each word one vote, to divide among the intents that the request allows.
 func (t *tagger) rank(u sdk.Utterance) []nlu.Intent {
-	votes, total := map[string]float64{}, 0.0
+	votes := map[string]float64{}
 	for _, token := range u.Tokens {
 		counts, seen := t.state.Intents[nlu.Fold(token.Text)], uint(0)
 		for _, count := range counts {
 			seen += count
 		}
-		for _, name := range slices.Sorted(maps.Keys(counts)) {
+		for name, count := range counts {
 			if len(u.Context.Intents) == 0 || slices.Contains(u.Context.Intents, name) {
-				vote := float64(counts[name]) / float64(seen)
-				votes[name] += vote
-				total += vote
+				votes[name] += float64(count) / float64(seen)
 			}
 		}
 	}
 	var ranking []nlu.Intent
-	for name, vote := range votes {
-		ranking = append(ranking, nlu.Intent{Name: name, Confidence: vote / total})
+	total := 0.0
+	for _, name := range slices.Sorted(maps.Keys(votes)) {
+		// Common words spread their votes thinly, so a power is needed for the leader to stand out.
+		weight := math.Pow(votes[name], 4)
+		ranking, total = append(ranking, nlu.Intent{Name: name, Confidence: weight}), total+weight
+	}
+	for i := range ranking {
+		ranking[i].Confidence /= total
 	}
 	slices.SortFunc(ranking, func(a, b nlu.Intent) int {
 		return cmp.Or(cmp.Compare(b.Confidence, a.Confidence), cmp.Compare(a.Name, b.Name))
