@@ -50,7 +50,7 @@ func (a *app) pluginNewCommand() *cobra.Command {
 		}
 		data := shellWord(filepath.Join(absolute(module.Checkout), "examples", "travel"))
 		use := "nluhost train -c config.yaml --data " + data + " -o model.nlu\n" +
-			`  nluhost parse -c config.yaml -m model.nlu "book a flight to Paris"`
+			`  nluhost parse -c config.yaml -m model.nlu "book a flight to Denver"`
 		if module.Kind == pluginpb.Discovery {
 			use = "nluhost discover -c config.yaml --data " + data
 		}

@@ -22,7 +22,7 @@ import (
 func Serve(p Plugin) {
 	if os.Getenv(pluginpb.CookieKey) != pluginpb.CookieValue {
 		fmt.Fprintf(os.Stderr, "%s is an nluhost plugin, which the host starts when a config names it.\n"+
-			"To see what it does, run: nluhost plugin describe %s\n", p.Name, p.Name)
+			"To see what it does, run: nluhost plugin describe %s\n", p.Name, os.Args[0])
 		os.Exit(2)
 	}
 	server, err := NewServer(p)

@@ -18,8 +18,6 @@ var (
 	flaw string
 	// trained is what a forgetful plugin should have put in its state.
 	trained bool
-	// stdin stays reachable, so that the collector does not close it.
-	stdin *os.File
 )
 
 func main() {
@@ -34,7 +32,10 @@ func main() {
 	case "chatty":
 		fmt.Println("Loading the model...")
 	case "clingy":
-		os.Stdin, stdin, _ = os.Pipe()
+		// The SDK is given a pipe that never closes.
+		var open *os.File
+		os.Stdin, open, _ = os.Pipe()
+		defer open.Close()
 	}
 	sdk.Serve(sdk.Plugin{Name: "broken", Version: "1", Summary: "Has a flaw.", New: func() any { return &broken{} }})
 }
