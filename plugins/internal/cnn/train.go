@@ -22,7 +22,8 @@ func (t *Tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 	for _, p := range params {
 		p.Decay = float32(t.Decay)
 	}
-	plan := nn.Plan{Examples: len(e.sentences), Epochs: t.Epochs, Batch: t.Batch, Rate: t.Rate}
+	// A whole batch has a quarter fewer distinct words to project than its halves together.
+	plan := nn.Plan{Examples: len(e.sentences), Epochs: t.Epochs, Batch: t.Batch, Rate: t.Rate, Whole: true}
 	if plan.Epochs == 0 {
 		plan.Epochs = max(defaultEpochs, leastSteps/((plan.Examples+plan.Batch-1)/plan.Batch))
 	}
@@ -42,7 +43,7 @@ func (t *Tagger) newModel(batch *sdk.Batch) *model {
 	return m
 }
 
-// net is one part's copy of the network in training.
+// net is the network in training.
 type net struct {
 	options  *Tagger
 	model    *model
@@ -68,7 +69,9 @@ func (t *Tagger) newNet(m *model, e *examples, rng *rand.Rand) *net {
 func (n *net) Build(g *nn.Graph) []nn.Node {
 	drop := func(share float64, x nn.Node) nn.Node { return g.Apply(nn.NewDropout(share, n.rng), x) }
 	words := g.Apply(&n.join, drop(n.options.InputDropout, g.Apply(&n.words)))
-	convolve := func(c *convolution) nn.Node { return g.Apply(c.window(&n.layout), g.Apply(c.project, words)) }
+	convolve := func(c *convolution) nn.Node {
+		return g.Apply(c.window(&n.layout), g.Apply(&nn.Wide{W: c.project.W}, words))
+	}
 	terms := []nn.Node{convolve(&n.model.local)}
 	for _, s := range n.model.sides {
 		pooled := g.Apply(&pool{layout: &n.layout, reach: s.pooled}, convolve(&s.convolution))
@@ -95,19 +98,19 @@ func (n *net) Feed(sentences []int, weight float32) {
 // feedPiece adds a piece to the batch, changed at random so that the network learns to go by the
 // context and the features, and not by the names that training happens to hold.
 func (n *net) feedPiece(p piece) {
-	unknown := n.model.Vocabulary.unknown()
+	unseen, unknown := false, n.model.Vocabulary.unknown()
 	if p.begin != 0 {
 		swap := n.rng.Float64() < n.options.Swap
 		if peers := n.examples.standIns[p.begin].peers; len(peers) > 0 && n.rng.Float64() < n.options.RoleSwap {
 			p.begin, swap = peers[n.rng.IntN(len(peers))], true
 		}
 		if values := n.examples.standIns[p.begin].values; swap {
-			p.inputs = values[n.rng.IntN(len(values))]
+			p.inputs, unseen = values[n.rng.IntN(len(values))], n.rng.Float64() < n.options.SwapDropout
 		}
 	}
 	tag := p.begin
 	for _, in := range p.inputs {
-		if n.rng.Float64() < n.options.WordDropout {
+		if unseen || n.rng.Float64() < n.options.WordDropout {
 			in.word = unknown
 		}
 		if in.word == unknown && n.rng.Float64() < n.options.FeatureDropout {

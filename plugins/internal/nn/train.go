@@ -20,6 +20,8 @@ type Plan struct {
 	Rate float64
 	// Beta2 is the decay of Adam's second moment; zero means 0.999.
 	Beta2 float64
+	// Whole gives every batch to one net, for layers that share their own work among the parts.
+	Whole bool
 }
 
 // Train fits the Params of a network. It calls newNet once for each part, with a random source of
@@ -51,7 +53,7 @@ func Train(ctx context.Context, job sdk.Job, plan Plan, newNet func(rng *rand.Ra
 		if i == 0 {
 			order = rng.Perm(plan.Examples)
 		}
-		if err := gradients(nets, graphs, order[i*len(order)/batches:(i+1)*len(order)/batches]); err != nil {
+		if err := gradients(nets, graphs, order[i*len(order)/batches:(i+1)*len(order)/batches], plan.Whole); err != nil {
 			return err
 		}
 		solver.rate = plan.Rate * schedule((float64(step)+0.5)/float64(steps))
@@ -69,10 +71,9 @@ func Train(ctx context.Context, job sdk.Job, plan Plan, newNet func(rng *rand.Ra
 }
 
 // gradients runs each part's share of a batch forwards and backwards.
-func gradients(nets [Parts]Net, graphs [Parts]*Graph, batch []int) error {
+func gradients(nets [Parts]Net, graphs [Parts]*Graph, batch []int, whole bool) error {
 	var errs [Parts]error
-	inParts(func(part int) {
-		share := batch[part*len(batch)/Parts : (part+1)*len(batch)/Parts]
+	run := func(part int, share []int) {
 		if len(share) == 0 {
 			return
 		}
@@ -81,7 +82,12 @@ func gradients(nets [Parts]Net, graphs [Parts]*Graph, batch []int) error {
 		if loss, errs[part] = graphs[part].run(); !finite(loss) {
 			errs[part] = errors.New("training diverged; lower the learning rate, or scale the features down")
 		}
-	})
+	}
+	if whole {
+		run(0, batch)
+	} else {
+		inParts(func(part int) { run(part, batch[part*len(batch)/Parts:(part+1)*len(batch)/Parts]) })
+	}
 	return cmp.Or(errs[:]...)
 }
 
