@@ -52,7 +52,6 @@ type Tagger struct {
 	FeatureDropout float64 `json:"feature_dropout" help:"Chance that a word read as unseen loses its features too." min:"0" max:"1"`
 	Swap           float64 `json:"swap" help:"Chance that training replaces a slot's words with another value of its kind." min:"0" max:"1"`
 	RoleSwap       float64 `json:"role_swap" help:"Chance that training replaces a slot with one of any kind in the same role, as a fromloc.city with a fromloc.airport." min:"0" max:"1"`
-	SwapDropout    float64 `json:"swap_dropout" help:"Chance that the words of a replaced slot are read as unseen." min:"0" max:"1"`
 	FeatureScale   float64 `json:"feature_scale" help:"What the featurizers' values are multiplied by." min:"0" max:"100"`
 
 	future bool
@@ -65,8 +64,8 @@ type Tagger struct {
 func New(future bool) *Tagger {
 	return &Tagger{
 		Shape: Shape{Embedding: 100, Filters: 100, Width: 5, Context: 7, Hidden: 100},
-		Unk:   true, MaskDigits: true, Batch: 32, Rate: 0.004, Decay: 0.1, FeatureScale: 2,
-		Dropout: 0.3, InputDropout: 0.3, WordDropout: 0.04, FeatureDropout: 0.1, Swap: 0.2, RoleSwap: 0.05,
+		Unk:   true, MaskDigits: true, Batch: 32, Rate: 0.004, Decay: 0.1, FeatureScale: 5,
+		Dropout: 0.3, InputDropout: 0.4, WordDropout: 0.04, FeatureDropout: 0.05, Swap: 0.2, RoleSwap: 0.05,
 		future: future,
 	}
 }

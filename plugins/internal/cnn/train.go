@@ -98,19 +98,12 @@ func (n *net) Feed(sentences []int, weight float32) {
 // feedPiece adds a piece to the batch, changed at random so that the network learns to go by the
 // context and the features, and not by the names that training happens to hold.
 func (n *net) feedPiece(p piece) {
-	unseen, unknown := false, n.model.Vocabulary.unknown()
 	if p.begin != 0 {
-		swap := n.rng.Float64() < n.options.Swap
-		if peers := n.examples.standIns[p.begin].peers; len(peers) > 0 && n.rng.Float64() < n.options.RoleSwap {
-			p.begin, swap = peers[n.rng.IntN(len(peers))], true
-		}
-		if values := n.examples.standIns[p.begin].values; swap {
-			p.inputs, unseen = values[n.rng.IntN(len(values))], n.rng.Float64() < n.options.SwapDropout
-		}
+		p = n.vary(p)
 	}
-	tag := p.begin
+	tag, unknown := p.begin, n.model.Vocabulary.unknown()
 	for _, in := range p.inputs {
-		if unseen || n.rng.Float64() < n.options.WordDropout {
+		if n.rng.Float64() < n.options.WordDropout {
 			in.word = unknown
 		}
 		if in.word == unknown && n.rng.Float64() < n.options.FeatureDropout {
@@ -126,3 +119,17 @@ func (n *net) feedPiece(p piece) {
 		tag = p.begin + int32(len(n.model.Tags))
 	}
 }
+
+// vary returns a slot, or at random a stand-in for it.
+func (n *net) vary(p piece) piece {
+	swap := n.rng.Float64() < n.options.Swap
+	if peers := n.examples.standIns[p.begin].peers; len(peers) > 0 && n.rng.Float64() < n.options.RoleSwap {
+		p.begin, swap = pick(n.rng, peers), true
+	}
+	if swap {
+		p.inputs = pick(n.rng, n.examples.standIns[p.begin].values)
+	}
+	return p
+}
+
+func pick[T any](rng *rand.Rand, from []T) T { return from[rng.IntN(len(from))] }
