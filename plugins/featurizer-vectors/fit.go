@@ -46,7 +46,7 @@ func (f *featurizer) Fit(ctx context.Context, data *sdk.Training) (sdk.Fitted, e
 	for j := range names {
 		names[j] = fmt.Sprint("vector_", j+1)
 	}
-	stored, err := state.Pack(stateVersion, header{t.dims, float32(f.Length)}, words, t.values)
+	stored, err := state.Pack(stateVersion, header{t.dims}, words, t.values)
 	return sdk.Fitted{State: stored, Names: names, PerWord: true}, err
 }
 

@@ -19,18 +19,17 @@ func Plugin() sdk.Plugin {
 		Name:    "featurizer-vectors",
 		Version: "1.0.0",
 		Summary: "Gives each word its pretrained vector from a GloVe, word2vec or fastText text file.",
-		New:     func() any { return &featurizer{Words: 50_000, Length: 3} },
+		New:     func() any { return &featurizer{Words: 50_000} },
 	}
 }
 
 type featurizer struct {
-	File   string  `json:"file" help:"A text file with a word and its numbers on each line, commonest words first. It may be gzipped (.gz)." path:"true"`
-	Words  int     `json:"words" help:"How many of the file's first words the model keeps, besides those of the training examples. Each takes a byte a dimension." min:"0" max:"1000000"`
-	Length float64 `json:"length" help:"The length that every vector is scaled to." min:"0.01" max:"100"`
+	File  string `json:"file" help:"A text file with a word and its numbers on each line, commonest words first. It may be gzipped (.gz)." path:"true"`
+	Words int    `json:"words" help:"How many of the file's first words the model keeps, besides those of the training examples. Each takes a byte a dimension." min:"0" max:"1000000"`
 
 	header header
 	words  wordmap.Map
-	// values has a row of signed bytes for each word. Only a row's direction counts.
+	// values has a row of signed bytes for each word. Featurize scales a row to length 1.
 	values []byte
 }
 
@@ -40,8 +39,7 @@ const (
 )
 
 type header struct {
-	Dims   int     `json:"dims"`
-	Length float32 `json:"length"`
+	Dims int `json:"dims"`
 }
 
 // Validate implements sdk.Validator.
@@ -82,7 +80,7 @@ func (f *featurizer) Featurize(_ context.Context, batch *sdk.Batch) ([]float32, 
 				row[j] = float32(int8(value))
 			}
 			if squares := kernel.Dot(row, row); squares > 0 {
-				kernel.Affine(row, row, f.header.Length/float32(math.Sqrt(float64(squares))), 0)
+				kernel.Affine(row, row, 1/float32(math.Sqrt(float64(squares))), 0)
 			}
 		}
 	}

@@ -23,7 +23,7 @@ func fit(t testing.TB, name, content string, words int) (sdk.Fitted, error) {
 		t.Fatal(err)
 	}
 	data := &sdk.Training{Batch: sdk.NewBatch(nlu.Words, nlu.Example{Text: "Trained zero the"})}
-	return (&featurizer{File: path, Words: words, Length: 5}).Fit(t.Context(), data)
+	return (&featurizer{File: path, Words: words}).Fit(t.Context(), data)
 }
 
 func TestEveryFormGivesTheSameVectors(t *testing.T) {
@@ -51,8 +51,8 @@ func TestEveryFormGivesTheSameVectors(t *testing.T) {
 		// The first two words and the training words are kept; "rare" is neither.
 		batch := sdk.NewBatch(nlu.Words, nlu.Example{Text: "the CAFE\u0301 rare zero trained"})
 		got, err := loaded.Featurize(t.Context(), &batch)
-		want := []float32{3, 4, 0, -5, 0, 0, 0, 0, -3, 4}
-		if err != nil || len(fitted.Names) != 2 || !slices.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 0.02 }) {
+		want := []float32{.6, .8, 0, -1, 0, 0, 0, 0, -.6, .8}
+		if err != nil || len(fitted.Names) != 2 || !slices.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 0.005 }) {
 			t.Errorf("%s: got %v, %v; want %v", name, got, err, want)
 		}
 	}
