@@ -105,7 +105,7 @@ func load(state []byte) (*model, error) {
 	}
 	outside := func(units int) bool { return units < 1 || units > maxUnits }
 	if slices.ContainsFunc([]int{m.Embedding, m.Filters, m.Hidden, m.Width}, outside) ||
-		m.Context > maxContext || m.Shape.Validate() != nil || m.Features < 0 || m.Features > len(state) {
+		m.Context > maxContext || m.Validate() != nil || m.Features < 0 || m.Features > len(state) {
 		return nil, nn.ErrDamaged
 	}
 	m.build(func(rows, cols, _ int) *nn.Param { return r.Param(rows, cols) })
