@@ -145,7 +145,9 @@ func (x *index) nearest(vector profile) (frame int, cosine float64) {
 func (s *stored) start(items []mixture.Item, found *mixture.Model, x *index) {
 	unclaimed := map[int]int{}
 	for g, keys := range found.Keys(mixture.ManyKeys) {
-		if _, cosine := x.nearest(keys); cosine < leastLikeness {
+		// A frame of a few words, as a person writes one, can match only the first keys.
+		_, whole := x.nearest(keys)
+		if _, first := x.nearest(keys[:min(3, len(keys))]); max(whole, first) < leastLikeness {
 			unclaimed[g], s.Groups = len(s.Groups), append(s.Groups, "")
 		}
 	}

@@ -87,9 +87,9 @@ func (r *reader) document(content []byte) *yaml.Node {
 		err = decoder.Decode(&second)
 	}
 	switch {
-	case err == nil:
+	case err == nil && (second.Content[0].Value != "" || len(second.Content[0].Content) > 0):
 		r.fail(second.Line, `a second document starts here; remove the "---" and join the lists`)
-	case !errors.Is(err, io.EOF):
+	case err != nil && !errors.Is(err, io.EOF):
 		r.syntax(lines, err)
 	case len(first.Content) == 0:
 		r.fail(1, "the file is empty; `nluhost discover --frames FILE` drafts one")

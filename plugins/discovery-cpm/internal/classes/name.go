@@ -52,8 +52,14 @@ func (s *Set) featureNames() []string {
 		for i := range on {
 			on[i] = make([]float64, len(features.Names)+1)
 		}
+		// A member counts once, or a library with a town called Show Low would make "show" a city.
+		counted := map[place]bool{}
 		for i, at := range s.sample {
 			for _, p := range pieces[i] {
+				if p.class >= 0 && counted[p.place] {
+					continue
+				}
+				counted[p.place] = true
 				sums := on[p.class+1]
 				sums[len(features.Names)]++
 				for d, value := range features.Row(s.batch.Utterances[at].First + p.first)[:len(features.Names)] {

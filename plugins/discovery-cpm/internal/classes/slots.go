@@ -145,7 +145,7 @@ func (c *Class) rules(mentions []mention, valued func(piece) bool) []nlu.SlotRul
 	least, most := max(3, len(mentions)/8), 2
 	hasRoles := 10*tally(mentions)[rankLater] > len(mentions)
 	if hasRoles {
-		least, most = max(3, len(mentions)/500), maxContexts
+		least, most = max(3, min(15, len(mentions)/40), len(mentions)/500), maxContexts
 	}
 	var rules []nlu.SlotRule
 	taken := map[mention]bool{}
