@@ -16,7 +16,9 @@ const (
 	// leastLikeness is the cosine that a frame needs to claim a group, by its keys, or an utterance of
 	// an unclaimed one.
 	leastLikeness = 0.5
-	rounds        = 6
+	// leastShown lets a frame of a word or two, as a person writes one, claim the groups that use them.
+	leastShown = 0.45
+	rounds     = 6
 )
 
 // learnIntents grows each frame from its few words into a distribution over all of the data's.
@@ -141,13 +143,27 @@ func (x *index) nearest(vector profile) (frame int, cosine float64) {
 	return slices.Index(sums, cosine), cosine
 }
 
+// shown gives, for each group and frame, the part of the frame that an utterance of the group has on average.
+func (x *index) shown(found *mixture.Model) [][]float64 {
+	parts := make([][]float64, len(found.Sizes))
+	for g := range parts {
+		parts[g] = make([]float64, x.frames)
+	}
+	for term, counts := range found.Counts {
+		for _, holder := range x.holders[term] {
+			for _, c := range counts {
+				parts[c.Group][holder.Group] += holder.Times * holder.Times * c.Times / found.Sizes[c.Group]
+			}
+		}
+	}
+	return parts
+}
+
 // start moves items from the groups that were found to those of the frames.
 func (s *stored) start(items []mixture.Item, found *mixture.Model, x *index) {
-	unclaimed := map[int]int{}
+	unclaimed, shown := map[int]int{}, x.shown(found)
 	for g, keys := range found.Keys(mixture.ManyKeys) {
-		// A frame of a few words, as a person writes one, can match only the first keys.
-		_, whole := x.nearest(keys)
-		if _, first := x.nearest(keys[:min(3, len(keys))]); max(whole, first) < leastLikeness {
+		if _, cosine := x.nearest(keys); cosine < leastLikeness && slices.Max(shown[g]) < leastShown {
 			unclaimed[g], s.Groups = len(s.Groups), append(s.Groups, "")
 		}
 	}
