@@ -12,14 +12,7 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/mixture"
 )
 
-const (
-	// leastLikeness is the cosine that a frame needs to claim a group, by its keys, or an utterance of
-	// an unclaimed one.
-	leastLikeness = 0.5
-	// leastShown lets a frame of a word or two, as a person writes one, claim the groups that use them.
-	leastShown = 0.45
-	rounds     = 6
-)
+const rounds = 6
 
 // learnIntents grows each frame from its few words into a distribution over all of the data's.
 //
@@ -87,101 +80,6 @@ func sow(sample *mixture.Sample, group int, frame nlu.Group, tokenizer nlu.Token
 // isClassName is true of "CITY" and "boston/denver/…", whether or not the file still has that class.
 func isClassName(field string) bool {
 	return strings.HasSuffix(field, "…") || len(field) > 1 && field == strings.ToUpper(field) && field != strings.ToLower(field)
-}
-
-// index lists, for each term, the frames that name it, with their profiles scaled to unit length.
-type index struct {
-	frames  int
-	holders [][]mixture.Count
-	// scales says how much each term counts: less where it is common.
-	scales []float64
-}
-
-func newIndex(profiles []profile, sample *mixture.Sample) *index {
-	x := &index{frames: len(profiles), holders: make([][]mixture.Count, len(sample.Vocabulary)), scales: sample.Weights()}
-	items := make([]float64, len(x.scales))
-	for _, it := range sample.Items {
-		for _, term := range it.Bag {
-			items[term]++
-		}
-	}
-	for term := range x.scales {
-		x.scales[term] *= math.Sqrt(math.Log(float64(len(sample.Items)+1) / max(1, items[term])))
-	}
-	worths := make([]float64, len(x.scales))
-	for g, p := range profiles {
-		for _, key := range p {
-			worths[key.Term] += key.Worth
-		}
-		squares := 0.0
-		for _, key := range p {
-			squares += key.Worth * worths[key.Term]
-		}
-		for _, key := range p {
-			if worth := worths[key.Term]; worth > 0 {
-				x.holders[key.Term] = append(x.holders[key.Term], mixture.Count{Group: g, Times: worth / math.Sqrt(squares)})
-				worths[key.Term] = 0
-			}
-		}
-	}
-	return x
-}
-
-// nearest returns the frame that is most like a vector, and their cosine.
-func (x *index) nearest(vector profile) (frame int, cosine float64) {
-	sums := make([]float64, x.frames)
-	squares := 0.0
-	for _, key := range vector {
-		squares += key.Worth * key.Worth
-	}
-	for _, key := range vector {
-		for _, holder := range x.holders[key.Term] {
-			sums[holder.Group] += holder.Times * key.Worth / math.Sqrt(squares)
-		}
-	}
-	cosine = slices.Max(sums)
-	return slices.Index(sums, cosine), cosine
-}
-
-// shown gives, for each group and frame, the part of the frame that an utterance of the group has on average.
-func (x *index) shown(found *mixture.Model) [][]float64 {
-	parts := make([][]float64, len(found.Sizes))
-	for g := range parts {
-		parts[g] = make([]float64, x.frames)
-	}
-	for term, counts := range found.Counts {
-		for _, holder := range x.holders[term] {
-			for _, c := range counts {
-				parts[c.Group][holder.Group] += holder.Times * holder.Times * c.Times / found.Sizes[c.Group]
-			}
-		}
-	}
-	return parts
-}
-
-// start moves items from the groups that were found to those of the frames.
-func (s *stored) start(items []mixture.Item, found *mixture.Model, x *index) {
-	unclaimed, shown := map[int]int{}, x.shown(found)
-	for g, keys := range found.Keys(mixture.ManyKeys) {
-		if _, cosine := x.nearest(keys); cosine < leastLikeness && slices.Max(shown[g]) < leastShown {
-			unclaimed[g], s.Groups = len(s.Groups), append(s.Groups, "")
-		}
-	}
-	var vector profile
-	for i := range items {
-		it := &items[i]
-		vector = vector[:0]
-		for _, term := range it.Bag {
-			vector = append(vector, mixture.Key{Term: term, Worth: x.scales[term]})
-		}
-		to, cosine := x.nearest(vector)
-		if own, ok := unclaimed[it.Group()]; ok && cosine < leastLikeness {
-			to = own
-		}
-		if it.Shares, it.Fixed = nil, false; cosine > 0 || to >= x.frames {
-			it.Shares = []mixture.Share{{Group: to, Part: 1}}
-		}
-	}
 }
 
 // keep stores a model without the terms that came once in the data: each would only confirm the

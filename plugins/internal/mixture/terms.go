@@ -19,8 +19,8 @@ func Terms(tokens []nlu.Token, yield func(term string, first, last int)) {
 		switch {
 		case lexicon.IsMark(word):
 			word = ""
-		case word == lexicon.Number:
-			yield(word, i, i+1)
+		case word == lexicon.Number || lexicon.InCode(tokens, i):
+			yield(lexicon.Number, i, i+1)
 			word = ""
 		default:
 			yield(Stem(word), i, i+1)

@@ -67,6 +67,9 @@ func spell(keys []mixture.Key, utterances []sdk.Utterance, indexes []int, vocabu
 				return
 			}
 			w, text := &words[rank], strings.Join(lexicon.Words(nil, u.Tokens[first:last]), "")
+			if term == lexicon.Number { // or a piece of a code
+				text = term
+			}
 			if spellings[text]++; spellings[text] > spellings[w.text] {
 				w.text = text
 			}
