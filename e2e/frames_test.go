@@ -184,9 +184,9 @@ var _ = Describe("the tutorial", func() {
 				}
 			}
 		}
-		Expect(read(filepath.Join(dir, "frames.yaml"))).NotTo(ContainSubstring("glasgow"))
+		Expect(read(filepath.Join(dir, "frames.yaml"))).NotTo(ContainSubstring("tbilisi"))
 		Expect(answer.Intent.Name).To(Equal("book_flight"))
-		Expect(answer.slots()).To(HaveExactElements(MatchRegexp("^city:from .* Oslo"), MatchRegexp("^city:to .* Glasgow"), MatchRegexp("^date .* Friday")))
+		Expect(answer.slots()).To(HaveExactElements(MatchRegexp("^city:from .* Oslo"), MatchRegexp("^city:to .* Tbilisi"), MatchRegexp("^date .* Friday")))
 
 		By("reading the page's frames")
 		for _, block := range regexp.MustCompile("(?s)```yaml\r?\n(.*?)```").FindAllStringSubmatch(page, -1) {

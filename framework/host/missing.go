@@ -13,16 +13,17 @@ import (
 func (h *Host) DiscoverMissing(
 	ctx context.Context, c *Config, data *nlu.Dataset, options DiscoverOptions, model *Model, sureness float64,
 ) (*nlu.Discovery, int, error) {
-	if len(model.Intents()) == 0 {
-		return nil, 0, errors.New("the model knows no intents, so it is never unsure of one; run discover without it")
-	}
 	texts, of := distinctTexts(data.Examples)
-	missed := make([]bool, len(texts))
+	missed, answered := make([]bool, len(texts)), false
 	err := h.parseEach(ctx, model, "parsing", texts, func(i int, frame *nlu.Frame) {
 		missed[i] = len(frame.Tokens) > 0 && (frame.Intent.Name == nlu.Fallback || frame.Intent.Confidence < sureness)
+		answered = answered || frame.Intent.Name != ""
 	})
 	if err != nil {
 		return nil, 0, err
+	}
+	if !answered {
+		return nil, 0, errors.New("the model gives no utterance an intent, so it is never unsure of one; run discover without it")
 	}
 	rest := &nlu.Dataset{Language: data.Language}
 	var places []int

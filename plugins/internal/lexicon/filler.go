@@ -18,3 +18,12 @@ func IsFiller(word string) bool {
 
 // IsArticle reports whether a word is an English article.
 func IsArticle(word string) bool { return word == "the" || word == "a" || word == "an" }
+
+// PrecedesVerbs reports whether a word is an English one that a verb usually follows.
+func PrecedesVerbs(word string) bool {
+	switch word {
+	case "i", "we", "you", "please", "which", "'ve", "n't":
+		return true
+	}
+	return false
+}

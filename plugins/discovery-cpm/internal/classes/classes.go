@@ -75,37 +75,38 @@ func Induce(ctx context.Context, batch *sdk.Batch) (*Set, error) {
 	return s, nil
 }
 
-// partContext finds words that nearly all members start or end with, as in "on monday", "on friday"
-// and "on sunday". They are the class's context, so it adds to apart the places where they join on.
+// partContext finds the words that members start or end with and that are the class's context, as
+// in "on monday", "on friday" and "on sunday", and adds to apart the places where they join on.
+// Such words come with nearly all members, or with several whose rest is a member too.
 func (c *Class) partContext(apart map[[2]string]bool) {
-	for _, fromEnd := range []bool{false, true} {
-		// cut parts a member into its n outer words and the rest, at words[at].
-		cut := func(m Member, n int) (outer, rest []string, at int) {
-			if fromEnd {
-				at = len(m.words) - n
-				return m.words[at:], m.words[:at], at
-			}
-			return m.words[:n], m.words[n:], n
-		}
-		var joints [][2]string
-		for n := 1; n < len(c.Members[0].words); n++ {
-			shared, _, _ := cut(c.Members[0], n)
-			var found [][2]string
-			for _, m := range c.Members {
-				if len(m.words) <= n {
+	type affix struct {
+		words string
+		atEnd bool
+	}
+	join := func(words []string) string { return strings.Join(words, " ") }
+	members, joints, withMembers := map[string]bool{}, map[affix][][2]string{}, map[affix]int{}
+	for _, m := range c.Members {
+		members[join(m.words)] = true
+	}
+	for _, m := range c.Members {
+		for at := 1; at < len(m.words); at++ {
+			head, tail := join(m.words[:at]), join(m.words[at:])
+			for a, rest := range map[affix]string{{head, false}: tail, {tail, true}: head} {
+				// One character is seldom a word: the days of a Chinese week differ only in the last.
+				if utf8.RuneCountInString(rest) == 1 {
 					continue
 				}
-				// One character is seldom a word: the days of a Chinese week differ only in the last.
-				if outer, rest, at := cut(m, n); slices.Equal(outer, shared) && utf8.RuneCountInString(strings.Join(rest, "")) > 1 {
-					found = append(found, [2]string{m.words[at-1], m.words[at]})
+				if joints[a] = append(joints[a], [2]string{m.words[at-1], m.words[at]}); members[rest] {
+					withMembers[a]++
 				}
 			}
-			if 4*len(found) >= 3*len(c.Members) {
-				joints = found
-			}
 		}
-		for _, joint := range joints {
-			apart[joint] = true
+	}
+	for a, list := range joints {
+		if 4*len(list) >= 3*len(c.Members) || withMembers[a] >= leastMembers {
+			for _, joint := range list {
+				apart[joint] = true
+			}
 		}
 	}
 }

@@ -74,19 +74,22 @@ func (s *Set) Slots() []nlu.WordClass {
 	return drafted
 }
 
-// holdsValues is false of function words, of the words that open utterances, of a word with its
-// rare variants, and of words whose choice changes what else is said, as a verb's does.
+// holdsValues is false of function words, of verbs, of the words that open utterances, of a word with
+// its rare variants, and of words whose choice changes what else is said.
 func (c *Class) holdsValues(mentions []mention) bool {
 	const mostSway, leastVariety = 0.25, 2.7
-	grammar := 0
+	grammar, verbs := 0, 0
 	for _, m := range mentions {
 		p := m.pieces[m.at]
 		// An utterance that is only a value is the answer to a question.
 		if m.at == 0 && len(m.pieces) > 1 || p.last-p.first == 1 && lexicon.IsFiller(p.word) {
 			grammar++
 		}
+		if m.at > 0 && lexicon.PrecedesVerbs(nlu.Fold(m.Tokens[p.first-1].Text)) {
+			verbs++
+		}
 	}
-	return len(mentions) > 0 && (c.Named || 3*grammar < len(mentions) && c.variety() > leastVariety && sway(mentions) < mostSway)
+	return len(mentions) > 0 && (c.Named || 3*grammar < len(mentions) && 8*verbs < len(mentions) && c.variety() > leastVariety && sway(mentions) < mostSway)
 }
 
 // variety is the perplexity of the members, those with one stem counting as one.
@@ -114,17 +117,17 @@ func sway(mentions []mention) float64 {
 	}
 	entropy := func() float64 {
 		type cell struct {
-			member, class int
-			word          string
+			member int
+			word   string
 		}
 		joint, totals, sum, n := map[cell]float64{}, map[int]float64{}, 0.0, 0.0
 		// What x log x gains as x grows by one, so that no map is summed in its random order.
 		gain := func(x float64) float64 { return (x+1)*math.Log(x+1) - x*math.Log(max(x, 1)) }
 		for i, m := range mentions {
 			for _, p := range m.pieces[:min(len(m.pieces), maxPieces)] {
-				c := cell{members[i], p.class, ""}
-				if p.class < 0 {
-					c.word = p.word
+				c := cell{members[i], p.word}
+				if p.class == m.pieces[m.at].class {
+					c.word = ""
 				}
 				sum += gain(totals[c.member]) - gain(joint[c])
 				totals[c.member]++
@@ -204,23 +207,24 @@ type setting struct {
 	mentions []mention
 }
 
-// contexts returns the commonest runs of pieces before mentions (reach below 0) or after them. A run
-// that would start with an article takes the piece before that too.
+// contexts returns the commonest runs of tokens before mentions (reach below 0) or after them. A run
+// that would start with an article takes the token before that too.
 func contexts(mentions []mention, reach, least, most int, valued func(piece) bool) []setting {
 	byWords := map[string][]mention{}
 	for _, m := range mentions {
-		from, to := m.at+reach, m.at
+		own := m.pieces[m.at]
+		from, to := own.first+reach, own.first
 		if reach > 0 {
-			from, to = m.at+1, m.at+1+reach
-		} else if from >= 0 && lexicon.IsArticle(m.pieces[from].word) {
+			from, to = own.last, own.last+reach
+		} else if from >= 0 && lexicon.IsArticle(nlu.Fold(m.Tokens[from].Text)) {
 			from--
 		}
-		if from < 0 || to > len(m.pieces) || slices.ContainsFunc(m.pieces[from:to], func(p piece) bool {
-			return valued(p) || p.word == lexicon.Number || lexicon.IsMark(p.word)
+		if from < 0 || to > len(m.Tokens) || slices.ContainsFunc(m.pieces[max(0, m.at-3):min(len(m.pieces), m.at+3)], func(p piece) bool {
+			return p.first < to && p.last > from && (valued(p) || p.word == lexicon.Number || lexicon.IsMark(p.word))
 		}) {
 			continue
 		}
-		words := m.words(m.pieces[from].first, m.pieces[to-1].last)
+		words := m.words(from, to)
 		byWords[words] = append(byWords[words], m)
 	}
 	var common []setting
