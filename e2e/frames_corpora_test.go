@@ -232,7 +232,7 @@ var _ = Describe("frames on public corpora", func() {
 			}
 			for g, group := range found.Groups {
 				if count := table[g][intent]; 2*count > float64(group.Size) && 3*count >= all {
-					AddReportEntry(intent, group.Name, count, group.Size, all)
+					AddReportEntry(intent, fmt.Sprintf("%.0f of its %.0f are in %s, which has %d", count, all, group.Name, group.Size))
 					return false
 				}
 			}

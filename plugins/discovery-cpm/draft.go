@@ -32,8 +32,9 @@ func (d *discovery) groupDims(wanted int) int {
 
 // draft adds the groups and the slots to a discovery.
 func (m *model) draft(ctx context.Context, fitted []*shape, found *nlu.Discovery) (err error) {
+	found.Classes = m.classes.Slots()
 	if m.options.Grouping == byWords {
-		found.Groups, found.Assignments, err = groups.Find(ctx, m.corpus, m.classes)
+		found.Groups, found.Assignments, err = groups.Find(ctx, m.corpus, m.classes, found.Classes)
 	} else {
 		found.Groups, found.Assignments, err = m.vertexGroups(ctx, fitted)
 	}
@@ -45,7 +46,6 @@ func (m *model) draft(ctx context.Context, fitted []*shape, found *nlu.Discovery
 	for g := range found.Groups {
 		intents.claim(&found.Groups[g].Name)
 	}
-	found.Classes = m.classes.Slots()
 	for _, class := range found.Classes {
 		for s := range class.Slots {
 			slots.claim(&class.Slots[s].Name)

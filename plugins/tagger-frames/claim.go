@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/nluhost/nluhost/plugins/internal/mixture"
 )
 
@@ -15,39 +17,55 @@ const (
 	leastNearer = 0.35
 	// or if its utterances have this part of one frame, as they may of a word or two that a person wrote.
 	leastShown = 0.45
+	// leastPure is the part of a claimed group's votes that one frame needs to take it whole.
+	leastPure = 0.75
 )
 
-// start moves items from the groups that were found to those of the frames, and adds a group
-// without an intent for each that the frames do not claim.
+// start moves items from the groups that were found to those of the model. A frame takes the first
+// whole group as its own, and further ones as more groups with its name: were they one, a
+// rare intent would grow to take half of a common one. An unclaimed group gets no name.
 func (s *stored) start(items []mixture.Item, found *mixture.Model, x *index) {
 	type choice struct {
 		frame           int
 		related, nearer bool
 	}
-	keys, choices, nearer := found.Keys(mixture.ManyKeys), make([]choice, len(items)), make([]float64, len(found.Sizes))
+	keys, choices := found.Keys(mixture.ManyKeys), make([]choice, len(items))
+	votes, nearer := make([][]float64, len(found.Sizes)), make([]float64, len(found.Sizes))
+	for g := range votes {
+		votes[g] = make([]float64, x.frames)
+	}
 	var vector profile
 	for i, it := range items {
 		vector = vector[:0]
 		for _, term := range it.Bag {
 			vector = append(vector, mixture.Key{Term: term, Worth: x.scales[term]})
 		}
+		g := it.Group()
 		frame, cosine := x.nearest(vector)
-		if choices[i] = (choice{frame, cosine > 0, favour*cosine > vector.cosine(keys[it.Group()])}); choices[i].nearer {
-			nearer[it.Group()] += it.Weight
+		votes[g][frame] += it.Weight * cosine
+		if choices[i] = (choice{frame, cosine > 0, favour*cosine > vector.cosine(keys[g])}); choices[i].nearer {
+			nearer[g] += it.Weight
 		}
 	}
-	unclaimed := map[int]int{}
+	own, owners := slices.Repeat([]int{-1}, len(votes)), slices.Repeat([]int{-1}, len(votes))
 	for g, shown := range x.shown(found) {
-		if nearer[g] < leastNearer*found.Sizes[g] && slices.Max(shown) < leastShown {
-			unclaimed[g], s.Groups = len(s.Groups), append(s.Groups, "")
+		best := floats.MaxIdx(votes[g])
+		switch {
+		case nearer[g] < leastNearer*found.Sizes[g] && slices.Max(shown) < leastShown:
+			own[g], s.Groups = len(s.Groups), append(s.Groups, "")
+		case votes[g][best] < leastPure*floats.Sum(votes[g]): // its utterances go their own ways
+		case slices.Contains(owners, best):
+			own[g], owners[g], s.Groups = len(s.Groups), best, append(s.Groups, s.Groups[best])
+		default:
+			own[g], owners[g] = best, best
 		}
 	}
 	for i, choice := range choices {
 		it := &items[i]
-		own, ok := unclaimed[it.Group()]
+		g := it.Group()
 		switch it.Shares, it.Fixed = nil, false; {
-		case ok && !choice.nearer:
-			it.Shares = []mixture.Share{{Group: own, Part: 1}}
+		case own[g] >= 0 && (!choice.nearer || choice.frame == owners[g]):
+			it.Shares = []mixture.Share{{Group: own[g], Part: 1}}
 		case choice.related:
 			it.Shares = []mixture.Share{{Group: choice.frame, Part: 1}}
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/nlu/frames"
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/lexicon"
 	"github.com/nluhost/nluhost/plugins/internal/mixture"
@@ -18,19 +19,19 @@ const rounds = 6
 //
 // The data is first grouped afresh. A group that no frame describes, perhaps because the user
 // deleted its frame, stays a group without an intent, so that its utterances are not forced on the
-// others. Every other utterance starts with the frame that it is most like.
-func (s *stored) learnIntents(ctx context.Context, frames []nlu.Group, data *sdk.Training) error {
-	if len(frames) == 0 {
+// others. Every other utterance starts with the frame that it, or its group, is most like.
+func (s *stored) learnIntents(ctx context.Context, file *frames.File, data *sdk.Training) error {
+	if len(file.Intents) == 0 {
 		return nil
 	}
-	sample := mixture.Draw(data.Utterances)
+	sample := mixture.Draw(data.Utterances, file.Classes, data.Tokenizer)
 	found, err := sample.Part(ctx, 0, data.Seed)
 	if err != nil {
 		return err
 	}
 	s.Examples = map[string]int{}
-	drawn, profiles := len(sample.Items), make([]profile, len(frames))
-	for g, frame := range frames {
+	drawn, profiles := len(sample.Items), make([]profile, len(file.Intents))
+	for g, frame := range file.Intents {
 		s.Groups = append(s.Groups, frame.Name)
 		profiles[g] = sow(sample, g, frame, data.Tokenizer)
 		for _, example := range frame.Examples {

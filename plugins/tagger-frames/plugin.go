@@ -35,7 +35,7 @@ func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 		return sdk.Trained{}, err
 	}
 	s := &stored{Classes: spellClasses(file.Classes, data.Tokenizer)}
-	if err := s.learnIntents(ctx, file.Intents, data); err != nil {
+	if err := s.learnIntents(ctx, file, data); err != nil {
 		return sdk.Trained{}, err
 	}
 	s.learnContexts(data.Utterances)

@@ -21,7 +21,7 @@ func draw(texts ...string) *Sample {
 	for i, text := range texts {
 		examples[i].Text = text
 	}
-	return Draw(sdk.NewBatch(nlu.Words, examples...).Utterances)
+	return Draw(sdk.NewBatch(nlu.Words, examples...).Utterances, nil, nlu.Words)
 }
 
 // planted gives text i three words of topic i%topics, and three that every topic has.

@@ -6,8 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	"gonum.org/v1/gonum/mat"
 )
 
 const (
@@ -38,12 +36,7 @@ func (s *Sample) Part(ctx context.Context, groups int, seed uint64) (*Model, err
 		if err != nil {
 			return nil, err
 		}
-		into := m.twins()
-		n = renumber(into)
-		for i := range of {
-			of[i] = into[s.Items[i].Group()]
-		}
-		return s.settle(ctx, g, of, n)
+		return s.mergeTwins(ctx, g, m)
 	}
 	// Start with more communities than groups, and merge. One wrong merge costs much, so try thrice.
 	groups = min(groups, len(s.Items))
@@ -74,43 +67,6 @@ func (s *Sample) Part(ctx context.Context, groups int, seed uint64) (*Model, err
 	}
 	s.Items = bestItems
 	return best, nil
-}
-
-// twins returns the group that each is to be merged into. Utterances made from one template part by
-// their values, into groups that have most of their words in common.
-func (m *Model) twins() []int {
-	const alike = 0.7
-	// products holds the dot products of the groups' counts, so merging two only adds them up.
-	n := len(m.Sizes)
-	products := mat.NewSymDense(n, nil)
-	for term, list := range m.Counts {
-		for i, a := range list {
-			for _, b := range list[i:] {
-				products.SetSym(a.Group, b.Group, products.At(a.Group, b.Group)+a.Times*b.Times*m.Weights[term]*m.Weights[term])
-			}
-		}
-	}
-	into := identity(n)
-	for {
-		a, b, most := 0, 0, alike
-		for y := range n {
-			for x := range y {
-				if cosine := products.At(x, y) / math.Sqrt(products.At(x, x)*products.At(y, y)); into[x] == x && into[y] == y && cosine > most {
-					a, b, most = x, y, cosine
-				}
-			}
-		}
-		if a == b {
-			return into
-		}
-		square := products.At(a, a) + 2*products.At(a, b) + products.At(b, b)
-		for c := range n {
-			if products.SetSym(a, c, products.At(a, c)+products.At(b, c)); into[c] == b {
-				into[c] = a
-			}
-		}
-		products.SetSym(a, a, square)
-	}
 }
 
 // keepLargest renumbers n communities, largest first, and returns how many it kept: from least to

@@ -52,12 +52,13 @@ type Sample struct {
 
 // usage is what the sample shows of a term.
 type usage struct {
-	filler        bool
-	capital, seen float64
+	filler bool
+	// Of the times that it is seen, some are with a capital, some in a value, and some of those in a name.
+	seen, capital, value, listed float64
 }
 
-// Draw takes a sample of the utterances that have terms.
-func Draw(utterances []sdk.Utterance) *Sample {
+// Draw takes a sample of the utterances that have terms. The classes are those of its slots.
+func Draw(utterances []sdk.Utterance, classes []nlu.WordClass, tokenizer nlu.Tokenizer) *Sample {
 	s := &Sample{Vocabulary: Vocabulary{}}
 	indexes, repeats := lexicon.Sample(utterances, maxItems, maxTokens)
 	for i, at := range indexes {
@@ -65,6 +66,7 @@ func Draw(utterances []sdk.Utterance) *Sample {
 			s.Items = append(s.Items, Item{Utterance: at, Bag: bag, Weight: math.Sqrt(float64(repeats[i]))})
 		}
 	}
+	s.findValues(utterances, classes, tokenizer)
 	return s
 }
 
@@ -100,7 +102,7 @@ func (s *Sample) Weights() []float64 {
 	weights := make([]float64, len(s.usage))
 	for term, u := range s.usage {
 		switch {
-		case u.capital > 0.6*u.seen && capitals < 0.25*seen:
+		case u.capital > 0.6*u.seen && capitals < 0.25*seen, u.listed > 0.6*u.seen:
 			weights[term] = 0.2
 		case u.filler:
 			weights[term] = 0.5

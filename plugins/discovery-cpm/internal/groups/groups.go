@@ -18,10 +18,10 @@ const Max = mixture.MaxGroups
 
 // Find returns the groups, largest first, and the group of each utterance. One without words is in
 // none. The groups are fitted to a sample, so only the last step grows with the corpus.
-func Find(ctx context.Context, corpus *sdk.Corpus, set *classes.Set) ([]nlu.Group, []int, error) {
+func Find(ctx context.Context, corpus *sdk.Corpus, set *classes.Set, slots []nlu.WordClass) ([]nlu.Group, []int, error) {
 	const task = "finding groups"
 	corpus.Progress(task, 0, 2)
-	sample := mixture.Draw(corpus.Utterances)
+	sample := mixture.Draw(corpus.Utterances, slots, corpus.Tokenizer)
 	model, err := sample.Part(ctx, corpus.Groups, corpus.Seed)
 	if err != nil {
 		return nil, nil, err
