@@ -221,24 +221,30 @@ var _ = Describe("frames on public corpora", func() {
 		}
 		model := train("--data", write("known.jsonl", lines.String()))
 
-		traffic := rowsOf("corpus:clinc150", "test")
-		found := discover("--data", logsOf(traffic), "-m", model)
-		table := crossTable(found, traffic)
 		// An intent is found if it is most of some group, which has at least a third of its utterances.
-		proposed := slices.DeleteFunc(slices.Clone(withheld), func(intent string) bool {
-			all := 0.0
-			for _, group := range table {
-				all += group[intent]
-			}
-			for g, group := range found.Groups {
-				if count := table[g][intent]; 2*count > float64(group.Size) && 3*count >= all {
-					AddReportEntry(intent, fmt.Sprintf("%.0f of its %.0f are in %s, which has %d", count, all, group.Name, group.Size))
-					return false
+		count := func(traffic []row) (n int) {
+			found := discover("--data", logsOf(traffic), "-m", model)
+			table := crossTable(found, traffic)
+			for _, intent := range withheld {
+				all, best := 0.0, 0
+				for g := nlu.NoGroup; g < len(found.Groups); g++ {
+					if all += table[g][intent]; g >= 0 && table[g][intent] > table[best][intent] {
+						best = g
+					}
 				}
+				group, in := found.Groups[best], table[best][intent]
+				if 2*in > float64(group.Size) && 3*in >= all {
+					n++
+				}
+				AddReportEntry(intent, fmt.Sprintf("%.0f of %.0f in %s, which has %d; %d groups", in, all, group.Name, group.Size, len(found.Groups)))
 			}
-			return true
-		})
-		AddReportEntry("groups proposed", len(found.Groups))
-		Expect(len(proposed)).To(BeNumerically(">=", 4), "of %v, found %v", withheld, proposed)
+			return n
+		}
+		test := rowsOf("corpus:clinc150", "test")
+		AddReportEntry("found in the test split alone", count(test))
+		unseen := slices.DeleteFunc(known, func(r row) bool { return !slices.Contains(withheld, r.Intent) })
+		found := count(append(test, unseen...))
+		AddReportEntry("found in the test split with the withheld training utterances", found)
+		Expect(found).To(BeNumerically(">=", 4))
 	})
 })

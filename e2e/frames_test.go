@@ -85,6 +85,11 @@ var _ = Describe("frames", func() {
 		Expect(rowsOf(filepath.Dir(output), "all")).To(HaveLen(128))
 	})
 
+	It("keeps out what is renamed to the fallback", func() {
+		rename("bus", nlu.Fallback)
+		Expect(decode[labelling](label().ok().stdout).Unsure).To(And(HaveLen(64), HaveEach(HaveField("Text", ContainSubstring("bus")))))
+	})
+
 	It("lists first the doubts that come most, and then others than their like", func() {
 		logs = write("more.txt", read(logs)+"xylophone\n"+templated(cities[:3], "refund my order 1 2")+
 			templated(cities[:2], "lost password 1 2")+strings.Repeat("human agent\n", 50))

@@ -46,7 +46,7 @@ func (h *Host) Label(ctx context.Context, framesPath string, data *nlu.Dataset, 
 	}
 	labels := &Labels{Unsure: []Doubt{}}
 	for _, intent := range file.Intents {
-		if !slices.Contains(labels.Intents, intent.Name) {
+		if intent.Name != nlu.Fallback && !slices.Contains(labels.Intents, intent.Name) {
 			labels.Intents = append(labels.Intents, intent.Name)
 		}
 	}
