@@ -106,8 +106,8 @@ func nameATISSlots(f *frames.File) {
 	})
 }
 
-// atisF1 scores a model on origins, destinations, day names and periods of the day, by exact span.
-func atisF1(model string, test []row) float64 {
+// framesF1 scores a model on origins, destinations, day names and periods of the day, by exact span.
+func framesF1(model string, test []row) float64 {
 	GinkgoHelper()
 	spans := func(entities []entity) (set []string) {
 		for _, e := range entities {
@@ -174,9 +174,9 @@ var _ = Describe("frames on public corpora", func() {
 		run("discover", "--data", logs, "--frames", draft)
 		editFrames(draft, nameATISSlots)
 		run("label", "--frames", draft, "--data", logs, "-o", labelled)
-		direct := atisF1(train("-c", "builtin:frames", "--set", "taggers.frames.file="+draft), test)
+		direct := framesF1(train("-c", "builtin:frames", "--set", "taggers.frames.file="+draft), test)
 		AddReportEntry("ATIS test F1 of the frames", direct)
-		trained := atisF1(train("--data", labelled), test)
+		trained := framesF1(train("--data", labelled), test)
 		AddReportEntry("ATIS test F1 of a model trained on their labels", trained)
 		Expect([]float64{direct, trained}).To(HaveEach(BeNumerically(">=", 0.92)))
 	})

@@ -39,7 +39,8 @@ func (a *app) labelCommand() *cobra.Command {
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx := cmd.Context()
-		if format, err := dataset.FormatOf(output); err == nil && format != dataset.RasaYAML {
+		// This also rules out a device, beside which the unsure ones could not go.
+		if format, _ := dataset.FormatOf(output); format != dataset.RasaYAML {
 			return usageError("label writes Rasa YAML, so name a .yml file; `nluhost data convert` makes other formats of it")
 		}
 		for _, path := range []string{output, host.UnsurePath(output)} {

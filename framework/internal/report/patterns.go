@@ -71,7 +71,9 @@ func Groups(found *nlu.Discovery, utterances int) []GroupShare {
 	for k, g := range found.Groups {
 		groups[k], grouped = GroupShare{g, float64(g.Size) / float64(max(1, utterances))}, grouped+g.Size
 	}
-	sameSize := func(g nlu.Group, p nlu.Pattern) bool { return g.Size == int(math.Round(p.Share*float64(grouped))) }
+	sameSize := func(g nlu.Group, p nlu.Pattern) bool {
+		return g.Size == int(math.Round(p.Share*float64(grouped))) && (g.Words == nil || slices.Equal(g.Words, p.TopWords))
+	}
 	if n := len(found.Polytopes); n > 0 && slices.EqualFunc(found.Groups, found.Polytopes[n-1].Vertices, sameSize) {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
@@ -100,11 +101,16 @@ func name(words []word) string {
 		best = best[:2]
 	}
 	slices.SortStableFunc(best, func(a, b word) int { return cmp.Compare(a.place, b.place) })
-	texts := make([]string, len(best))
-	for i, w := range best {
-		texts[i] = w.text
+	joined := ""
+	for _, w := range best {
+		// Pairs of characters that overlap are one phrase.
+		if _, size := utf8.DecodeRuneInString(w.text); lexicon.IsUnspaced(w.text) && strings.HasSuffix(joined, w.text[:size]) {
+			joined += w.text[size:]
+		} else {
+			joined += " " + w.text
+		}
 	}
-	return lexicon.Identifier(texts...)
+	return lexicon.Identifier(joined)
 }
 
 // typical picks short utterances that are full of the group's keys. A key that has been shown is
