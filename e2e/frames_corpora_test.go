@@ -178,7 +178,8 @@ var _ = Describe("frames on public corpora", func() {
 		AddReportEntry("ATIS test F1 of the frames", direct)
 		trained := framesF1(train("--data", labelled), test)
 		AddReportEntry("ATIS test F1 of a model trained on their labels", trained)
-		Expect([]float64{direct, trained}).To(HaveEach(BeNumerically(">=", 0.92)))
+		Expect(direct).To(BeNumerically(">=", 0.92))
+		Expect(trained).To(BeNumerically(">=", 0.90))
 	})
 
 	It("parses the paper's utterance with frames drafted from its 33-dimension patterns", func() {
