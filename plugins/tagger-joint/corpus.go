@@ -110,7 +110,7 @@ func (c *corpus) gatherValues() {
 				text.WriteString(it.text + " ")
 			}
 			for _, intent := range []int32{e.intent, -1} {
-				if v := (value{[2]int32{c.kinds[s.label], intent}, text.String()}); !seen[v] || x("dups", 0) > 0 {
+				if v := (value{[2]int32{c.kinds[s.label], intent}, text.String()}); !seen[v] {
 					seen[v], c.values[v.pool] = true, append(c.values[v.pool], e.items[s.start:s.end])
 				}
 			}

@@ -8,8 +8,13 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/nn"
 )
 
-// bound limits a score, so that products of three exponentials fit in a float32.
-const bound = 25
+const (
+	// bound limits a score, so that products of three exponentials fit in a float32.
+	bound = 25
+	// Training pays restraint/2 times the square of what a score has beyond ample. Without that, scores
+	// on small data grow past the bound, where their gradient is wrong, and the network falls apart.
+	ample, restraint = 6, 0.01
+)
 
 // lattice is a conditional random field over the ways to cut an utterance into slots. A token has
 // three scores for each label: for opening a slot, for lying in one and for closing one. A slot's score
@@ -136,11 +141,9 @@ type slotLoss struct {
 	// slots counts items from the start of the batch.
 	slots  []stretch
 	weight float32
-	// margin is taken off the right scores and added to the others, so that they have to win clearly.
-	margin float32
 
-	lattice          lattice
-	handicapped, use nn.Matrix
+	lattice     lattice
+	use, excess nn.Matrix
 }
 
 // eachScore visits the place of every score that the right slots use.
@@ -156,15 +159,10 @@ func (s *slotLoss) eachScore(cols int, visit func(at int)) {
 }
 
 func (s *slotLoss) Forward(out *nn.Matrix, in ...*nn.Matrix) {
-	scores := &s.handicapped
-	scores.Resize(in[0].Rows, in[0].Cols)
+	scores := in[0]
 	s.use.Resize(scores.Rows, scores.Cols)
-	kernel.Affine(scores.Data, in[0].Data, 1, s.margin)
-	loss, off := 0.0, s.margin*float32(1+x("mneg", 1))
-	s.eachScore(scores.Cols, func(at int) {
-		scores.Data[at] -= off
-		loss -= float64(scores.Data[at])
-	})
+	loss := 0.0
+	s.eachScore(scores.Cols, func(at int) { loss -= float64(scores.Data[at]) })
 	for start, end := range s.sentences {
 		use := s.use.RowRange(start, end)
 		s.lattice.forward(scores.RowRange(start, end))
@@ -173,6 +171,11 @@ func (s *slotLoss) Forward(out *nn.Matrix, in ...*nn.Matrix) {
 			loss += math.Log(float64(growth))
 		}
 	}
+	s.excess.Resize(scores.Rows, scores.Cols)
+	kernel.Clamp(s.excess.Data, scores.Data, ample)
+	kernel.Axpy(s.excess.Data, scores.Data, -1)
+	loss += restraint / 2 * float64(kernel.Dot(s.excess.Data, s.excess.Data))
+	kernel.Axpy(s.use.Data, s.excess.Data, -restraint)
 	out.Resize(1, 1)
 	out.Data[0] = s.weight * float32(loss)
 }

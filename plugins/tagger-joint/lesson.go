@@ -6,6 +6,15 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/nn"
 )
 
+const (
+	intentWeight, smoothing = 2, 0.05
+	// These are chances. A word's spelling is hidden only along with the word.
+	hideWord, hideRareWord, hideSpelling = 0.07, 0.7, 0.3
+	hideLooks, hideFeatures, hideHints   = 0.5, 0.15, 0.2
+	// borrow is how often a slot's new value may come from any intent.
+	borrow = 0.3
+)
+
 // lesson is one part's copy of the network in training. It never shows an example quite the same way
 // twice, so that the network learns from context and spelling and not only the names that it has seen.
 type lesson struct {
@@ -21,11 +30,10 @@ type lesson struct {
 	shown example
 }
 
-func (t *tagger) newLesson(m *model, c *corpus, scorer *factored, rng *rand.Rand) *lesson {
+func (t *tagger) newLesson(m *model, n *network, c *corpus, scorer *factored, rng *rand.Rand) *lesson {
 	l := &lesson{options: t, corpus: c, rng: rng, scorer: factored{parts: scorer.parts, bias: scorer.bias, sums: scorer.sums}}
-	l.init(m)
-	l.intentLoss.Smoothing = float32(x("smooth", 0.05))
-	l.slotLoss.layout, l.slotLoss.margin = &l.layout, float32(x("margin", 0))
+	l.init(m, n)
+	l.intentLoss.Smoothing, l.slotLoss.layout = smoothing, &l.layout
 	return l
 }
 
@@ -33,9 +41,6 @@ func (t *tagger) newLesson(m *model, c *corpus, scorer *factored, rng *rand.Rand
 func (l *lesson) Build(g *nn.Graph) (losses []nn.Node) {
 	l.apply = g.Apply
 	l.drop = func(x nn.Node, multiple float64) nn.Node {
-		if multiple == 0 {
-			return x
-		}
 		return g.Apply(nn.NewDropout(multiple*l.options.Dropout, l.rng), x)
 	}
 	alone, inContext := l.encode()
@@ -55,7 +60,7 @@ func (l *lesson) Build(g *nn.Graph) (losses []nn.Node) {
 // Feed implements nn.Net.
 func (l *lesson) Feed(examples []int, weight float32) {
 	l.reset()
-	l.intentLoss.Targets, l.intentLoss.Weight = l.intentLoss.Targets[:0], float32(x("iw", 1))*weight
+	l.intentLoss.Targets, l.intentLoss.Weight = l.intentLoss.Targets[:0], intentWeight*weight
 	l.slotLoss.slots, l.slotLoss.weight = l.slotLoss.slots[:0], weight
 	for _, i := range examples {
 		l.vary(&l.corpus.examples[i])
@@ -70,22 +75,31 @@ func (l *lesson) Feed(examples []int, weight float32) {
 
 func (l *lesson) chance(p float64) bool { return l.rng.Float64() < p }
 
-// vary copies an example into shown, with some of its slots' values swapped for others of their kind.
+// value draws a value that a slot with this label could have.
+func (l *lesson) value(label, intent int32) []item {
+	if l.chance(borrow) {
+		intent = -1
+	}
+	values := l.corpus.values[[2]int32{l.corpus.kinds[label], intent}]
+	return values[l.rng.IntN(len(values))]
+}
+
+// vary copies an example into shown. Some slots get another value of their kind, and some the end of one.
 func (l *lesson) vary(e *example) {
 	items, slots, at := l.shown.items[:0], l.shown.slots[:0], int32(0)
 	for _, s := range e.slots {
 		items = append(items, e.items[at:s.start]...)
 		own, start := e.items[s.start:s.end], len(items)
-		value := own
 		if l.chance(l.options.Swap) {
-			pool := [2]int32{l.corpus.kinds[s.label], e.intent}
-			if l.chance(x("global", 0.5)) {
-				pool[1] = -1
-			}
-			values := l.corpus.values[pool]
-			value = values[l.rng.IntN(len(values))]
+			items = append(items, l.value(s.label, e.intent)...)
+		} else {
+			items = append(items, own...)
 		}
-		items = append(items, value...)
+		if n := len(items) - start; n > 1 && l.chance(l.options.Swap/2) {
+			if other := l.value(s.label, e.intent); len(other) > 1 {
+				items = append(items[:start+1+l.rng.IntN(n-1)], other[1+l.rng.IntN(len(other)-1):]...)
+			}
+		}
 		// What lies around the slot stays as it was.
 		const before = afterMark | glued
 		first, last := &items[start], &items[len(items)-1]
@@ -100,24 +114,21 @@ func (l *lesson) vary(e *example) {
 func (l *lesson) show() {
 	var hidden look
 	for _, some := range []look{caseLooks, markLooks} {
-		if l.chance(0.5) {
+		if l.chance(hideLooks) {
 			hidden |= some
 		}
 	}
 	v := l.corpus.vocabulary
-	wd, wf, gd, fd := x("wd", 0.05), x("wf", 0.7), x("gd", 0), x("fd", 0.15)
 	for _, it := range l.shown.items {
 		// The rarer a word, the more it is like those that training never saw.
-		if l.chance(wd + wf/float64(1+v.counts[it.word])) {
-			if l.items.add(unknown); !l.chance(gd) {
-				l.addGrams(v.grams[it.word])
-			}
-		} else {
+		if !l.chance(hideWord + hideRareWord/float64(1+v.counts[it.word])) {
 			l.items.add(it.word)
+			l.addGrams(v.grams[it.word])
+		} else if l.items.add(unknown); !l.chance(hideSpelling) {
 			l.addGrams(v.grams[it.word])
 		}
 		it.look &^= hidden
-		if features := l.endItem(it, l.corpus.batch); len(features) > 0 && l.chance(fd) {
+		if features := l.endItem(it, l.corpus.batch); len(features) > 0 && l.chance(hideFeatures) {
 			clear(features)
 		}
 	}
@@ -130,7 +141,7 @@ func (l *lesson) show() {
 		}
 		return -1
 	})
-	if l.chance(x("hd", 0.2)) {
+	if l.chance(hideHints) {
 		l.items.extra = l.items.extra[:from]
 	}
 }

@@ -77,12 +77,11 @@ type lexicon struct {
 func eachGram(word string, visit func(gram string)) {
 	text := "<" + word[:min(len(word), longestSpelling)] + ">"
 	// starts holds where the last characters began, latest first.
-	starts, seen := [5]int{}, 0
-	lo, hi := int(x("glo", 3)), int(x("ghi", 4))
+	starts, seen := [4]int{}, 0
 	for i := 0; i < len(text); seen++ {
 		_, size := utf8.DecodeRuneInString(text[i:])
-		starts, i = [5]int{i, starts[0], starts[1], starts[2], starts[3]}, i+size
-		for n := lo - 1; n <= min(seen, hi-1); n++ {
+		starts, i = [4]int{i, starts[0], starts[1], starts[2]}, i+size
+		for n := 2; n <= min(seen, 3); n++ {
 			visit(text[starts[n]:i])
 		}
 	}

@@ -9,8 +9,14 @@ import (
 // edge stands for the word before the first and after the last.
 const edge = -1
 
-// weightUnit is the step of a stored weight.
-const weightUnit = 1.0 / 4096
+const (
+	// weightUnit is the step of a stored weight.
+	weightUnit = 1.0 / 4096
+	// A word's grams together, and a run, count for this much beside a word as rare.
+	gramShare, runShare = 1.2, 0.7
+	// rarityPower is under 1 because the small words of a request say more than those of a document.
+	rarityPower = 0.8
+)
 
 // linear scores intents by the words of an utterance, their grams, and runs of words. Its score for
 // an intent is evidence: about 1 for a training example of it, and 0 for a text that shares nothing.
@@ -70,7 +76,6 @@ func eachRun(items []item, visit func(k key, size int)) {
 // the utterance's vector. What is unknown adds to that length, and so thins the evidence.
 func (m *model) eachTerm(items []item, visit func(term int32, value float32)) float32 {
 	rarity := m.linear.rarity
-	gramShare, runShare, unkRun := float32(x("gram", 1.5)), float32(x("run", 0.6)), float32(x("unkrun", 1))
 	var squares float32
 	for i := range items {
 		value := rarity[items[i].word]
@@ -78,7 +83,7 @@ func (m *model) eachTerm(items []item, visit func(term int32, value float32)) fl
 		visit(items[i].word, value)
 	}
 	eachRun(items, func(k key, size int) {
-		value := runShare * rarity[unknown] * unkRun
+		value := runShare * rarity[unknown]
 		if run, ok := m.linear.runs.get(string(k[:size])); ok {
 			term := int32(m.Words+m.Grams) + run
 			value = runShare * rarity[term]
@@ -96,7 +101,7 @@ func (m *model) eachGramTerm(grams []int32, unseen int, visit func(term int32, v
 	for _, gram := range grams {
 		squares += rarity[m.Words+int(gram)] * rarity[m.Words+int(gram)]
 	}
-	scale := float32(x("gram", 1.5)) / float32(math.Sqrt(float64(squares)))
+	scale := gramShare / float32(math.Sqrt(float64(squares)))
 	for _, gram := range grams {
 		visit(int32(m.Words)+gram, scale*rarity[m.Words+int(gram)])
 	}
@@ -124,7 +129,7 @@ func (m *model) learnTerms(examples []example, v *vocabulary) (err error) {
 	}
 	uses[unknown] = 1
 	for _, n := range uses {
-		m.linear.rarity = append(m.linear.rarity, float32(math.Pow(1+math.Log(float64(1+len(examples))/float64(1+min(n, len(examples)))), x("idf", 1))))
+		m.linear.rarity = append(m.linear.rarity, float32(math.Pow(1+math.Log(float64(1+len(examples))/float64(1+min(n, len(examples)))), rarityPower)))
 	}
 	m.linear.runs, err = numbered(runs)
 	return err

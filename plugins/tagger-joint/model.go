@@ -39,9 +39,9 @@ type featureBlock struct {
 
 type model struct {
 	header
-	network
-	phrases *phrases
-	linear  linear
+	networks []network
+	phrases  *phrases
+	linear   linear
 	// workers holds the scratch space of tagging.
 	workers sync.Pool
 }
@@ -53,7 +53,9 @@ func (m *model) blocks() []*[]byte {
 
 func (m *model) save() ([]byte, error) {
 	matrices := []nn.Matrix{kernel.View(m.linear.rarity, 1, len(m.linear.rarity))}
-	m.weights(func(p **nn.Param, _, _ int) { matrices = append(matrices, (*p).Matrix) })
+	for i := range m.networks {
+		m.weights(&m.networks[i], func(p **nn.Param, _, _ int) { matrices = append(matrices, (*p).Matrix) })
+	}
 	weights, err := nn.Save(format, nil, matrices...)
 	if err != nil {
 		return nil, err
@@ -95,14 +97,17 @@ func load(stored []byte) (*model, error) {
 		return nil, err
 	}
 	m.linear.rarity = r.Matrix(1, m.terms()).Data
-	m.weights(func(p **nn.Param, rows, cols int) { *p = r.Param(rows, cols) })
+	m.networks = make([]network, m.Networks)
+	for i := range m.networks {
+		m.weights(&m.networks[i], func(p **nn.Param, rows, cols int) { *p = r.Param(rows, cols) })
+	}
 	return m, cmp.Or(r.Close(), m.words.open(m.Words), m.grams.open(m.Grams), m.shortened.open(m.Words),
 		m.phrases.steps.open(len(m.phrases.records)/recordSize), m.linear.runs.open(m.Runs))
 }
 
 // sound checks every number that is used as a size or an index, against the size of the whole state.
 func (m *model) sound(size int) bool {
-	sizes := []int{m.Words - 1, m.Grams - m.Shared, m.Shared, m.Runs, m.Kinds, m.Embedding - 2, m.Hidden - 2, m.Layers}
+	sizes := []int{m.Words - 1, m.Grams - m.Shared, m.Shared, m.Runs, m.Kinds, m.Embedding - 2, m.Hidden - 2, m.Layers, m.Networks - 1}
 	for _, block := range m.Features {
 		sizes = append(sizes, block.Width)
 	}
@@ -113,5 +118,5 @@ func (m *model) sound(size int) bool {
 			}
 		}
 	}
-	return slices.Min(sizes) >= 0 && slices.Max(sizes) <= size && m.Layers <= 8 && m.linear.sound(m.terms(), len(m.Intents))
+	return slices.Min(sizes) >= 0 && slices.Max(sizes) <= size && m.Layers <= 8 && m.Networks <= 16 && m.linear.sound(m.terms(), len(m.Intents))
 }

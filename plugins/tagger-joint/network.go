@@ -23,7 +23,7 @@ func (m *model) lookRow() int32 { return m.gramRow() + int32(m.Shared) }
 func (m *model) hintRow() int32 { return m.lookRow() + looks }
 
 // weights visits every matrix of the network with its shape, in the order in which they are stored.
-func (m *model) weights(visit func(p **nn.Param, rows, cols int)) {
+func (m *model) weights(n *network, visit func(p **nn.Param, rows, cols int)) {
 	linear := func(l *nn.Linear, in, out int) {
 		visit(&l.W, in, out)
 		visit(&l.B, 1, out)
@@ -32,24 +32,25 @@ func (m *model) weights(visit func(p **nn.Param, rows, cols int)) {
 	for _, block := range m.Features {
 		features += block.Width
 	}
-	visit(&m.table, int(m.hintRow())+hintsPerKind*m.Kinds, m.Embedding)
-	visit(&m.features, features, m.Embedding)
-	linear(&m.window, 3*m.Embedding, m.Hidden)
-	m.gates = sized(m.gates, m.Layers)
-	for i := range m.gates {
-		linear(&m.gates[i], m.Hidden, 2*m.Hidden)
+	visit(&n.table, int(m.hintRow())+hintsPerKind*m.Kinds, m.Embedding)
+	visit(&n.features, features, m.Embedding)
+	linear(&n.window, 3*m.Embedding, m.Hidden)
+	n.gates = sized(n.gates, m.Layers)
+	for i := range n.gates {
+		linear(&n.gates[i], m.Hidden, 2*m.Hidden)
 	}
-	linear(&m.intents, m.Hidden+2*m.Embedding, intents)
-	linear(&m.hidden, m.Hidden, m.Hidden)
-	visit(&m.steer.W, intents, m.Hidden)
-	visit(&m.mask.W, intents, scores)
-	linear(&m.slots, m.Hidden, scores)
+	linear(&n.intents, m.Hidden+2*m.Embedding, intents)
+	linear(&n.hidden, m.Hidden, m.Hidden)
+	visit(&n.steer.W, intents, m.Hidden)
+	visit(&n.mask.W, intents, scores)
+	linear(&n.slots, m.Hidden, scores)
 }
 
 // pass is the network on one batch. Its nodes are gorgonia's in training and plain matrices in
 // tagging, so that the layers are put together once for both.
 type pass[Node any] struct {
 	*model
+	*network
 	apply func(nn.Layer, ...Node) Node
 	// drop hides values, at this multiple of the dropout rate.
 	drop func(x Node, multiple float64) Node
@@ -60,12 +61,18 @@ type pass[Node any] struct {
 	sweeps []sweep
 }
 
-func (p *pass[Node]) init(m *model) {
-	p.model, p.items.table, p.extras.weights = m, m.table, m.features
+func (p *pass[Node]) init(m *model, n *network) {
+	p.model = m
+	p.use(n)
 	p.sweeps = make([]sweep, m.Layers)
 	for i := range p.sweeps {
 		p.sweeps[i].layout = &p.layout
 	}
+}
+
+// use makes the layers run with a network's weights.
+func (p *pass[Node]) use(n *network) {
+	p.network, p.items.table, p.extras.weights = n, n.table, n.features
 }
 
 // encode gives each item its vector alone and its vector in context.
@@ -74,16 +81,16 @@ func (p *pass[Node]) encode() (alone, inContext Node) {
 	if len(p.Features) > 0 {
 		alone = p.apply(&p.extras, alone)
 	}
-	alone = p.drop(alone, x("d0", 1))
+	alone = p.drop(alone, 1)
 	h := p.apply(nn.Relu{}, p.apply(p.window, p.apply(neighbours{layout: &p.layout}, alone)))
 	for i, gates := range p.gates {
-		h = p.apply(&p.sweeps[i], h, p.apply(gates, p.drop(h, x("d1", 1))))
+		h = p.apply(&p.sweeps[i], h, p.apply(gates, p.drop(h, 1)))
 	}
 	return alone, h
 }
 
 func (p *pass[Node]) intentScores(alone, inContext Node) Node {
-	return p.apply(p.intents, p.drop(p.apply(summary{layout: &p.layout}, inContext, alone), x("d2", 1)))
+	return p.apply(p.intents, p.drop(p.apply(summary{layout: &p.layout}, inContext, alone), 2))
 }
 
 // slotScores scores every item for every label. Beliefs is unused in a model without intents.
@@ -94,8 +101,8 @@ func (p *pass[Node]) slotScores(inContext, beliefs Node, scorer nn.Layer) Node {
 		}
 		return p.apply(spread{layout: &p.layout}, x, p.apply(by, beliefs))
 	}
-	h := p.apply(nn.Relu{}, told(p.apply(p.hidden, p.drop(inContext, x("d3", 1))), p.steer))
-	return told(p.apply(scorer, p.drop(h, x("d4", 0.5))), p.mask)
+	h := p.apply(nn.Relu{}, told(p.apply(p.hidden, p.drop(inContext, 1)), p.steer))
+	return told(p.apply(scorer, p.drop(h, 0.5)), p.mask)
 }
 
 func (p *pass[Node]) reset() {

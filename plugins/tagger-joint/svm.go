@@ -16,6 +16,10 @@ const (
 	folds      = 10
 	// enoughHeldOut is how many held-out examples settle the scope.
 	enoughHeldOut = 600
+	passes        = 4
+	// softness is 1/2C. Evidence up to slack for a wrong intent is free, which keeps the weights sparse.
+	softness, slack = 0.25, 0.1
+	leastWeight     = 0.015
 )
 
 // term is an entry of a sparse vector.
@@ -101,12 +105,12 @@ func (s *svm) fit(ctx context.Context) error {
 				kernel.Affine(s.step, s.duals.Row(i), -1, 0)
 				s.move(i)
 			}
-			s.solve(ctx, from, to, int(x("p1", 4)))
+			s.solve(ctx, from, to)
 			for i := from; i < to; i++ {
 				copy(heldOut.Row(i)[s.first:], s.score(i))
 			}
 		}
-		if s.solve(ctx, 0, 0, int(x("p2", 5))); ctx.Err() != nil {
+		if s.solve(ctx, 0, 0); ctx.Err() != nil {
 			return ctx.Err()
 		}
 		s.store(rows)
@@ -135,8 +139,7 @@ func (s *svm) move(i int) {
 }
 
 // solve makes passes over the samples, but for those from skipFrom up to skipTo.
-func (s *svm) solve(ctx context.Context, skipFrom, skipTo, passes int) {
-	softness, slack := float32(x("soft", 0.25)), float32(x("slack", 0.05))
+func (s *svm) solve(ctx context.Context, skipFrom, skipTo int) {
 	for pass := 0; pass < passes && ctx.Err() == nil; pass++ {
 		for _, i := range s.rng.Perm(len(s.samples)) {
 			if skipFrom <= i && i < skipTo {
@@ -157,7 +160,6 @@ func (s *svm) solve(ctx context.Context, skipFrom, skipTo, passes int) {
 
 // store appends the block's weights to each term's row.
 func (s *svm) store(rows [][]byte) {
-	least := x("prune", 0.004)
 	// Words come first, so they take in their grams' weights before anything is left out.
 	for number := range rows {
 		row := s.weights.Row(number)
@@ -167,7 +169,7 @@ func (s *svm) store(rows [][]byte) {
 			}
 		}
 		for c, weight := range row {
-			if math.Abs(float64(weight)) >= least {
+			if math.Abs(float64(weight)) >= leastWeight {
 				units := int16(max(-math.MaxInt16, min(math.MaxInt16, math.Round(float64(weight/weightUnit)))))
 				rows[number] = binary.LittleEndian.AppendUint32(rows[number], uint32(s.first+c)|uint32(uint16(units))<<16)
 			}

@@ -18,6 +18,8 @@ const (
 	surelyNone = 0.95
 	// barred is the score of an intent that is not allowed.
 	barred = -1e9
+	// typoShare is how far an unknown word counts as the known one that it nearly is.
+	typoShare = 0.6
 )
 
 // worker tags utterances a chunk at a time, and keeps its memory from call to call.
@@ -41,7 +43,7 @@ func (m *model) worker() *worker {
 		return w
 	}
 	w := &worker{}
-	w.init(m)
+	w.init(m, &m.networks[0])
 	w.drop = func(x *nn.Matrix, _ float64) *nn.Matrix { return x }
 	w.apply = func(layer nn.Layer, in ...*nn.Matrix) *nn.Matrix {
 		if _, inPlace := layer.(nn.Relu); inPlace {
@@ -117,26 +119,29 @@ func (w *worker) add(u *sdk.Utterance, batch *sdk.Batch) {
 func (w *worker) addUnknown(word string, evidence []float32) {
 	var unseen int
 	w.spelling, unseen = w.appendGrams(w.spelling[:0], word)
-	weight, near := w.linear.rarity[unknown], w.nearest(word)
-	if near != unknown {
-		share := float32(x("nearshare", 0.6))
-		w.linear.add(evidence, near, share*w.linear.rarity[near])
-		weight *= 1 - share
+	w.items.add(unknown)
+	w.addGrams(w.spelling)
+	if len(evidence) == 0 {
+		return
 	}
-	if near != unknown && x("nearnet", 0) > 0 {
-		w.items.add(near)
-	} else {
-		w.items.add(unknown)
-		w.addGrams(w.spelling)
+	// Only the intent goes by a guess at a typo: to the slots, a new name must look new.
+	weight := w.linear.rarity[unknown]
+	if near := w.nearest(word); near != unknown {
+		w.linear.add(evidence, near, typoShare*w.linear.rarity[near])
+		weight *= 1 - typoShare
 	}
 	w.eachGramTerm(w.spelling, unseen, func(term int32, value float32) { w.linear.add(evidence, term, weight*value) })
 }
 
 func (w *worker) answer(batch *sdk.Batch, answers []sdk.Answer) {
-	alone, inContext := w.encode()
+	var alone, inContext [16]*nn.Matrix
+	for i := range w.networks {
+		w.use(&w.networks[i])
+		alone[i], inContext[i] = w.encode()
+	}
 	var beliefs *nn.Matrix
 	if len(w.Intents) > 0 {
-		beliefs = w.intentScores(alone, inContext)
+		beliefs = w.mean(func(i int) *nn.Matrix { return w.intentScores(alone[i], inContext[i]) })
 		for row, i := range w.chunk {
 			w.rank(&answers[i], beliefs.Row(row), w.evidence.Row(row), batch.Utterances[i].Context.Intents)
 		}
@@ -144,7 +149,7 @@ func (w *worker) answer(batch *sdk.Batch, answers []sdk.Answer) {
 	if len(w.Labels) == 0 {
 		return
 	}
-	scores, row := w.slotScores(inContext, beliefs, w.slots), 0
+	scores, row := w.mean(func(i int) *nn.Matrix { return w.slotScores(inContext[i], beliefs, w.slots) }), 0
 	for start, end := range w.layout.sentences {
 		if i := w.chunk[row]; answers[i].None < surelyNone {
 			answers[i].Spans = w.spans(&batch.Utterances[i], w.read[start:end], scores.RowRange(start, end))
@@ -153,10 +158,23 @@ func (w *worker) answer(batch *sdk.Batch, answers []sdk.Answer) {
 	}
 }
 
+// mean averages what each network gives.
+func (w *worker) mean(scores func(network int) *nn.Matrix) (sum *nn.Matrix) {
+	for i := range w.networks {
+		if w.use(&w.networks[i]); i == 0 {
+			sum = scores(i)
+		} else {
+			kernel.Add(sum.Data, scores(i).Data)
+		}
+	}
+	kernel.Affine(sum.Data, sum.Data, 1/float32(len(w.networks)), 0)
+	return sum
+}
+
 // rank joins the network's scores with the linear model's evidence, and leaves probabilities in scores.
 func (w *worker) rank(a *sdk.Answer, scores, evidence []float32, allowed []string) {
-	kernel.Affine(scores, scores, float32(x("wn", 0.5)), 0)
-	kernel.Axpy(scores, evidence, float32(x("wl", 0.6))*w.Scope.Sharpness)
+	kernel.Affine(scores, scores, float32(x("wn", 0.7)), 0)
+	kernel.Axpy(scores, evidence, float32(x("wl", 0.5))*w.Scope.Sharpness)
 	// w.ranking holds the best so far, best first; of equals, the earlier name stays ahead.
 	w.ranking = w.ranking[:0]
 	for intent, score := range scores {
@@ -193,14 +211,12 @@ func (w *worker) spans(u *sdk.Utterance, items []item, scores nn.Matrix) []nlu.S
 	spans := make([]nlu.Span, 0, len(w.stretches))
 	for _, s := range w.stretches {
 		first, last := int(items[s.start].token)-u.First, int(items[s.end-1].token)-u.First
-		if text := ending(u.Tokens, last); text != "" && isMark(items[s.end-1].text) == false {
-			if _, belongs := slices.BinarySearch(w.Endings, text); belongs {
-				last++
-			}
+		if _, belongs := slices.BinarySearch(w.Endings, ending(u.Tokens, last)); belongs && last+1 < len(u.Tokens) {
+			last++
 		}
-		if c := w.lattice.chance(s); c >= x("minconf", 0) {
-			spans = append(spans, nlu.Span{Label: w.Labels[s.label], Start: u.Tokens[first].Start, End: u.Tokens[last].End, Confidence: c})
-		}
+		spans = append(spans, nlu.Span{
+			Label: w.Labels[s.label], Start: u.Tokens[first].Start, End: u.Tokens[last].End, Confidence: w.lattice.chance(s),
+		})
 	}
 	return spans
 }

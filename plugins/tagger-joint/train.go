@@ -14,6 +14,12 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/nn"
 )
 
+const (
+	decay = 0.01
+	// featureLength is the usual length, once scaled, of a featurizer's vector that is not empty.
+	featureLength = 2
+)
+
 // Train implements sdk.Tagger.
 func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, error) {
 	m := &model{header: header{shape: t.shape, Endings: learnEndings(data.Utterances), Features: featureBlocks(&data.Batch)}}
@@ -32,7 +38,14 @@ func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return m.fitLinear(ctx, c, data.Seed) })
-	group.Go(func() error { return t.fitNetwork(ctx, m, c, data.Job) })
+	m.networks = make([]network, m.Networks)
+	for i := range m.networks {
+		job := data.Job
+		if job.Seed += uint64(i) << 32; i > 0 {
+			job.Reporter = nil
+		}
+		group.Go(func() error { return t.fitNetwork(ctx, m, &m.networks[i], c, job) })
+	}
 	if err := group.Wait(); err != nil {
 		return sdk.Trained{}, err
 	}
@@ -50,7 +63,7 @@ func featureBlocks(batch *sdk.Batch) []featureBlock {
 				squares, rows = squares+float64(square), rows+1
 			}
 		}
-		blocks = append(blocks, featureBlock{f.Width, float32(x("fscale", 2) * math.Sqrt(rows/max(squares, 1e-30)))})
+		blocks = append(blocks, featureBlock{f.Width, float32(featureLength * math.Sqrt(rows/max(squares, 1e-30)))})
 	}
 	return blocks
 }
@@ -67,48 +80,48 @@ func (m *model) fitLinear(ctx context.Context, c *corpus, seed uint64) error {
 func (t *tagger) plan(examples int) nn.Plan {
 	root := math.Sqrt(float64(examples))
 	return nn.Plan{
-		Examples: examples, Rate: t.Rate, Beta2: x("beta2", 0.99),
-		Epochs: cmp.Or(t.Epochs, int(min(max(x("ek", 1600)/root, 6), 150))),
-		Batch:  cmp.Or(t.Batch, int(min(max(root*x("bk", 0.5), 8), 64))),
+		Examples: examples, Rate: t.Rate, Beta2: 0.99, Serial: t.Networks > 1,
+		Epochs: cmp.Or(t.Epochs, int(min(max(x("ek", 900)/root, 6), 150))),
+		Batch:  cmp.Or(t.Batch, int(min(max(root/2, 8), 64))),
 	}
 }
 
-func (t *tagger) fitNetwork(ctx context.Context, m *model, c *corpus, job sdk.Job) error {
+func (t *tagger) fitNetwork(ctx context.Context, m *model, n *network, c *corpus, job sdk.Job) error {
 	rng := rand.New(rand.NewPCG(job.Seed, 0))
-	m.weights(func(p **nn.Param, rows, cols int) {
-		deviation := x("init", 1) / math.Sqrt(3*float64(rows))
-		if p == &m.table {
-			deviation = x("einit", 0.05)
+	m.weights(n, func(p **nn.Param, rows, cols int) {
+		deviation := 1 / math.Sqrt(3*float64(rows))
+		if p == &n.table {
+			deviation = 0.07
 		} else if rows <= 1 {
 			deviation = 0
 		}
 		*p = nn.NewParam(rows, cols, deviation, rng)
-		(*p).Decay = float32(x("decay", 0.01))
+		(*p).Decay = decay
 	})
-	m.table.Sparse, m.table.Rate, m.table.Decay = true, float32(x("erate", 1)), float32(x("edecay", 0))
+	n.table.Sparse, n.table.Decay = true, 0
 	// What training never shows, such as capitals in lower-case data, must have no effect.
-	clear(m.table.Data[int(m.lookRow())*m.Embedding:])
-	clear(m.features.Data)
-	clear(m.mask.W.Data)
-	m.mask.W.Rate, m.steer.W.Rate = float32(x("mrate", 1)), float32(x("srate", 1))
-	kernel.Affine(m.slots.B.Data, m.slots.B.Data, 0, -1.5)
+	clear(n.table.Data[int(m.lookRow())*m.Embedding:])
+	clear(n.features.Data)
+	clear(n.mask.W.Data)
+	// Most tokens are in no slot.
+	kernel.Affine(n.slots.B.Data, n.slots.B.Data, 0, -1.5)
 	sums, parts := factors(m.Labels)
-	scorer := factored{parts: nn.NewParam(parts, m.Hidden, 0.02, rng), bias: m.slots.B, sums: sums}
-	scorer.parts.Decay, scorer.parts.Rate = float32(x("decay", 0.01)), float32(x("prate", 1))
+	scorer := factored{parts: nn.NewParam(parts, m.Hidden, 0.02, rng), bias: n.slots.B, sums: sums}
+	scorer.parts.Decay = decay
 	if len(m.Intents) > 1 || len(m.Labels) > 0 {
-		err := nn.Train(ctx, job, t.plan(len(c.examples)), func(rng *rand.Rand) nn.Net { return t.newLesson(m, c, &scorer, rng) })
+		err := nn.Train(ctx, job, t.plan(len(c.examples)), func(rng *rand.Rand) nn.Net { return t.newLesson(m, n, c, &scorer, rng) })
 		if err != nil {
 			return err
 		}
 	}
 	if len(m.Labels) > 0 {
-		m.slots = scorer.flatten()
+		n.slots = scorer.flatten()
 	}
 	// A known word needs only one row from now on.
 	for word, grams := range c.vocabulary.grams {
 		for _, gram := range grams {
 			if int(gram) < m.Shared {
-				kernel.Add(m.table.Row(word), m.table.Row(int(m.gramRow()+gram)))
+				kernel.Add(n.table.Row(word), n.table.Row(int(m.gramRow()+gram)))
 			}
 		}
 	}

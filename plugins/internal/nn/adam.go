@@ -14,8 +14,8 @@ import (
 // adam is a gorgonia.Solver for Params. It clears the gradients as it goes, and of a sparse table
 // it visits only the rows that the step touched.
 type adam struct {
-	rate, beta2 float64
-	steps       int
+	rate, beta2  float64
+	parts, steps int
 	// zeros stands in for the gradient of a row that one of the parts did not touch.
 	zeros [Parts][]float32
 }
@@ -37,7 +37,7 @@ func (a *adam) Step(model []gorgonia.ValueGrad) error {
 	}
 	a.steps++
 	correction := math.Sqrt(1-math.Pow(a.beta2, float64(a.steps))) / (1 - math.Pow(beta1, float64(a.steps)))
-	inParts(func(part int) {
+	inParts(a.parts, func(part int) {
 		for _, weights := range model {
 			a.update(weights.(*Param), part, correction)
 		}
@@ -59,8 +59,12 @@ func (a *adam) update(p *Param, part int, correction float64) {
 	step := kernel.AdamStep{Rate: rate * float32(correction), Keep: 1 - rate*p.Decay, Beta1: beta1, Beta2: float32(a.beta2), Epsilon: 1e-8}
 	own, other := &p.grads[part], &p.grads[1-part]
 	if !p.Sparse {
-		from, to := p.Rows*part/Parts, p.Rows*(part+1)/Parts
+		from, to := p.Rows*part/a.parts, p.Rows*(part+1)/a.parts
 		at := from * p.Cols
+		if a.parts == 1 {
+			// This doubles the gradient, which Adam does not notice, and spares reading a block of zeros.
+			other = own
+		}
 		kernel.Adam(p.Data[at:to*p.Cols], p.m.Data[at:], p.v.Data[at:], own.Data[at:], other.Data[at:], &step)
 		p.changed(from, to)
 		return
@@ -81,15 +85,15 @@ func (a *adam) update(p *Param, part int, correction float64) {
 }
 
 // inParts runs work for every part, at once if there is a core for it.
-func inParts(work func(part int)) {
-	if runtime.GOMAXPROCS(0) == 1 {
-		for part := range Parts {
+func inParts(parts int, work func(part int)) {
+	if parts == 1 || runtime.GOMAXPROCS(0) == 1 {
+		for part := range parts {
 			work(part)
 		}
 		return
 	}
 	var wg sync.WaitGroup
-	for part := range Parts {
+	for part := range parts {
 		wg.Go(func() { work(part) })
 	}
 	wg.Wait()

@@ -22,14 +22,23 @@ type Plan struct {
 	Beta2 float64
 	// Whole gives every batch to one net, for layers that share their own work among the parts.
 	Whole bool
+	// Serial does so too, and also updates the weights in one piece, for a caller that fills the
+	// cores with several networks.
+	Serial bool
 }
 
 // Train fits the Params of a network. It calls newNet once for each part, with a random source of
 // that part's own; the nets must share their Params. The result depends on job.Seed alone.
 func Train(ctx context.Context, job sdk.Job, plan Plan, newNet func(rng *rand.Rand) Net) error {
-	var nets [Parts]Net
-	var graphs [Parts]*Graph
-	for part := range Parts {
+	solver, parts := &adam{parts: Parts, beta2: cmp.Or(plan.Beta2, 0.999)}, Parts
+	if plan.Whole || plan.Serial {
+		parts = 1
+	}
+	if plan.Serial {
+		solver.parts = 1
+	}
+	nets, graphs := make([]Net, parts), make([]*Graph, parts)
+	for part := range parts {
 		nets[part] = newNet(rand.New(rand.NewPCG(job.Seed, uint64(0x9a27+part))))
 		var err error
 		if graphs[part], err = compile(nets[part], part); err != nil {
@@ -40,7 +49,6 @@ func Train(ctx context.Context, job sdk.Job, plan Plan, newNet func(rng *rand.Ra
 	for _, p := range graphs[0].params {
 		model = append(model, p)
 	}
-	solver := &adam{beta2: cmp.Or(plan.Beta2, 0.999)}
 	rng := rand.New(rand.NewPCG(job.Seed, 0x0d3e))
 	batches := (plan.Examples + plan.Batch - 1) / plan.Batch
 	steps := plan.Epochs * batches
@@ -53,7 +61,7 @@ func Train(ctx context.Context, job sdk.Job, plan Plan, newNet func(rng *rand.Ra
 		if i == 0 {
 			order = rng.Perm(plan.Examples)
 		}
-		if err := gradients(nets, graphs, order[i*len(order)/batches:(i+1)*len(order)/batches], plan.Whole); err != nil {
+		if err := gradients(nets, graphs, order[i*len(order)/batches:(i+1)*len(order)/batches]); err != nil {
 			return err
 		}
 		solver.rate = plan.Rate * schedule((float64(step)+0.5)/float64(steps))
@@ -71,9 +79,10 @@ func Train(ctx context.Context, job sdk.Job, plan Plan, newNet func(rng *rand.Ra
 }
 
 // gradients runs each part's share of a batch forwards and backwards.
-func gradients(nets [Parts]Net, graphs [Parts]*Graph, batch []int, whole bool) error {
+func gradients(nets []Net, graphs []*Graph, batch []int) error {
 	var errs [Parts]error
-	run := func(part int, share []int) {
+	inParts(len(nets), func(part int) {
+		share := batch[part*len(batch)/len(nets) : (part+1)*len(batch)/len(nets)]
 		if len(share) == 0 {
 			return
 		}
@@ -82,12 +91,7 @@ func gradients(nets [Parts]Net, graphs [Parts]*Graph, batch []int, whole bool) e
 		if loss, errs[part] = graphs[part].run(); !finite(loss) {
 			errs[part] = errors.New("training diverged; lower the learning rate, or scale the features down")
 		}
-	}
-	if whole {
-		run(0, batch)
-	} else {
-		inParts(func(part int) { run(part, batch[part*len(batch)/Parts:(part+1)*len(batch)/Parts]) })
-	}
+	})
 	return cmp.Or(errs[:]...)
 }
 

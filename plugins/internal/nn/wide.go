@@ -18,7 +18,7 @@ func (w *Wide) Forward(out *Matrix, in ...*Matrix) {
 	const lanes = 16
 	out.Reset(in[0].Rows, w.W.Cols)
 	cut := func(part int) int { return min(out.Cols, (out.Cols*part/Parts+lanes-1)/lanes*lanes) }
-	inParts(func(part int) {
+	inParts(Parts, func(part int) {
 		from, to := cut(part), cut(part+1)
 		kernel.Product(out.ColRange(from, to), *in[0], w.W.ColRange(from, to))
 	})
@@ -29,7 +29,7 @@ func (w *Wide) Backward(p *Pass) {
 	w.dOutT.Resize(p.DOut.Cols, p.DOut.Rows)
 	w.dInT.Reset(w.W.Rows, p.DOut.Rows)
 	kernel.Transpose(w.dOutT, *p.DOut)
-	inParts(func(part int) {
+	inParts(Parts, func(part int) {
 		from, to := w.W.Rows*part/Parts, w.W.Rows*(part+1)/Parts
 		kernel.Product(w.dInT.RowRange(from, to), w.W.RowRange(from, to), w.dOutT)
 		kernel.ProductT(p.Grads[0].RowRange(from, to), p.In[0].ColRange(from, to), *p.DOut)
