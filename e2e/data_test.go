@@ -36,7 +36,6 @@ func dataRows(path string) []string {
 	return slices.Sorted(strings.Lines(run("data", "convert", path, "--to", "jsonl").stdout))
 }
 
-const withCNN = "--set=taggers.cnn.plugin=tagger-seqcnn"
 
 func intentFile(intent string, examples ...string) string {
 	return "nlu:\n- intent: " + intent + "\n  examples: |\n    - " + strings.Join(examples, "\n    - ") + "\n"
@@ -109,8 +108,8 @@ var _ = Describe("data", func() {
 		Expect(report.Problems[0]).To(And(HaveField("File", b), HaveField("Line", 5), HaveField("Message", ContainSubstring(`"cancel" here and "pause" at `+a+":4"))))
 
 		model := filepath.Join(GinkgoT().TempDir(), "model.nlu")
-		Expect(strings.Count(run("train", "--data", dir, withCNN, "-o", model).stderr, report.Problems[0].Message)).To(Equal(1))
-		Expect(sha256.Sum256([]byte(read(train("--data", dir, withCNN))))).To(Equal(sha256.Sum256([]byte(read(model)))))
+		Expect(strings.Count(run("train", "--data", dir, "-o", model).stderr, report.Problems[0].Message)).To(Equal(1))
+		Expect(sha256.Sum256([]byte(read(train("--data", dir))))).To(Equal(sha256.Sum256([]byte(read(model)))))
 	})
 
 	It("writes no model from a file that it cannot read", func() {
@@ -135,7 +134,7 @@ var _ = Describe("data", func() {
 		Expect(append(dataRows(training), dataRows(test)...)).To(ConsistOf(dataRows(source)))
 
 		model := filepath.Join(again, "model.nlu")
-		Expect(run("train", "--data", dir, withCNN, "-o", model).stderr).To(MatchRegexp(`train split .*\(16 examples\)`))
+		Expect(run("train", "--data", dir, "-o", model).stderr).To(MatchRegexp(`train split .*\(16 examples\)`))
 		Expect(eval(model, "--data", dir).Examples).To(Equal(4))
 
 		By("refusing to replace its input, or to mix with an earlier split")

@@ -7,6 +7,10 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
 )
 
+// The line between in scope and out lies a little under the evidence that 97 in 100 rightly answered
+// examples have, but always high enough to stop gibberish and low enough to let new wording through.
+const lowestLine, highestLine, steepness = 0.12, 0.36, 6
+
 // scope says what the linear model's evidence is worth. It is learned from held-out examples, so it
 // suits the amount of data and the language.
 type scope struct {
@@ -36,15 +40,14 @@ func learnScope(evidence kernel.Matrix, intent func(row int) int32) scope {
 			tops = append(tops, top)
 		}
 	}
-	slices.Sort(tops)
-	if len(tops) > 0 {
-		s.Least = tops[int(float64(len(tops))*x("quantile", 0.03))]
+	if s.Least = lowestLine; len(tops) > 0 {
+		slices.Sort(tops)
+		s.Least = min(max(0.9*tops[len(tops)*3/100], lowestLine), highestLine)
 	}
 	return s
 }
 
 // none is the probability that no intent fits, given the evidence for the best.
 func (s scope) none(evidence float32) float64 {
-	least := max(x("floor", 0.12), min(x("cap", 0.35), x("lscale", 1)*float64(s.Least)))
-	return 1 / (1 + math.Exp(x("steep", 5)*(float64(evidence)/least-1)))
+	return 1 / (1 + math.Exp(steepness*float64(evidence/max(s.Least, lowestLine)-1)))
 }

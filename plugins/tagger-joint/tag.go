@@ -20,6 +20,8 @@ const (
 	barred = -1e9
 	// typoShare is how far an unknown word counts as the known one that it nearly is.
 	typoShare = 0.6
+	// The shares of the two models' logits add up to more than 1 because their errors partly differ.
+	networkShare, linearShare = 0.8, 0.48
 )
 
 // worker tags utterances a chunk at a time, and keeps its memory from call to call.
@@ -173,8 +175,8 @@ func (w *worker) mean(scores func(network int) *nn.Matrix) (sum *nn.Matrix) {
 
 // rank joins the network's scores with the linear model's evidence, and leaves probabilities in scores.
 func (w *worker) rank(a *sdk.Answer, scores, evidence []float32, allowed []string) {
-	kernel.Affine(scores, scores, float32(x("wn", 0.7)), 0)
-	kernel.Axpy(scores, evidence, float32(x("wl", 0.5))*w.Scope.Sharpness)
+	kernel.Affine(scores, scores, networkShare, 0)
+	kernel.Axpy(scores, evidence, linearShare*w.Scope.Sharpness)
 	// w.ranking holds the best so far, best first; of equals, the earlier name stays ahead.
 	w.ranking = w.ranking[:0]
 	for intent, score := range scores {

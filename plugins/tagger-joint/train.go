@@ -81,7 +81,7 @@ func (t *tagger) plan(examples int) nn.Plan {
 	root := math.Sqrt(float64(examples))
 	return nn.Plan{
 		Examples: examples, Rate: t.Rate, Beta2: 0.99, Serial: t.Networks > 1,
-		Epochs: cmp.Or(t.Epochs, int(min(max(x("ek", 900)/root, 6), 150))),
+		Epochs: cmp.Or(t.Epochs, int(min(max(900/root, 6), 150))),
 		Batch:  cmp.Or(t.Batch, int(min(max(root/2, 8), 64))),
 	}
 }
