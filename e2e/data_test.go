@@ -36,7 +36,6 @@ func dataRows(path string) []string {
 	return slices.Sorted(strings.Lines(run("data", "convert", path, "--to", "jsonl").stdout))
 }
 
-
 func intentFile(intent string, examples ...string) string {
 	return "nlu:\n- intent: " + intent + "\n  examples: |\n    - " + strings.Join(examples, "\n    - ") + "\n"
 }

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	intentWeight, smoothing = 2, 0.05
+	intentWeight, smoothing = 3, 0.01
 	// These are chances. A word's spelling is hidden only along with the word.
 	hideWord, hideRareWord, hideSpelling = 0.07, 0.7, 0.3
 	hideLooks, hideFeatures, hideHints   = 0.5, 0.15, 0.2

@@ -21,7 +21,7 @@ const (
 	// typoShare is how far an unknown word counts as the known one that it nearly is.
 	typoShare = 0.6
 	// The shares of the two models' logits add up to more than 1 because their errors partly differ.
-	networkShare, linearShare = 0.8, 0.48
+	networkShare, linearShare = 0.7, 0.46
 )
 
 // worker tags utterances a chunk at a time, and keeps its memory from call to call.

@@ -18,6 +18,9 @@ const (
 	decay = 0.01
 	// featureLength is the usual length, once scaled, of a featurizer's vector that is not empty.
 	featureLength = 2
+	// levelling is how much of a common intent's head start is taken back, since the number of an
+	// intent's examples says more about who wrote the data than about what users will ask.
+	levelling = 0.45
 )
 
 // Train implements sdk.Tagger.
@@ -116,6 +119,15 @@ func (t *tagger) fitNetwork(ctx context.Context, m *model, n *network, c *corpus
 	}
 	if len(m.Labels) > 0 {
 		n.slots = scorer.flatten()
+	}
+	counts := make([]float64, len(m.Intents))
+	for _, e := range c.examples {
+		if e.intent >= 0 {
+			counts[e.intent]++
+		}
+	}
+	for intent, count := range counts {
+		n.intents.B.Data[intent] -= float32(levelling / networkShare * math.Log(count))
 	}
 	// A known word needs only one row from now on.
 	for word, grams := range c.vocabulary.grams {
