@@ -55,7 +55,7 @@ type knownFlags struct {
 }
 
 func addKnownFlags(cmd *cobra.Command) *knownFlags {
-	f := &knownFlags{threshold: host.DefaultSureness}
+	f := &knownFlags{threshold: host.DefaultMissed}
 	cmd.Flags().StringVarP(&f.path, "model", "m", "", "look only at what this model `file` falls back on or is unsure of")
 	cmd.Flags().Var(&f.threshold, "threshold", "with --model, the `confidence` below which it counts as unsure")
 	return f

@@ -12,7 +12,7 @@ import (
 	"github.com/nluhost/nluhost/framework/nlu/frames"
 )
 
-// DefaultSureness is the confidence below which an answer counts as unsure, unless the user says otherwise.
+// DefaultSureness is the confidence below which a label is left for review, unless the user says otherwise.
 const DefaultSureness = 0.8
 
 // framesConfig has one stage, whose option "file" names the frames.

@@ -8,6 +8,10 @@ import (
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
+// DefaultMissed is the confidence below which a model's answer counts as unsure, unless the user says
+// otherwise. It is high, as a model is often fairly sure of an intent that is only like the right one.
+const DefaultMissed = 0.98
+
 // DiscoverMissing is Discover for the utterances that a model falls back on or answers with a
 // confidence below sureness, and it returns their number too. The others are in no group.
 func (h *Host) DiscoverMissing(

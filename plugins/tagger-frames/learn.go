@@ -30,10 +30,11 @@ func (s *stored) learnIntents(ctx context.Context, file *frames.File, data *sdk.
 		return err
 	}
 	s.Examples = map[string]int{}
+	listed := newSlots(s.Classes)
 	drawn, profiles := len(sample.Items), make([]profile, len(file.Intents))
 	for g, frame := range file.Intents {
 		s.Groups = append(s.Groups, frame.Name)
-		profiles[g] = sow(sample, g, frame, data.Tokenizer)
+		profiles[g] = sow(sample, g, frame, listed, data.Tokenizer)
 		for _, example := range frame.Examples {
 			s.Examples[exampleKey(data.Tokenizer.Split(example))] = g
 		}
@@ -56,7 +57,7 @@ func exampleKey(tokens []nlu.Token) string {
 type profile []mixture.Key
 
 // sow adds what a frame says to the sample, as items that stay in its group.
-func sow(sample *mixture.Sample, group int, frame nlu.Group, tokenizer nlu.Tokenizer) profile {
+func sow(sample *mixture.Sample, group int, frame nlu.Group, listed *slots, tokenizer nlu.Tokenizer) profile {
 	var p profile
 	add := func(text string, worth, weight float64) {
 		bag := sample.Learn(tokenizer.Split(strings.ReplaceAll(text, lexicon.Number, "0")))
@@ -73,9 +74,24 @@ func sow(sample *mixture.Sample, group int, frame nlu.Group, tokenizer nlu.Token
 		add(strings.Join(slices.DeleteFunc(strings.Fields(template), isClassName), " "), 0.1, 1)
 	}
 	for _, example := range frame.Examples {
-		add(strings.ToLower(example), 0.05, 1)
+		add(withoutValues(strings.ToLower(example), listed, tokenizer), 0.05, 1)
 	}
 	return p
+}
+
+// withoutValues takes the values of classes out of an example, unless it is nothing else: that an
+// example happens to name Oslo must not draw every mention of Oslo to its intent.
+func withoutValues(example string, listed *slots, tokenizer nlu.Tokenizer) string {
+	text, tokens := []rune(example), tokenizer.Split(example)
+	for i, match := range listed.matches(tokens, lexicon.Words(nil, tokens)) {
+		for _, token := range tokens[i : i+match.length] {
+			copy(text[token.Start:token.End], slices.Repeat([]rune{' '}, token.End-token.Start))
+		}
+	}
+	if exampleKey(tokenizer.Split(string(text))) == "" {
+		return example
+	}
+	return string(text)
 }
 
 // isClassName is true of "CITY" and "boston/denver/…", whether or not the file still has that class.
