@@ -226,7 +226,7 @@ var _ = Describe("The default model", func() {
 		Expect(answer.Intent.Name).To(Equal("chitchat"))
 		Expect(answer.Selector["all_retrieval_intents"]).To(MatchJSON(`["chitchat"]`))
 		Expect(string(answer.Selector["chitchat"])).To(And(
-			ContainSubstring(`"utter_action":"utter_chitchat/ask_name"`), MatchRegexp(`"responses":\[\{.*Retrieval Bot`)))
+			ContainSubstring(`"utter_action":"utter_chitchat/ask_name"`), MatchRegexp(`"responses":\[\{.*retrieval bot`)))
 	})
 })
 

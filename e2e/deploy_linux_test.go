@@ -98,9 +98,9 @@ var _ = Describe("The manifests", func() {
 		dir := GinkgoT().TempDir()
 		var lines []string
 		for i := range 1000 {
-			lines = append(lines, strings.Repeat(fmt.Sprint("flight ", i), i%3))
+			lines = append(lines, strings.Repeat(fmt.Sprint("flight ", i), i%4))
 		}
-		writeIn(dir, "logs.txt", strings.Join(lines, "\n"))
+		writeIn(dir, "logs.txt", strings.Join(lines, "\n")+"\n")
 		script := container("parse-job.yaml").Command
 		script[2] = strings.NewReplacer("/models/bot.nlu", travelModel(), "/data", dir).Replace(script[2])
 		for shard := range 3 {

@@ -95,7 +95,7 @@ featurizers:
 	},
 		Entry("a mistyped command", `did you mean "train"`, "trian"),
 		Entry("a mistyped subcommand", `did you mean "list"`, "plugin", "lst"),
-		Entry("an unknown flag", "unknown flag", "parse", "--modle", "x"),
+		Entry("an unknown flag", "unknown flag", "parse", "--mdl", "x"),
 		Entry("no model", `"model" not set`, "parse"),
 		Entry("no data", "--data", "train", "-o", "unwritten.nlu"),
 		Entry("a shard out of range", "--shard", "parse", "-m", "x", "--shard", "3/3"),

@@ -136,6 +136,9 @@ func UnpackValue(text string) (value any, err error) {
 	if last := len(text) - 1; text[0] == '"' && text[last] == '"' && !strings.Contains(text, `\`) {
 		return text[1:last], nil
 	}
+	if last := text[len(text)-1]; (text[0] == '-' || '0' <= text[0] && text[0] <= '9') && '0' <= last && last <= '9' {
+		return json.Number(text), nil
+	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	err = decoder.Decode(&value)

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/nluhost/nluhost/framework/internal/suggest"
 	"github.com/nluhost/nluhost/framework/pluginpb"
@@ -59,6 +60,14 @@ func checkValue(value any, key *pluginpb.Option) (any, error) {
 	case "array":
 		if isMap {
 			return nil, wrong("a list")
+		}
+		// No choice holds a comma, so a,b can only mean two.
+		if text, ok := value.(string); ok && len(key.Choices) > 0 {
+			var items []any
+			for item := range strings.SplitSeq(text, ",") {
+				items = append(items, strings.TrimSpace(item))
+			}
+			value = items
 		}
 		for _, item := range asList(value) {
 			if err := checkChoice(fmt.Sprint(item), key.Choices); err != nil {
