@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -32,14 +31,6 @@ func container(file string) (c struct {
 	Expect(yaml.Unmarshal([]byte(read(filepath.Join(root, "deploy", file))), &manifest)).To(Succeed())
 	Expect(manifest.Spec.Template.Spec.Containers[0].Decode(&c)).To(Succeed())
 	return c
-}
-
-func freeAddress() string {
-	GinkgoHelper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	Expect(err).NotTo(HaveOccurred())
-	defer listener.Close()
-	return listener.Addr().String()
 }
 
 // Parsing changes nothing, so the proxy may send a POST again.

@@ -86,6 +86,14 @@ func serveWith(cmd *exec.Cmd) *service {
 	return s
 }
 
+func freeAddress() string {
+	GinkgoHelper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	Expect(err).NotTo(HaveOccurred())
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
 func newClient() *http.Client {
 	client := &http.Client{Timeout: patience, Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
 	DeferCleanup(client.CloseIdleConnections)
