@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -192,11 +193,9 @@ var _ = Describe("The default model", func() {
 		for _, threads := range []int{1, 8, 2, 8, 1} {
 			GinkgoT().Setenv("GOMAXPROCS", fmt.Sprint(threads))
 			model := train("--data", data)
-			models, answers = append(models, read(model)), append(answers, run("parse", "--json", "-m", model, "the door").stdout)
+			models, answers = append(models, fmt.Sprintf("%x", sha256.Sum256([]byte(read(model))))), append(answers, run("parse", "--json", "-m", model, "the door").stdout)
 		}
-		for i := range models {
-			Expect(models[i] == models[0]).To(BeTrue(), "model %d differs", i)
-		}
+		Expect(models).To(HaveEach(models[0]))
 		Expect(answers).To(HaveEach(answers[0]))
 	})
 

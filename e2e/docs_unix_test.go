@@ -36,7 +36,9 @@ go() {
 	*) command go "$@" ;;
 	esac
 }
-conda() { :; }
+# The Python steps start from the top of the clone again.
+conda() { cd "$top"; }
+top=$PWD
 `
 
 func codeBlocks(page, language string) (blocks []string) {

@@ -98,7 +98,7 @@ func appendFrameTable(dst []byte, frame *nlu.Frame, failure error) []byte {
 		if value, _ := json.Marshal(slot.Value); slot.Value != any(shown) {
 			shown += " = " + string(value)
 		}
-		rows = append(rows, []string{"", slot.Label.String(), shown, fmt.Sprintf("%.2f", slot.Confidence)})
+		rows = append(rows, []string{"", slot.String(), shown, fmt.Sprintf("%.2f", slot.Confidence)})
 	}
 	if rows == nil {
 		rows = append(rows, []string{"", "(nothing found)"})

@@ -111,7 +111,7 @@ func (m *Model) work() {
 				}
 			}
 		}
-		m.answer(calls)
+		_ = m.answer(calls) // each call has its own error
 		for _, c := range calls {
 			close(c.done)
 		}

@@ -59,6 +59,9 @@ func (h *Host) Train(ctx context.Context, c *Config, data *nlu.Dataset) (*Traine
 		Tokenizer: c.Tokenizer, Language: job.Language, Seed: c.Seed, Fallback: c.Fallback,
 		Stages: append(featurizers, trained...), Domain: domainOf(data),
 	}
+	for _, stage := range trained {
+		b.Domain.Intents = slices.Compact(slices.Sorted(slices.Values(slices.Concat(b.Domain.Intents, stage.Intents))))
+	}
 	if !slices.ContainsFunc(c.Data.Test, isPath) {
 		b.TestCorpora = c.Data.Test
 	}
@@ -110,7 +113,7 @@ func (h *Host) learn(
 				learned[i] = bundle.Stage{
 					Kind: stage.Kind, Name: stage.Name, Plugin: stage.Plugin, Version: p.Description.Version,
 					Options: withoutPaths(stage.Options, p.Description), State: state.Data,
-					Dimensions: state.Names, PerWord: state.PerWord, Refines: state.Refines,
+					Dimensions: state.Names, PerWord: state.PerWord, Refines: state.Refines, Intents: state.Intents,
 				}
 				if then == nil {
 					return nil

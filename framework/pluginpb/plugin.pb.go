@@ -379,6 +379,7 @@ func (x *Problem) GetMessage() string {
 type Chunk struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Data          []byte                 `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	Total         uint64                 `protobuf:"varint,2,opt,name=total,proto3" json:"total,omitempty"` // the size of the whole request, for a plugin that wants to make room once
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -418,6 +419,13 @@ func (x *Chunk) GetData() []byte {
 		return x.Data
 	}
 	return nil
+}
+
+func (x *Chunk) GetTotal() uint64 {
+	if x != nil {
+		return x.Total
+	}
+	return 0
 }
 
 // An event is a chunk of the reply, a warning, or a step of progress.
@@ -930,6 +938,7 @@ type State struct {
 	Names         []string               `protobuf:"bytes,3,rep,name=names,proto3" json:"names,omitempty"`                     // Fit: the names of a row's dimensions
 	PerWord       bool                   `protobuf:"varint,4,opt,name=per_word,json=perWord,proto3" json:"per_word,omitempty"` // Fit: a row depends on the token's text alone
 	Refines       bool                   `protobuf:"varint,5,opt,name=refines,proto3" json:"refines,omitempty"`                // Train: run after the other taggers, with their spans in Batch.spans
+	Intents       []string               `protobuf:"bytes,6,rep,name=intents,proto3" json:"intents,omitempty"`                 // Train: the intents that it can answer, if the data does not show them
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -997,6 +1006,13 @@ func (x *State) GetRefines() bool {
 		return x.Refines
 	}
 	return false
+}
+
+func (x *State) GetIntents() []string {
+	if x != nil {
+		return x.Intents
+	}
+	return nil
 }
 
 type Loaded struct {
@@ -1711,9 +1727,10 @@ const file_plugin_proto_rawDesc = "" +
 	"\bproblems\x18\x01 \x03(\v2\x1a.nluhost.plugin.v1.ProblemR\bproblems\";\n" +
 	"\aProblem\x12\x16\n" +
 	"\x06option\x18\x01 \x01(\tR\x06option\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\"\x1b\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"1\n" +
 	"\x05Chunk\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data\"u\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\x12\x14\n" +
+	"\x05total\x18\x02 \x01(\x04R\x05total\"u\n" +
 	"\x05Event\x12\x14\n" +
 	"\x05chunk\x18\x01 \x01(\fR\x05chunk\x12\x18\n" +
 	"\awarning\x18\x02 \x01(\tR\awarning\x12\x12\n" +
@@ -1753,13 +1770,14 @@ const file_plugin_proto_rawDesc = "" +
 	"\x06source\x18\x04 \x01(\v2\x19.nluhost.plugin.v1.SourceR\x06source\"4\n" +
 	"\x06Entity\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
-	"\x06closed\x18\x02 \x01(\bR\x06closed\"z\n" +
+	"\x06closed\x18\x02 \x01(\bR\x06closed\"\x94\x01\n" +
 	"\x05State\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x12\n" +
 	"\x04idle\x18\x02 \x01(\bR\x04idle\x12\x14\n" +
 	"\x05names\x18\x03 \x03(\tR\x05names\x12\x19\n" +
 	"\bper_word\x18\x04 \x01(\bR\aperWord\x12\x18\n" +
-	"\arefines\x18\x05 \x01(\bR\arefines\"\"\n" +
+	"\arefines\x18\x05 \x01(\bR\arefines\x12\x18\n" +
+	"\aintents\x18\x06 \x03(\tR\aintents\"\"\n" +
 	"\x06Loaded\x12\x18\n" +
 	"\astreams\x18\x01 \x01(\rR\astreams\"\x9d\x02\n" +
 	"\x05Batch\x12\x14\n" +

@@ -5,7 +5,6 @@ package pluginpb
 //go:generate protoc --go_out=. --go_opt=paths=source_relative --go-grpc_out=. --go-grpc_opt=paths=source_relative plugin.proto
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -34,8 +33,8 @@ const (
 	// MaxTransfer bounds the request and the reply of a long call, and any one message.
 	MaxTransfer = 1 << 30
 	// Window is a fixed flow-control window. Left to itself, gRPC pings after most messages.
-	Window    = 4 << 20
-	chunkSize = 1 << 20
+	Window    = 1 << 20
+	chunkSize = 250 << 10
 )
 
 // ErrTooLarge is the error for a transfer over MaxTransfer.
@@ -54,22 +53,24 @@ func SendChunks(data []byte, send func([]byte) error) error {
 	return nil
 }
 
-// JoinChunks calls receive until it returns io.EOF, and joins what it gave.
-func JoinChunks(receive func() ([]byte, error)) ([]byte, error) {
-	var chunks [][]byte
-	for size := 0; ; {
-		chunk, err := receive()
+// JoinChunks calls receive until it returns io.EOF, and joins the chunks that it gave. With each it
+// may give the size of the whole, if that is known.
+func JoinChunks(receive func() (chunk []byte, total uint64, err error)) ([]byte, error) {
+	var joined []byte
+	for {
+		chunk, total, err := receive()
 		if errors.Is(err, io.EOF) {
-			return bytes.Join(chunks, nil), nil
+			return joined, nil
 		}
 		if err != nil {
 			return nil, err
 		}
-		if size += len(chunk); size > MaxTransfer {
+		if total > MaxTransfer || len(joined)+len(chunk) > MaxTransfer {
 			return nil, ErrTooLarge
 		}
-		if len(chunk) > 0 {
-			chunks = append(chunks, chunk)
+		if len(joined)+len(chunk) > cap(joined) {
+			joined = append(make([]byte, 0, max(int(total), 2*len(joined)+len(chunk))), joined...)
 		}
+		joined = append(joined, chunk...)
 	}
 }

@@ -72,6 +72,8 @@ type Trained struct {
 	// Where it answers with the bounds of such a span, that span keeps its label and gains the
 	// Value and Info. Its other spans are added where they overlap nothing.
 	Refines bool
+	// Intents names those that it can answer, if the data does not show them, so that requests may too.
+	Intents []string
 }
 
 // Answer is what a tagger says of one utterance.

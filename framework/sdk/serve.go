@@ -31,6 +31,10 @@ func Serve(p Plugin) {
 		os.Exit(1)
 	}
 	go exitWithHost()
+	// Most of a plugin's heap is weights, which cost nothing to collect around but would double the garbage.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(60)
+	}
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: plugin.HandshakeConfig{
 			ProtocolVersion: pluginpb.Version, MagicCookieKey: pluginpb.CookieKey, MagicCookieValue: pluginpb.CookieValue,

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
@@ -78,7 +79,7 @@ func (s *service) Fit(stream longStream) error {
 func (s *service) Train(stream longStream) error {
 	return learn(s, stream, func(t Tagger, data *Training) (*pluginpb.State, error) {
 		trained, err := t.Train(stream.Context(), data)
-		return &pluginpb.State{Data: trained.State, Refines: trained.Refines}, err
+		return &pluginpb.State{Data: trained.State, Refines: trained.Refines, Intents: trained.Intents}, err
 	})
 }
 
@@ -107,9 +108,9 @@ func (s *service) Load(stream longStream) error {
 			return nil, err
 		}
 		s.loaded.Store(&instance)
-		// Receiving a state leaves garbage of twice its size, which an idle server would keep.
-		go debug.FreeOSMemory()
-		return proto.Marshal(&pluginpb.Loaded{Streams: uint32(runtime.GOMAXPROCS(0) + 1)})
+		// Receiving a state leaves garbage, which an idle server would keep. The first answer comes first.
+		time.AfterFunc(time.Second, debug.FreeOSMemory)
+		return proto.Marshal(&pluginpb.Loaded{Streams: uint32(runtime.GOMAXPROCS(0))})
 	})
 }
 
@@ -219,9 +220,9 @@ func runJob[Kind any](s *service, stream longStream, call func(Kind, *pluginpb.J
 }
 
 func (s *service) longCall(stream longStream, call func(request []byte, report Reporter) ([]byte, error)) error {
-	request, err := pluginpb.JoinChunks(func() ([]byte, error) {
+	request, err := pluginpb.JoinChunks(func() ([]byte, uint64, error) {
 		chunk, err := stream.Recv()
-		return chunk.GetData(), err
+		return chunk.GetData(), chunk.GetTotal(), err
 	})
 	if err != nil {
 		return err

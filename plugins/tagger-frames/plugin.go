@@ -40,7 +40,7 @@ func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 	}
 	s.learnContexts(data.Utterances)
 	state, err := s.pack()
-	return sdk.Trained{State: state}, err
+	return sdk.Trained{State: state, Intents: s.Intents}, err
 }
 
 // Load implements sdk.Tagger.

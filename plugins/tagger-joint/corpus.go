@@ -74,7 +74,7 @@ func (m *model) read(batch *sdk.Batch) (_ *corpus, err error) {
 	if c.vocabulary, err = m.learnWords(items); err != nil {
 		return nil, err
 	}
-	if m.phrases, err = learnPhrases(c.examples, c.kinds); err != nil {
+	if m.phrases, err = learnPhrases(c.examples, c.kinds, m.Words); err != nil {
 		return nil, err
 	}
 	c.gatherValues()

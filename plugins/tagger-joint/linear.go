@@ -72,6 +72,13 @@ func eachRun(items []item, visit func(k key, size int)) {
 	}
 }
 
+func (l *linear) run(k key, size int) (int32, bool) {
+	if binary.LittleEndian.Uint32(k[:]) == unknown || binary.LittleEndian.Uint32(k[4:]) == unknown {
+		return 0, false
+	}
+	return l.runs.get(string(k[:size]))
+}
+
 // eachTerm visits the words and known runs of an utterance with their values, and returns the length of
 // the utterance's vector. What is unknown adds to that length, and so thins the evidence.
 func (m *model) eachTerm(items []item, visit func(term int32, value float32)) float32 {
@@ -84,7 +91,7 @@ func (m *model) eachTerm(items []item, visit func(term int32, value float32)) fl
 	}
 	eachRun(items, func(k key, size int) {
 		value := runShare * rarity[unknown]
-		if run, ok := m.linear.runs.get(string(k[:size])); ok {
+		if run, ok := m.linear.run(k, size); ok {
 			term := int32(m.Words+m.Grams) + run
 			value = runShare * rarity[term]
 			visit(term, value)

@@ -1,7 +1,6 @@
 package joint
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"slices"
@@ -60,7 +59,7 @@ func (m *model) save() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	blocks := [][]byte{weights, packNumbers(m.phrases.records), packNumbers(m.linear.starts)}
+	blocks := [][]byte{weights, packNumbers(m.phrases.records), packNumbers(m.phrases.roots), packNumbers(m.linear.starts)}
 	for _, block := range m.blocks() {
 		blocks = append(blocks, *block)
 	}
@@ -80,15 +79,21 @@ func unpackNumbers(block []byte) []int32 {
 
 func load(stored []byte) (*model, error) {
 	m := &model{phrases: &phrases{}}
-	var weights, records, starts []byte
-	if err := state.Unpack(stored, format, &m.header, append([]*[]byte{&weights, &records, &starts}, m.blocks()...)...); err != nil {
+	var weights, records, roots, starts []byte
+	if err := state.Unpack(stored, format, &m.header, append([]*[]byte{&weights, &records, &roots, &starts}, m.blocks()...)...); err != nil {
 		return nil, err
 	}
 	// Copies let the stored weights be freed.
+	size := 0
 	for _, block := range m.blocks() {
-		*block = bytes.Clone(*block)
+		size += len(*block)
 	}
-	m.phrases.records, m.linear.starts = unpackNumbers(records), unpackNumbers(starts)
+	room := kernel.Make[byte](size)
+	for _, block := range m.blocks() {
+		n := copy(room, *block)
+		*block, room = room[:n:n], room[n:]
+	}
+	m.phrases.records, m.phrases.roots, m.linear.starts = unpackNumbers(records), unpackNumbers(roots), unpackNumbers(starts)
 	if !m.sound(len(stored)) {
 		return nil, state.ErrDamaged
 	}
@@ -117,6 +122,10 @@ func (m *model) sound(size int) bool {
 				return false
 			}
 		}
+	}
+	nodes := len(m.phrases.records) / recordSize
+	if len(m.phrases.roots) != m.Words || slices.ContainsFunc(m.phrases.roots, func(node int32) bool { return node < 0 || int(node) >= nodes }) {
+		return false
 	}
 	return slices.Min(sizes) >= 0 && slices.Max(sizes) <= size && m.Layers <= 8 && m.Networks <= 16 && m.linear.sound(m.terms(), len(m.Intents))
 }

@@ -27,6 +27,8 @@ type phrases struct {
 	// steps maps a node and the next word to a node. The root is node 0.
 	steps   table
 	records []int32
+	// roots gives the node of each word that opens a phrase, which spares most words a search.
+	roots []int32
 }
 
 // key is up to three numbers, spelt for a table.
@@ -44,8 +46,9 @@ func pair(a, b int32) string {
 	return string(k[:8])
 }
 
-func learnPhrases(examples []example, kinds []int32) (*phrases, error) {
+func learnPhrases(examples []example, kinds []int32, words int) (*phrases, error) {
 	keys, nodes := []string{""}, map[string]int32{}
+	roots := make([]int32, words)
 	filled := map[[2]int32]int32{}
 	for _, e := range examples {
 		for _, s := range e.slots {
@@ -53,11 +56,14 @@ func learnPhrases(examples []example, kinds []int32) (*phrases, error) {
 				continue
 			}
 			node := int32(0)
-			for _, it := range e.items[s.start:s.end] {
+			for i, it := range e.items[s.start:s.end] {
 				step := pair(node, it.word)
 				if node = nodes[step]; node == 0 {
 					node = int32(len(keys))
 					nodes[step], keys = node, append(keys, step)
+				}
+				if i == 0 {
+					roots[it.word] = node
 				}
 			}
 			filled[[2]int32{node, kinds[s.label]}]++
@@ -67,7 +73,7 @@ func learnPhrases(examples []example, kinds []int32) (*phrases, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &phrases{steps, make([]int32, recordSize*len(keys))}
+	p := &phrases{steps, make([]int32, recordSize*len(keys)), roots}
 	for _, at := range slices.SortedFunc(maps.Keys(filled), func(a, b [2]int32) int {
 		return cmp.Or(cmp.Compare(filled[b], filled[a]), slices.Compare(a[:], b[:]))
 	}) {
@@ -89,15 +95,15 @@ func (p *phrases) record(node int32) []int32 { return p.records[node*recordSize:
 // each visits every phrase among the items.
 func (p *phrases) each(items []item, visit func(start, end int32, record []int32)) {
 	for start := range items {
-		node, ok := int32(0), true
-		for end := start; end < min(len(items), start+longestPhrase) && items[end].word != unknown; end++ {
-			step := keyOf(node, items[end].word, 0)
-			if node, ok = p.steps.get(string(step[:8])); !ok {
+		for node, end := p.roots[items[start].word], start+1; node != 0; end++ {
+			if record := p.record(node); record[2] > 0 {
+				visit(int32(start), int32(end), record)
+			}
+			if end == min(len(items), start+longestPhrase) || items[end].word == unknown {
 				break
 			}
-			if record := p.record(node); record[2] > 0 {
-				visit(int32(start), int32(end+1), record)
-			}
+			step := keyOf(node, items[end].word, 0)
+			node, _ = p.steps.get(string(step[:8]))
 		}
 	}
 }

@@ -20,6 +20,8 @@ const (
 	barred = -1e9
 	// typoShare is how far an unknown word counts as the known one that it nearly is.
 	typoShare = 0.6
+	// With this much evidence from the known words, looking for typos is not worth its time.
+	plainEvidence = 0.55
 	// The shares of the two models' logits add up to more than 1 because their errors partly differ.
 	networkShare, linearShare = 0.7, 0.46
 )
@@ -102,23 +104,26 @@ func (w *worker) add(u *sdk.Utterance, batch *sdk.Batch) {
 	e := &w.evidence
 	e.Data, e.Rows = append(e.Data, make([]float32, e.Cols)...), e.Rows+1
 	evidence := e.Row(e.Rows - 1)
+	var length float32
+	doubtful := false
+	if len(evidence) > 0 {
+		length = w.eachTerm(items, func(term int32, value float32) { w.linear.add(evidence, term, value) })
+		doubtful = kernel.Largest(evidence) < plainEvidence*length
+	}
 	for _, it := range items {
 		if it.word == unknown {
-			w.addUnknown(it.text, evidence)
+			w.addUnknown(it.text, evidence, doubtful)
 		} else {
 			w.items.add(it.word)
 		}
 		w.endItem(it, batch)
 	}
 	w.endUtterance(items, nil)
-	if len(evidence) > 0 {
-		length := w.eachTerm(items, func(term int32, value float32) { w.linear.add(evidence, term, value) })
-		kernel.Affine(evidence, evidence, 1/length, 0)
-	}
+	kernel.Affine(evidence, evidence, 1/length, 0)
 }
 
 // addUnknown makes what it can of a word's spelling.
-func (w *worker) addUnknown(word string, evidence []float32) {
+func (w *worker) addUnknown(word string, evidence []float32, doubtful bool) {
 	var unseen int
 	w.spelling, unseen = w.appendGrams(w.spelling[:0], word)
 	w.items.add(unknown)
@@ -128,9 +133,11 @@ func (w *worker) addUnknown(word string, evidence []float32) {
 	}
 	// Only the intent goes by a guess at a typo: to the slots, a new name must look new.
 	weight := w.linear.rarity[unknown]
-	if near := w.nearest(word); near != unknown {
-		w.linear.add(evidence, near, typoShare*w.linear.rarity[near])
-		weight *= 1 - typoShare
+	if doubtful {
+		if near := w.nearest(word); near != unknown {
+			w.linear.add(evidence, near, typoShare*w.linear.rarity[near])
+			weight *= 1 - typoShare
+		}
 	}
 	w.eachGramTerm(w.spelling, unseen, func(term int32, value float32) { w.linear.add(evidence, term, weight*value) })
 }

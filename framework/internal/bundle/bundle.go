@@ -54,10 +54,11 @@ type Stage struct {
 	Version string `json:"version"`
 	// Options records what the config set, paths apart. It is for people; nothing reads it.
 	Options map[string]any `json:"options,omitempty"`
-	// Dimensions and PerWord are a featurizer's; Refines is a tagger's.
+	// Dimensions and PerWord are a featurizer's; Refines and Intents are a tagger's.
 	Dimensions []string `json:"dimensions,omitempty"`
 	PerWord    bool     `json:"per_word,omitempty"`
 	Refines    bool     `json:"refines,omitempty"`
+	Intents    []string `json:"intents,omitempty"`
 	State      []byte   `json:"-"`
 }
 

@@ -136,7 +136,7 @@ func readFile(name string, within []string, layers *[]layer) error {
 	}
 	if len(root.Content) > 0 {
 		if top := root.Content[0]; top.Kind != yaml.MappingNode && top.Tag != "!!null" {
-			return fmt.Errorf("%s:%d: a config is a map of keys such as taggers: and data:", name, top.Line)
+			return fmt.Errorf("%s:%d: a config is a map of keys such as taggers and data", name, top.Line)
 		}
 		if err := root.Decode(&l.values); err != nil {
 			return yamlError(name, err)

@@ -175,13 +175,15 @@ func (p *Process) longCall(ctx context.Context, open openLong, request []byte, r
 	go p.watch(bounded)
 	stream, err := open(bounded)
 	if err == nil {
-		err = pluginpb.SendChunks(request, func(chunk []byte) error { return stream.Send(&pluginpb.Chunk{Data: chunk}) })
+		err = pluginpb.SendChunks(request, func(chunk []byte) error {
+			return stream.Send(&pluginpb.Chunk{Data: chunk, Total: uint64(len(request))})
+		})
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, p.explain(ctx, err)
 	}
 	_ = stream.CloseSend() // gRPC documents that this never fails
-	reply, err := pluginpb.JoinChunks(func() ([]byte, error) {
+	reply, err := pluginpb.JoinChunks(func() ([]byte, uint64, error) {
 		event, err := stream.Recv()
 		if event.GetWarning() != "" {
 			report.Warn(p.name + ": " + event.Warning)
@@ -189,7 +191,7 @@ func (p *Process) longCall(ctx context.Context, open openLong, request []byte, r
 		if event.GetTotal() > 0 {
 			report.Progress(event.Task, int(min(event.Done, event.Total)), int(event.Total))
 		}
-		return event.GetChunk(), err
+		return event.GetChunk(), 0, err
 	})
 	if err != nil {
 		return nil, p.explain(ctx, err)

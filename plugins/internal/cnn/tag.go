@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"slices"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
@@ -15,8 +14,8 @@ import (
 const (
 	// chunkTokens keeps the layers' outputs in the processor's cache.
 	chunkTokens = 96
-	// keptFloats bounds the products that a worker remembers, at 16 MiB.
-	keptFloats = 4 << 20
+	// keptFloats bounds the products that a worker remembers, at 7 MiB.
+	keptFloats = 7 << 18
 )
 
 // Load implements sdk.Tagger.
@@ -163,8 +162,10 @@ func (w *worker) remember() {
 	for i := range w.branches {
 		b := &w.branches[i]
 		b.project.Forward(&w.a, &w.b)
-		// One allocation, whose pages cost nothing until they are used, leaves no garbage behind.
-		kept := slices.Grow(b.products.Data[:known*w.a.Cols], max(0, w.mostRows+chunkTokens-known)*w.a.Cols)
-		b.products = kernel.View(append(kept, w.a.Data...), len(w.rowOf), w.a.Cols)
+		if b.products.Data == nil {
+			// One allocation, whose pages cost nothing until they are used, leaves no garbage behind.
+			b.products.Data = make([]float32, 0, (w.mostRows+2*chunkTokens)*w.a.Cols)
+		}
+		b.products = kernel.View(append(b.products.Data[:known*w.a.Cols], w.a.Data...), len(w.rowOf), w.a.Cols)
 	}
 }

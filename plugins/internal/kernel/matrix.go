@@ -9,7 +9,7 @@ type Matrix struct {
 }
 
 // NewMatrix returns a matrix of zeros.
-func NewMatrix(rows, cols int) Matrix { return View(make([]float32, rows*cols), rows, cols) }
+func NewMatrix(rows, cols int) Matrix { return View(Make[float32](rows*cols), rows, cols) }
 
 // View returns the start of data as a matrix.
 func View(data []float32, rows, cols int) Matrix { return Matrix{rows, cols, cols, data[:rows*cols]} }

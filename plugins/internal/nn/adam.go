@@ -3,8 +3,6 @@ package nn
 import (
 	"fmt"
 	"math"
-	"runtime"
-	"sync"
 
 	"gorgonia.org/gorgonia"
 
@@ -82,19 +80,4 @@ func (a *adam) update(p *Param, part int, correction float64) {
 		}
 		kernel.Adam(p.Row(i), p.m.Row(i), p.v.Row(i), own.touched(i), rest, &step)
 	}
-}
-
-// inParts runs work for every part, at once if there is a core for it.
-func inParts(parts int, work func(part int)) {
-	if parts == 1 || runtime.GOMAXPROCS(0) == 1 {
-		for part := range parts {
-			work(part)
-		}
-		return
-	}
-	var wg sync.WaitGroup
-	for part := range parts {
-		wg.Go(func() { work(part) })
-	}
-	wg.Wait()
 }

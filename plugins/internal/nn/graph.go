@@ -7,6 +7,7 @@ package nn
 
 import (
 	"fmt"
+	"reflect"
 
 	"gorgonia.org/gorgonia"
 )
@@ -107,14 +108,27 @@ func compile(net Net, part int) (*Graph, error) {
 		return nil, fmt.Errorf("differentiating the network: %w", err)
 	}
 	machine := gorgonia.NewTapeMachine(g.graph)
+	runTape := onThisThread(machine.Run, machine.Prog(), machine.RunAll)
 	g.run = func() (float32, error) {
 		machine.Reset()
-		if err := machine.RunAll(); err != nil {
+		if err := runTape(); err != nil {
 			return 0, fmt.Errorf("running the network: %w", err)
 		}
 		return cost.out.Data[0], nil
 	}
 	return g, nil
+}
+
+// onThisThread returns a function that runs a program's whole tape. RunAll does that too, but hands it
+// to another thread and back, which can cost as much as the step. Run does not, but the tape that it
+// takes has no accessor.
+func onThisThread[Tape any](run func(Tape) error, program any, runAll func() error) func() error {
+	field := reflect.ValueOf(program).Elem().FieldByName("instructions")
+	if !field.IsValid() || field.Type() != reflect.TypeFor[Tape]() {
+		return runAll
+	}
+	tape := *(*Tape)(field.Addr().UnsafePointer())
+	return func() error { return run(tape) }
 }
 
 // total sums every value of its inputs.

@@ -1,0 +1,22 @@
+package e2e
+
+import (
+	"path/filepath"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+var _ = Describe("A model file of format 1", func() {
+	It("opens, and answers as it did when it was written", func() {
+		dir := filepath.Join(root, "e2e/testdata/format1")
+		then := framesOf(read(filepath.Join(dir, "answers.jsonl")))
+		Expect(then).NotTo(BeEmpty())
+		for _, want := range then {
+			got := parse(filepath.Join(dir, "model.nlu"), "--reference-time=2030-05-15T10:20:00Z", want.Text)[0]
+			Expect(got.slots()).To(Equal(want.slots()))
+			Expect(got.Intent.Name).To(Equal(want.Intent.Name))
+			Expect(got.Ranking[0].Confidence).To(BeNumerically("~", want.Ranking[0].Confidence, 0.001))
+		}
+	})
+})

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package nn
+
+import "runtime"
+
+func yield() { runtime.Gosched() }
