@@ -4,6 +4,7 @@ package framestagger
 
 import (
 	"context"
+	"slices"
 
 	"github.com/nluhost/nluhost/framework/nlu/frames"
 	"github.com/nluhost/nluhost/framework/sdk"
@@ -40,7 +41,7 @@ func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 	}
 	s.learnContexts(data.Utterances)
 	state, err := s.pack()
-	return sdk.Trained{State: state, Intents: s.Intents}, err
+	return sdk.Trained{State: state, Intents: slices.DeleteFunc(slices.Clone(s.Groups), func(name string) bool { return name == "" })}, err
 }
 
 // Load implements sdk.Tagger.

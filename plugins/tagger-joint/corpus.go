@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"unicode"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
@@ -21,8 +22,11 @@ type example struct {
 
 // corpus is the training data.
 type corpus struct {
-	batch      *sdk.Batch
-	examples   []example
+	batch    *sdk.Batch
+	examples []example
+	// names holds each intent's name as an example of it, for the linear model alone. Where examples are
+	// few, "check_balance" may well say a word that none of them does.
+	names      []example
 	vocabulary *vocabulary
 	// kinds gives each label its kind: a city is one kind, whatever its role.
 	kinds []int32
@@ -58,7 +62,12 @@ func (m *model) read(batch *sdk.Batch) (_ *corpus, err error) {
 		c.kinds = append(c.kinds, kinds.of(kind))
 	}
 	m.Kinds = len(kinds)
-	items := make([]item, 0, batch.Tokens())
+	names := make([]nlu.Example, len(m.Intents))
+	for i, intent := range m.Intents {
+		names[i].Text = spaced(intent)
+	}
+	named := sdk.NewBatch(nlu.Words, names...)
+	items := make([]item, 0, batch.Tokens()+named.Tokens())
 	for i := range batch.Utterances {
 		u, from := &batch.Utterances[i], len(items)
 		if items = appendItems(items, u); len(items) == from {
@@ -71,6 +80,12 @@ func (m *model) read(batch *sdk.Batch) (_ *corpus, err error) {
 		e.slots = m.stretches(u, e.items)
 		c.examples = append(c.examples, e)
 	}
+	for i := range named.Utterances {
+		from := len(items)
+		if items = appendItems(items, &named.Utterances[i]); len(items) > from {
+			c.names = append(c.names, example{items: items[from:len(items):len(items)], intent: int32(i)})
+		}
+	}
 	if c.vocabulary, err = m.learnWords(items); err != nil {
 		return nil, err
 	}
@@ -79,6 +94,22 @@ func (m *model) read(batch *sdk.Batch) (_ *corpus, err error) {
 	}
 	c.gatherValues()
 	return c, m.learnTerms(c.examples, c.vocabulary)
+}
+
+// spaced parts the words of a name such as "check_balance" or "GetWeather".
+func spaced(name string) string {
+	var text strings.Builder
+	last := ' '
+	for _, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(last) {
+			text.WriteByte(' ')
+		}
+		if last = r; unicode.IsPunct(r) || r == '+' {
+			r = ' '
+		}
+		text.WriteRune(r)
+	}
+	return text.String()
 }
 
 // stretches places an utterance's spans among its items, in order and apart.

@@ -41,7 +41,9 @@ type sample struct {
 // coordinate descent on the dual. There is no bias, so that no text means no evidence.
 type svm struct {
 	*model
+	// samples starts with the real examples, in random order; the intents' names follow.
 	samples []sample
+	real    int
 	// spelling holds each word's grams.
 	spelling [][]term
 	rng      *rand.Rand
@@ -52,16 +54,13 @@ type svm struct {
 	evidence, step []float32
 }
 
-func newSVM(m *model, examples []example, v *vocabulary, seed uint64) *svm {
+func newSVM(m *model, c *corpus, seed uint64) *svm {
 	s := &svm{model: m, spelling: make([][]term, m.Words), rng: rand.New(rand.NewPCG(seed, 0x5f))}
-	for word, grams := range v.grams {
+	for word, grams := range c.vocabulary.grams {
 		m.eachGramTerm(grams, 0, func(number int32, value float32) { s.spelling[word] = append(s.spelling[word], term{number, value}) })
 	}
 	dense := make([]float32, m.terms())
-	for _, e := range examples {
-		if e.intent < 0 {
-			continue
-		}
+	add := func(e example) {
 		sm := sample{intent: e.intent}
 		length := m.eachTerm(e.items, func(number int32, value float32) { sm.terms = append(sm.terms, term{number, value}) })
 		for i := range sm.terms {
@@ -71,7 +70,15 @@ func newSVM(m *model, examples []example, v *vocabulary, seed uint64) *svm {
 		s.expand(&sm, func(t term) { sm.square, dense[t.number] = sm.square+dense[t.number]*dense[t.number], 0 })
 		s.samples = append(s.samples, sm)
 	}
-	s.rng.Shuffle(len(s.samples), func(i, j int) { s.samples[i], s.samples[j] = s.samples[j], s.samples[i] })
+	for _, i := range s.rng.Perm(len(c.examples)) {
+		if c.examples[i].intent >= 0 {
+			add(c.examples[i])
+		}
+	}
+	s.real = len(s.samples)
+	for _, name := range c.names {
+		add(name)
+	}
 	return s
 }
 
@@ -90,8 +97,8 @@ func (s *svm) expand(sm *sample, visit func(term)) {
 // fit sets the model's linear weights and its scope.
 func (s *svm) fit(ctx context.Context) error {
 	n, intents := len(s.samples), len(s.Intents)
-	size := min((n+folds-1)/folds, enoughHeldOut)
-	heldOut := kernel.NewMatrix(min(n, (enoughHeldOut+size-1)/size*size), intents)
+	size := min((s.real+folds-1)/folds, enoughHeldOut)
+	heldOut := kernel.NewMatrix(min(s.real, (enoughHeldOut+size-1)/size*size), intents)
 	rows := make([][]byte, s.terms())
 	for s.first = 0; s.first < intents; s.first += blockWidth {
 		s.width = min(blockWidth, intents-s.first)

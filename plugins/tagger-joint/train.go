@@ -76,7 +76,7 @@ func (m *model) fitLinear(ctx context.Context, c *corpus, seed uint64) error {
 		m.linear.starts = make([]int32, m.terms()+1)
 		return nil
 	}
-	return newSVM(m, c.examples, c.vocabulary, seed).fit(ctx)
+	return newSVM(m, c, seed).fit(ctx)
 }
 
 // plan makes more passes over less data, in smaller steps.
@@ -120,10 +120,19 @@ func (t *tagger) fitNetwork(ctx context.Context, m *model, n *network, c *corpus
 	if len(m.Labels) > 0 {
 		n.slots = scorer.flatten()
 	}
-	counts := make([]float64, len(m.Intents))
+	m.finish(n, c)
+	return nil
+}
+
+// finish readies a trained network for tagging.
+func (m *model) finish(n *network, c *corpus) {
+	counts, learned := make([]float64, len(m.Intents)), make([]bool, m.Words)
 	for _, e := range c.examples {
 		if e.intent >= 0 {
 			counts[e.intent]++
+		}
+		for _, it := range e.items {
+			learned[it.word] = true
 		}
 	}
 	for intent, count := range counts {
@@ -131,11 +140,13 @@ func (t *tagger) fitNetwork(ctx context.Context, m *model, n *network, c *corpus
 	}
 	// A known word needs only one row from now on.
 	for word, grams := range c.vocabulary.grams {
+		if !learned[word] {
+			copy(n.table.Row(word), n.table.Row(unknown))
+		}
 		for _, gram := range grams {
 			if int(gram) < m.Shared {
 				kernel.Add(n.table.Row(word), n.table.Row(int(m.gramRow()+gram)))
 			}
 		}
 	}
-	return nil
 }
