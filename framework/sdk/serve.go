@@ -33,7 +33,7 @@ func Serve(p Plugin) {
 	go exitWithHost()
 	// Most of a plugin's heap is weights, which cost nothing to collect around but would double the garbage.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(60)
+		debug.SetGCPercent(40)
 	}
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: plugin.HandshakeConfig{

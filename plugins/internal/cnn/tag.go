@@ -14,8 +14,8 @@ import (
 const (
 	// chunkTokens keeps the layers' outputs in the processor's cache.
 	chunkTokens = 96
-	// keptFloats bounds the products that a worker remembers, at 7 MiB.
-	keptFloats = 7 << 18
+	// keptFloats bounds the products that a worker remembers, at 6 MiB.
+	keptFloats = 6 << 18
 )
 
 // Load implements sdk.Tagger.

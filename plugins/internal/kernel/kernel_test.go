@@ -10,7 +10,7 @@ import (
 // everyLevel runs a test on each form of the kernels that this processor has.
 func everyLevel(t *testing.T, test func(t *testing.T, rng *rand.Rand)) {
 	defer func(l *level) { active = l }(active)
-	for _, name := range []string{"avx512", "avx2", "portable"} {
+	for _, name := range []string{"avx512", "avx2", "neon", "portable"} {
 		t.Run(name, func(t *testing.T) {
 			if active = choose(name); Level() != name {
 				t.Skip("this processor or build has no", name)
@@ -67,6 +67,16 @@ func TestProducts(t *testing.T) {
 			Transpose(at, a)
 			ProductT(viaT, at, b)
 			near(t, "ProductT", viaT.Data, want.Data)
+		}
+	})
+}
+
+func TestExp(t *testing.T) {
+	everyLevel(t, func(t *testing.T, _ *rand.Rand) {
+		for x := float32(-40); x < 80; x += 0.037 {
+			if got := float64(Exp([]float32{0}, []float32{x}, 0)); math.Abs(got/math.Exp(float64(x))-1) > 2e-5 {
+				t.Fatalf("e^%g is not %g", x, got)
+			}
 		}
 	})
 }

@@ -118,9 +118,21 @@ func largestGo(x []float32) float32 {
 	return top
 }
 
+// exp is the assembly's method: 2^n * 2^f, with n whole and a polynomial for f in [-1/2, 1/2].
+func exp(x float32) float32 {
+	if x < -40 {
+		x = -40
+	}
+	x *= math.Log2E
+	n := int32(x+128.5) - 128
+	f := x - float32(n)
+	y := 1 + f*(0.69314719+f*(0.24022107+f*(5.5503272e-2+f*(9.6760365e-3+f*1.3400432e-3))))
+	return math.Float32frombits(math.Float32bits(y) + uint32(n)<<23)
+}
+
 func expGo(dst, x []float32, shift float32) (sum float32) {
 	for i := range dst {
-		dst[i] = float32(math.Exp(float64(max(x[i]-shift, -40))))
+		dst[i] = exp(x[i] - shift)
 		sum += dst[i]
 	}
 	return sum
@@ -128,7 +140,7 @@ func expGo(dst, x []float32, shift float32) (sum float32) {
 
 func gateGo(state, keep, last, fresh, score []float32) {
 	for i := range state {
-		keep[i] = 1 / (1 + float32(math.Exp(float64(min(-score[i], 40)))))
+		keep[i] = 1 / (1 + exp(min(-score[i], 40)))
 		state[i] = fresh[i] + keep[i]*(last[i]-fresh[i])
 	}
 }

@@ -14,6 +14,8 @@ import (
 type adam struct {
 	rate, beta2  float64
 	parts, steps int
+	// whole says that only the first part has a gradient.
+	whole bool
 	// zeros stands in for the gradient of a row that one of the parts did not touch.
 	zeros [Parts][]float32
 }
@@ -56,13 +58,20 @@ func (a *adam) update(p *Param, part int, correction float64) {
 	}
 	step := kernel.AdamStep{Rate: rate * float32(correction), Keep: 1 - rate*p.Decay, Beta1: beta1, Beta2: float32(a.beta2), Epsilon: 1e-8}
 	own, other := &p.grads[part], &p.grads[1-part]
+	if a.whole && !p.Sparse {
+		// This doubles the gradient, which Adam does not notice, and spares reading a block of zeros.
+		own, other = &p.grads[0], &p.grads[0]
+	}
+	if p.byColumns {
+		from, to := p.columns(part, a.parts)
+		for i := range p.Rows {
+			kernel.Adam(p.Row(i)[from:to], p.m.Row(i)[from:], p.v.Row(i)[from:], own.Matrix.Row(i)[from:], other.Matrix.Row(i)[from:], &step)
+		}
+		return
+	}
 	if !p.Sparse {
 		from, to := p.Rows*part/a.parts, p.Rows*(part+1)/a.parts
 		at := from * p.Cols
-		if a.parts == 1 {
-			// This doubles the gradient, which Adam does not notice, and spares reading a block of zeros.
-			other = own
-		}
 		kernel.Adam(p.Data[at:to*p.Cols], p.m.Data[at:], p.v.Data[at:], own.Data[at:], other.Data[at:], &step)
 		p.changed(from, to)
 		return

@@ -26,6 +26,8 @@ type Param struct {
 	// Decay is the share of a weight that an update removes, for each unit of learning rate.
 	Decay float32
 
+	// byColumns shares the update among the parts by columns, and not by rows.
+	byColumns  bool
 	grads      [Parts]Gradient
 	m, v       Matrix
 	transposed Matrix

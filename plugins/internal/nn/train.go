@@ -32,7 +32,7 @@ type Plan struct {
 func Train(ctx context.Context, job sdk.Job, plan Plan, newNet func(rng *rand.Rand) Net) error {
 	solver, parts := &adam{parts: Parts, beta2: cmp.Or(plan.Beta2, 0.999)}, Parts
 	if plan.Whole || plan.Serial {
-		parts = 1
+		parts, solver.whole = 1, true
 	}
 	if plan.Serial {
 		solver.parts = 1

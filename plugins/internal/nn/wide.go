@@ -3,36 +3,51 @@ package nn
 import "github.com/nluhost/nluhost/plugins/internal/kernel"
 
 // Wide computes x·W for weights too large for the cache, in a net that gets whole batches (see
-// Plan.Whole). The parts share the weights, where with Linear each reads them all.
+// Plan.Whole). Each part keeps to its own columns of W in every pass and in the update, so that the
+// weights never travel between cores.
 type Wide struct {
 	W *Param
 	// dOutT and dInT are transposes: turning these small matrices costs less than turning W.
-	dOutT, dInT Matrix
+	dOutT, dInT [Parts]Matrix
 }
 
 // Params implements Layer.
-func (w *Wide) Params() []*Param { return []*Param{w.W} }
+func (w *Wide) Params() []*Param {
+	w.W.byColumns = true
+	return []*Param{w.W}
+}
+
+// columns gives one of some parts its share of the columns, in whole vectors.
+func (p *Param) columns(part, parts int) (from, to int) {
+	const lanes = 16
+	cut := func(part int) int { return min(p.Cols, (p.Cols*part/parts+lanes-1)/lanes*lanes) }
+	return cut(part), cut(part + 1)
+}
 
 // Forward implements Layer.
 func (w *Wide) Forward(out *Matrix, in ...*Matrix) {
-	const lanes = 16
-	out.Reset(in[0].Rows, w.W.Cols)
-	cut := func(part int) int { return min(out.Cols, (out.Cols*part/Parts+lanes-1)/lanes*lanes) }
+	out.Resize(in[0].Rows, w.W.Cols)
 	inParts(Parts, func(part int) {
-		from, to := cut(part), cut(part+1)
-		kernel.Product(out.ColRange(from, to), *in[0], w.W.ColRange(from, to))
+		from, to := w.W.columns(part, Parts)
+		own := out.ColRange(from, to)
+		for i := range own.Rows {
+			clear(own.Row(i))
+		}
+		kernel.Product(own, *in[0], w.W.ColRange(from, to))
 	})
 }
 
-// Backward implements Layer. A part takes the rows of W that it also updates.
+// Backward implements Layer.
 func (w *Wide) Backward(p *Pass) {
-	w.dOutT.Resize(p.DOut.Cols, p.DOut.Rows)
-	w.dInT.Reset(w.W.Rows, p.DOut.Rows)
-	kernel.Transpose(w.dOutT, *p.DOut)
 	inParts(Parts, func(part int) {
-		from, to := w.W.Rows*part/Parts, w.W.Rows*(part+1)/Parts
-		kernel.Product(w.dInT.RowRange(from, to), w.W.RowRange(from, to), w.dOutT)
-		kernel.ProductT(p.Grads[0].RowRange(from, to), p.In[0].ColRange(from, to), *p.DOut)
+		from, to := w.W.columns(part, Parts)
+		dOut, dOutT, dInT := p.DOut.ColRange(from, to), &w.dOutT[part], &w.dInT[part]
+		dOutT.Resize(dOut.Cols, dOut.Rows)
+		dInT.Reset(w.W.Rows, dOut.Rows)
+		kernel.Transpose(*dOutT, dOut)
+		kernel.Product(*dInT, w.W.ColRange(from, to), *dOutT)
+		kernel.ProductT(p.Grads[0].ColRange(from, to), *p.In[0], dOut)
 	})
-	kernel.Transpose(*p.DIn[0], w.dInT)
+	kernel.Add(w.dInT[0].Data, w.dInT[1].Data)
+	kernel.Transpose(*p.DIn[0], w.dInT[0])
 }
