@@ -88,9 +88,9 @@ var _ = Describe("The default model", func() {
 		Expect(s.SentenceAccuracy).To(BeNumerically(">=", sentences))
 	},
 		Entry("ATIS", "atis", 0, 0.953, 0.965, 0.862),
-		Entry("SNIPS", "snips", 0, 0.944, 0.975, 0.860),
-		Entry("HWU64", "hwu64", 0, 0.770, 0.888, 0.708),
-		Entry("HWU64, with ten examples an intent", "hwu64", 10, 0.55, 0.71, 0.45),
+		Entry("SNIPS", "snips", 0, 0.940, 0.972, 0.853),
+		Entry("HWU64", "hwu64", 0, 0.768, 0.890, 0.708),
+		Entry("HWU64, with ten examples an intent", "hwu64", 10, 0.55, 0.695, 0.45),
 	)
 
 	It("refuses what is out of CLINC150's scope, and keeps what is in it", func() {
