@@ -210,6 +210,13 @@ var _ = Describe("The default model", func() {
 		Expect(tryTrain("--data", write("rows.csv", "text,intent\n")).status).To(Equal(1))
 	})
 
+	It("is not marked down for values that nobody annotates", func() {
+		data := bot("wake:", "wake [Ann](name) at 7am", "wake [Bob](name) tomorrow", "greet:", "hello", "hi there")
+		model := train("--data", data, "--set", "taggers.values.kinds=time,number")
+		Expect(parse(model, "wake Ann at 7am")[0].Entities).To(HaveExactElements(HaveField("Entity", "name"), HaveField("Entity", "time")))
+		Expect(eval(model, "--data", data).Slots.Precision).To(Equal(1.0))
+	})
+
 	It("trains on slots alone", func() {
 		f := parse(train("--data", write("tags.conll", "cheap B-price\nsushi B-dish\nnearby O\n\nfancy B-price\npizza B-dish\n")), "cheap pizza")[0]
 		Expect(f.Intent.Name).To(BeEmpty())

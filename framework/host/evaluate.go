@@ -21,7 +21,8 @@ type Scores = score.Scores
 // Evaluation is a model's answers on labelled examples, and their scores.
 type Evaluation struct {
 	Scores
-	// Frames has the frame of each example: exactly what Parse answers for its text.
+	// Frames has the frame of each example: what Parse answers for its text, less any typed values
+	// of an entity that no example annotates.
 	Frames []nlu.Frame `json:"-"`
 }
 
@@ -41,6 +42,7 @@ func (m *Model) Evaluate(ctx context.Context, examples []nlu.Example) (*Evaluati
 	if err != nil {
 		return nil, err
 	}
+	score.DropUnannotatedValues(examples, frames)
 	return &Evaluation{score.Of(examples, frames), frames}, nil
 }
 

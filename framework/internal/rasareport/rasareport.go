@@ -137,20 +137,13 @@ const extractor = "nluhost"
 
 // evaluateEntities scores each token's entity type, role and group, without B- and I-.
 func evaluateEntities(examples []nlu.Example, frames []nlu.Frame) map[string]*evaluation {
-	annotated := map[string]bool{}
-	for _, example := range examples {
-		for _, span := range example.Spans {
-			annotated[span.Entity] = true
-		}
-	}
-	if len(annotated) == 0 {
+	if !slices.ContainsFunc(examples, func(e nlu.Example) bool { return len(e.Spans) > 0 }) {
 		return nil
 	}
 	e := newEvaluation()
 	for i := range examples {
 		example, frame := &examples[i], &frames[i]
-		// Typed values need no annotations, and Rasa leaves out Duckling's for that reason.
-		found := slices.DeleteFunc(score.SpansOf(frame), func(s nlu.Span) bool { return s.Info != nil && !annotated[s.Entity] })
+		found := score.SpansOf(frame)
 		confidences := make([]float64, len(frame.Tokens))
 		for _, span := range found {
 			for j, last := span.Covered(frame.Tokens); j < last; j++ {

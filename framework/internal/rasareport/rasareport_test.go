@@ -5,6 +5,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/nluhost/nluhost/framework/internal/score"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -69,8 +70,10 @@ func TestEntitiesCountPerToken(t *testing.T) {
 	const text, e = "six to New York", "entity_evaluation"
 	city := nlu.Label{Entity: "city", Role: "to"}
 	number := nlu.Span{Label: nlu.Label{Entity: "number"}, End: 3, Info: json.RawMessage("{}")}
-	expect(t, []nlu.Example{{Text: text, Spans: []nlu.Span{{Label: city, Start: 7, End: 15}}}},
-		[]nlu.Frame{frameOf(text, "fly", number, nlu.Span{Label: city, Start: 11, End: 15})},
+	examples := []nlu.Example{{Text: text, Spans: []nlu.Span{{Label: city, Start: 7, End: 15}}}}
+	frames := []nlu.Frame{frameOf(text, "fly", number, nlu.Span{Label: city, Start: 11, End: 15})}
+	score.DropUnannotatedValues(examples, frames)
+	expect(t, examples, frames,
 		[]any{e, extractor, "report", "city.to", "recall", 0.5}, []any{e, extractor, "precision", 1.0}, []any{e, extractor, "accuracy", 0.75},
 		[]any{e, extractor, "errors", 0, "entities", 0, "value", "New York"}, []any{e, extractor, "errors", 0, "predicted_entities", 1},
 		[]any{"intent_evaluation", nil})

@@ -131,6 +131,20 @@ func RanksIntents(frames []nlu.Frame) bool {
 	return slices.ContainsFunc(frames, func(f nlu.Frame) bool { return f.Intent.Name != "" })
 }
 
+// DropUnannotatedValues takes out of frames the typed values, such as times, of every entity that no
+// example annotates. They need no annotations, so their absence from the data says nothing against them.
+func DropUnannotatedValues(examples []nlu.Example, frames []nlu.Frame) {
+	annotated := map[string]bool{}
+	for i := range examples {
+		for _, span := range examples[i].Spans {
+			annotated[span.Entity] = true
+		}
+	}
+	for i := range frames {
+		frames[i].Slots = slices.DeleteFunc(frames[i].Slots, func(s nlu.Slot) bool { return s.Info != nil && !annotated[s.Entity] })
+	}
+}
+
 // Of scores frames, one for each example and in the same order.
 func Of(examples []nlu.Example, frames []nlu.Frame) Scores {
 	slots := Slots{Scheme: Scheme, Labels: map[string]Counts{}}
