@@ -97,7 +97,7 @@ var _ = Describe("The default model", func() {
 		corpus("clinc150")
 		model := train("--data", "corpus:clinc150/train")
 		inside, outside := eval(model, "--data", "corpus:clinc150/test"), eval(model, "--data", "corpus:clinc150/oos_test")
-		AddReportEntry("scores", inside, outside)
+		AddReportEntry("scores", []scores{inside, outside})
 		Expect(inside.Intents.Accuracy).To(BeNumerically(">=", 0.926))
 		Expect(inside.Intents.AfterFallback).To(BeNumerically(">=", 0.907))
 		Expect(outside.Intents.FallbackRate).To(BeNumerically(">=", 0.68))

@@ -114,7 +114,8 @@ func TestMistakes(t *testing.T) {
 
 func TestEveryBuiltinLoads(t *testing.T) {
 	for _, name := range Builtins() {
-		if c := load(t, name, nil); len(c.Stages) == 0 {
+		// A base is whole only in the configs that extend it.
+		if !strings.HasSuffix(name, "-base") && len(load(t, name, nil).Stages) == 0 {
 			t.Errorf("%s has no stages", name)
 		}
 	}
