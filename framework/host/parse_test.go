@@ -6,8 +6,10 @@ import (
 	"reflect"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/nlu"
 )
 
 func travel(t testing.TB) (*host.Model, []host.Request) {
@@ -16,7 +18,7 @@ func travel(t testing.TB) (*host.Model, []host.Request) {
 	t.Cleanup(model.Close)
 	var requests []host.Request
 	for _, example := range must(h.TrainingData(t.Context(), "../../examples/travel")).Examples {
-		requests = append(requests, host.Request{Text: example.Text})
+		requests = append(requests, host.Request{Text: example.Text, Context: nlu.Context{Now: time.Unix(1.9e9, 0)}})
 	}
 	return model, requests
 }
