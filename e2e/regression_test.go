@@ -103,7 +103,7 @@ utterances:
 		suite := header + "baseline: tests/nlu.yml\n"
 		data := read(filepath.Join(dir, "tests/nlu.yml"))
 		Expect(test(suite, "--update-baseline").stderr).To(ContainSubstring("not a baseline"))
-		Expect(test(suite, "--junit", filepath.Join(dir, "config.yaml")).stderr).To(ContainSubstring("also an input"))
+		Expect(test(suite, "--junit", filepath.Join(dir, "config.yaml")).stderr).To(ContainSubstring("may be an input"))
 		Expect(read(filepath.Join(dir, "tests/nlu.yml"))).To(Equal(data))
 	})
 

@@ -64,8 +64,3 @@ func (f *sourceFlags) load(cmd *cobra.Command, a *app, args []string) (*nlu.Data
 	a.warnOf(problems)
 	return data, err
 }
-
-// inputs lists the files that data was read from, which no output may replace.
-func (f *sourceFlags) inputs(data *nlu.Dataset) []string {
-	return append(dataset.Files(data), f.paths...)
-}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nluhost/nluhost/framework/internal/atomicfile"
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/files"
 )
 
 func (a *app) dataConvertCommand() *cobra.Command {
@@ -46,10 +46,7 @@ A warning names each kind of thing that the format cannot hold.`,
 		if output == "" || output == "-" {
 			return write(a.out)
 		}
-		if err := checkOutput(output, source.inputs(data)...); err != nil {
-			return err
-		}
-		if err := atomicfile.Write(output, write); err != nil {
+		if err := files.Write(output, write); err != nil {
 			return err
 		}
 		if a.json {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nluhost/nluhost/framework/internal/atomicfile"
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -51,7 +51,7 @@ Each intent is divided in the same shares, and copies of one text stay on one si
 		if err != nil {
 			return err
 		}
-		written, err := a.writeParts(cmd.Context(), dir, format, parts, source.inputs(data))
+		written, err := a.writeParts(cmd.Context(), dir, format, parts)
 		if err != nil {
 			return err
 		}
@@ -71,29 +71,27 @@ type writtenPart struct {
 	Split    dataset.Split `json:"split"`
 	Examples int           `json:"examples"`
 	File     string        `json:"file"`
-	content  []byte
 }
 
-// writeParts prepares every file before it writes any, so that one split's files stay together.
+// writeParts writes every file or none, since files of two different splits would overlap.
 func (a *app) writeParts(
-	ctx context.Context, dir string, format dataset.Format, parts map[dataset.Split]*nlu.Dataset, inputs []string,
+	ctx context.Context, dir string, format dataset.Format, parts map[dataset.Split]*nlu.Dataset,
 ) ([]writtenPart, error) {
 	var written []writtenPart
+	var outputs []files.Output
 	for _, split := range []dataset.Split{dataset.Train, dataset.Dev, dataset.Test} {
 		if parts[split] == nil {
 			continue
 		}
 		path := filepath.Join(dir, string(split)+"."+string(format))
-		if err := checkOutput(path, inputs...); err != nil {
-			return nil, err
-		}
 		var content bytes.Buffer
 		lost, err := dataset.Write(&content, format, parts[split], dataset.WriteOptions{})
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		a.warnOf(lost)
-		written = append(written, writtenPart{split, len(parts[split].Examples), path, content.Bytes()})
+		written = append(written, writtenPart{split, len(parts[split].Examples), path})
+		outputs = append(outputs, files.Output{Path: path, Fill: files.Bytes(content.Bytes())})
 	}
 	for _, split := range []dataset.Split{dataset.Train, dataset.Dev, dataset.Test} {
 		for _, format := range []dataset.Format{dataset.RasaYAML, dataset.JSONLines, dataset.CoNLL, dataset.CSV} {
@@ -103,10 +101,5 @@ func (a *app) writeParts(
 			}
 		}
 	}
-	for _, part := range written {
-		if err := atomicfile.WriteBytes(part.File, part.content); err != nil {
-			return nil, err
-		}
-	}
-	return written, nil
+	return written, files.WriteAll(outputs...)
 }

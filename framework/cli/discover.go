@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/nluhost/nluhost/framework/host"
-	"github.com/nluhost/nluhost/framework/internal/atomicfile"
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/report"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -19,7 +20,7 @@ import (
 func (a *app) discoverCommand() *cobra.Command {
 	var paths []string
 	var options host.DiscoverOptions
-	var files discoveryFiles
+	var outputs discoveryFiles
 	cmd := &cobra.Command{
 		Use:   "discover [-c CONFIG] [--data PATH]...",
 		Short: "Find what people ask for in unlabelled utterances",
@@ -35,10 +36,10 @@ func (a *app) discoverCommand() *cobra.Command {
 	addDataFlag(cmd, &paths, "utterances")
 	cmd.Flags().Var((*dimsFlag)(&options.Dims), "dims", "the `numbers` of dimensions, such as 9,33 or 2-20")
 	cmd.Flags().IntVar(&options.Groups, "groups", 0, "the `number` of groups (default: chosen from the data)")
-	cmd.Flags().StringVar(&files.report, "report", "", "write the patterns to an HTML `file`")
-	cmd.Flags().StringVar(&files.picture, "picture", "", "write the 2-D picture to a `file` that ends in .svg or .png")
-	cmd.Flags().StringVar(&files.frames, "frames", "", "draft intents and slots into a YAML `file`, for nluhost label")
-	cmd.Flags().BoolVar(&files.force, "force", false, "replace the frames file if it exists")
+	cmd.Flags().StringVar(&outputs.report, "report", "", "write the patterns to an HTML `file`")
+	cmd.Flags().StringVar(&outputs.picture, "picture", "", "write the 2-D picture to a `file` that ends in .svg or .png")
+	cmd.Flags().StringVar(&outputs.frames, "frames", "", "draft intents and slots into a YAML `file`, for nluhost label")
+	cmd.Flags().BoolVar(&outputs.force, "force", false, "replace the frames file if it exists")
 	known := addKnownFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx := cmd.Context()
@@ -52,11 +53,12 @@ func (a *app) discoverCommand() *cobra.Command {
 		if paths = orElse(paths, c.Data.Train); len(paths) == 0 {
 			return usageError("name the utterances with --data, or a config that does with -c")
 		}
-		if err := files.check(append(paths, configs.name, known.path)); err != nil {
-			return err
-		}
 		data, err := a.host.RawData(ctx, paths...)
 		if err != nil {
+			return err
+		}
+		files.Protect(known.path)
+		if err := outputs.check(); err != nil {
 			return err
 		}
 		found, utterances, err := a.discover(ctx, c, data, options, known)
@@ -65,7 +67,7 @@ func (a *app) discoverCommand() *cobra.Command {
 		}
 		// A file that cannot be written must not cost the user the printed result, nor a closed
 		// pipe the files.
-		written := files.write(found, paths, utterances, a.note)
+		written := outputs.write(found, paths, utterances, a.note)
 		if a.json {
 			found.Picture = nil
 			return cmp.Or(a.printJSON(found), written)
@@ -91,38 +93,21 @@ func (f discoveryFiles) painter() func(io.Writer, *nlu.Discovery) error {
 	return nil
 }
 
-func (f discoveryFiles) check(inputs []string) error {
+func (f discoveryFiles) check() error {
 	if f.picture != "" && f.painter() == nil {
 		return usageError(fmt.Sprintf("--picture %s: the name must end in .svg or .png", f.picture))
 	}
-	if f.picture != "" && filepath.Clean(f.picture) == filepath.Clean(f.report) {
-		return usageError("--report and --picture name the same file")
-	}
-	if err := f.checkFrames(); err != nil {
+	if err := checkOutputs(f.paths()...); err != nil {
 		return err
 	}
-	for _, path := range []string{f.report, f.picture, f.frames} {
-		if path == "" {
-			continue
-		}
-		if err := checkOutput(path, inputs...); err != nil {
-			return err
-		}
-	}
-	return nil
+	return f.checkFrames()
+}
+
+func (f discoveryFiles) paths() []string {
+	return slices.DeleteFunc([]string{f.frames, f.report, f.picture}, func(path string) bool { return path == "" })
 }
 
 func (f discoveryFiles) write(found *nlu.Discovery, sources []string, utterances int, note func(string)) error {
-	save := func(path string, fill func(io.Writer) error) error {
-		if path == "" {
-			return nil
-		}
-		err := atomicfile.Write(path, fill)
-		if err == nil {
-			note("Wrote " + path)
-		}
-		return err
-	}
 	// A report gets passed around, so it does not show the user's folders.
 	names := make([]string, len(sources))
 	for i, source := range sources {
@@ -130,10 +115,20 @@ func (f discoveryFiles) write(found *nlu.Discovery, sources []string, utterances
 			names[i] = filepath.Base(source)
 		}
 	}
-	return cmp.Or(
-		save(f.frames, func(w io.Writer) error { return f.writeFrames(w, found) }),
-		save(f.report, func(w io.Writer) error { return report.WriteDiscovery(w, found, strings.Join(names, ", "), utterances) }),
-		save(f.picture, func(w io.Writer) error { return f.painter()(w, found) }))
+	outputs := []files.Output{
+		{Path: f.frames, Fill: func(w io.Writer) error { return f.writeFrames(w, found) }},
+		{Path: f.report, Fill: func(w io.Writer) error {
+			return report.WriteDiscovery(w, found, strings.Join(names, ", "), utterances)
+		}},
+		{Path: f.picture, Fill: func(w io.Writer) error { return f.painter()(w, found) }},
+	}
+	if err := files.WriteAll(slices.DeleteFunc(outputs, func(o files.Output) bool { return o.Path == "" })...); err != nil {
+		return err
+	}
+	for _, path := range f.paths() {
+		note("Wrote " + path)
+	}
+	return nil
 }
 
 // dimsFlag reads numbers and ranges, such as "2-9,33".

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,12 +18,6 @@ import (
 
 // checkFrames keeps a draft from replacing a person's edits.
 func (f discoveryFiles) checkFrames() error {
-	if f.frames == "" {
-		return nil
-	}
-	if path := filepath.Clean(f.frames); path == filepath.Clean(f.report) || path == filepath.Clean(f.picture) {
-		return usageError("--frames names the same file as --report or --picture")
-	}
 	if !f.force && hasContent(f.frames) {
 		return fmt.Errorf("%s exists and may hold your edits; name another file, or pass --force to replace it", f.frames)
 	}

@@ -70,27 +70,6 @@ func (a *app) evalCommand() *cobra.Command {
 	return cmd
 }
 
-func addReportFlag(cmd *cobra.Command, folder *string, help string) {
-	cmd.Flags().StringVar(folder, "report", "", help)
-	_ = cmd.MarkFlagDirname("report")
-}
-
-// checkReport refuses, before any long work, a folder that cannot be written to.
-func checkReport(folder, page string) error {
-	if folder == "" {
-		return nil
-	}
-	return checkOutput(filepath.Join(folder, page))
-}
-
-func (a *app) writeReport(files report.Folder, folder, page string) error {
-	if err := files.Write(folder); err != nil {
-		return err
-	}
-	a.note("Wrote " + filepath.Join(folder, page) + " and the files beside it")
-	return nil
-}
-
 func (a *app) printScores(s host.Scores) error {
 	if a.json {
 		return a.printJSON(s)

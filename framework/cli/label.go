@@ -10,6 +10,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/report"
 )
 
@@ -43,13 +44,12 @@ func (a *app) labelCommand() *cobra.Command {
 		if format, _ := dataset.FormatOf(output); format != dataset.RasaYAML {
 			return usageError("label writes Rasa YAML, so name a .yml file; `nluhost data convert` makes other formats of it")
 		}
-		for _, path := range []string{output, host.UnsurePath(output)} {
-			if err := checkOutput(path, append(paths, frames)...); err != nil {
-				return err
-			}
-		}
 		data, err := a.host.RawData(ctx, paths...)
 		if err != nil {
+			return err
+		}
+		files.Protect(frames)
+		if err := checkOutputs(output, host.UnsurePath(output)); err != nil {
 			return err
 		}
 		labels, err := a.host.Label(ctx, frames, data, float64(threshold))

@@ -16,6 +16,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/config"
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/suggest"
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
 	"github.com/nluhost/nluhost/framework/internal/version"
@@ -51,6 +52,7 @@ var errReported = errors.New("reported")
 // Main runs the command line in os.Args with the given built-in plugins, and returns the exit status.
 func Main(plugins ...sdk.Plugin) int {
 	host.Init(plugins...)
+	files.Guard()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// A second Ctrl-C ends the program at once.
@@ -68,7 +70,7 @@ func Main(plugins ...sdk.Plugin) int {
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "nluhost: interrupted")
 		return exitInterrupted
-	case wrongCall || !a.running:
+	case wrongCall || isWrongOutput(err) || !a.running:
 		fmt.Fprintf(os.Stderr, "nluhost: %s\nSee `%s --help`.\n", printableLines(err.Error()), cmd.CommandPath())
 		return exitUsage
 	}

@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/nluhost/nluhost/framework/internal/atomicfile"
+	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/suite"
 )
 
@@ -35,33 +39,28 @@ func (a *app) testCommand() *cobra.Command {
 	flags.BoolVar(&options.UpdateBaseline, "update-baseline", false, "save the model's answers as the new baseline")
 	_ = cmd.MarkFlagFilename("model", "nlu")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		inputs := []string{args[0], options.Model}
-		s, err := suite.Read(args[0])
-		if err == nil {
-			inputs = append(inputs, s.Inputs()...)
+		if err := checkJUnit(junit); err != nil {
+			return err
 		}
-		if junit != "" {
-			if err := checkOutput(junit, inputs...); err != nil {
-				return err
-			}
-		}
-		var result *suite.Result
-		if err == nil {
-			result, err = s.Run(cmd.Context(), &a.host, options)
-		}
+		result, err := runSuite(cmd.Context(), &a.host, args[0], options)
 		if err != nil {
 			if junit == "" || cmd.Context().Err() != nil {
 				return err
 			}
-			return errors.Join(err, atomicfile.Write(junit, func(w io.Writer) error { return suite.WriteJUnitError(w, args[0], err) }))
+			return errors.Join(err, files.Write(junit, func(w io.Writer) error {
+				return suite.WriteJUnitError(w, args[0], err)
+			}))
+		}
+		if junit != "" {
+			result.Outputs = append(result.Outputs, files.Output{Path: junit, Fill: result.WriteJUnit})
+		}
+		if err := files.WriteAll(result.Outputs...); err != nil {
+			return err
 		}
 		if a.json {
 			err = a.printJSON(result)
 		} else {
 			err = a.printTable(result.Rows()...)
-		}
-		if junit != "" {
-			err = errors.Join(err, atomicfile.Write(junit, result.WriteJUnit))
 		}
 		if err == nil && !result.Passed {
 			return errReported
@@ -69,4 +68,26 @@ func (a *app) testCommand() *cobra.Command {
 		return err
 	}
 	return cmd
+}
+
+func runSuite(ctx context.Context, h *host.Host, path string, options suite.Options) (*suite.Result, error) {
+	s, err := suite.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	return s.Run(ctx, h, options)
+}
+
+// checkJUnit lets the report replace only XML. It is written even for a suite that fails before it
+// has read its inputs, so it cannot count on their being known.
+func checkJUnit(path string) error {
+	if path == "" {
+		return nil
+	}
+	if hasContent(path) {
+		if old, err := os.ReadFile(path); err == nil && !bytes.HasPrefix(bytes.TrimSpace(old), []byte("<")) {
+			return usageError(path + " is not an earlier report, and may be an input; name another file")
+		}
+	}
+	return checkOutputs(path)
 }

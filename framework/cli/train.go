@@ -2,12 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/nluhost/nluhost/framework/internal/atomicfile"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -36,15 +34,15 @@ func (a *app) trainCommand() *cobra.Command {
 		if len(paths) == 0 && configs.name == "" {
 			return usageError("name the training data with --data, or a config that does with -c")
 		}
-		if err := checkOutput(output, append(paths, configs.name)...); err != nil {
-			return err
-		}
 		// A config of plugins that learn nothing needs no data.
 		data := &nlu.Dataset{}
 		if len(paths) > 0 {
 			if data, err = a.host.TrainingData(ctx, paths...); err != nil {
 				return err
 			}
+		}
+		if err := checkOutputs(output); err != nil {
+			return err
 		}
 		trained, err := a.host.Train(ctx, c, data)
 		if err != nil && len(paths) == 0 {
@@ -63,19 +61,4 @@ func (a *app) trainCommand() *cobra.Command {
 		return a.printTable([]string{fmt.Sprintf("Trained on %d examples in %.1f s and wrote %s", len(data.Examples), seconds, output)})
 	}
 	return cmd
-}
-
-// checkOutput refuses, before any long work, a path that cannot be written or that is an input.
-func checkOutput(output string, inputs ...string) error {
-	if output == "" {
-		return usageError("the name of the file to write is empty")
-	}
-	if existing, err := os.Stat(output); err == nil {
-		for _, input := range inputs {
-			if info, err := os.Stat(input); err == nil && info.Mode().IsRegular() && os.SameFile(existing, info) {
-				return usageError(fmt.Sprintf("%s is also an input, and writing would destroy it; name another file", output))
-			}
-		}
-	}
-	return atomicfile.Check(output)
 }

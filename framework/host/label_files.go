@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/nluhost/nluhost/framework/internal/atomicfile"
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -54,10 +54,9 @@ func (h *Host) SaveLabels(labels *Labels, path string, force bool) error {
 		}
 	}
 	heading := fmt.Appendln(nil, labelsHeading, checksum(sure.Bytes()), checksum(unsure.Bytes()))
-	if err := atomicfile.WriteBytes(path, append(heading, sure.Bytes()...)); err != nil {
-		return err
-	}
-	return atomicfile.WriteBytes(UnsurePath(path), unsure.Bytes())
+	return files.WriteAll(
+		files.Output{Path: path, Fill: files.Bytes(append(heading, sure.Bytes()...))},
+		files.Output{Path: UnsurePath(path), Fill: files.Bytes(unsure.Bytes())})
 }
 
 // content returns what a regular file holds. One that cannot be read is taken to hold something.

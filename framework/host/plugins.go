@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/suggest"
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
 	"github.com/nluhost/nluhost/framework/pluginpb"
@@ -80,6 +81,7 @@ func (h *Host) command(name string) (supervisor.Command, error) {
 	switch {
 	case i >= 0 && installed[i].Command != nil:
 		command.Args = installed[i].Command
+		protectCommand(command.Args)
 		return command, nil
 	case i >= 0:
 		self, err = os.Executable()
@@ -90,6 +92,15 @@ func (h *Host) command(name string) (supervisor.Command, error) {
 	}
 	command.Args = []string{self, "plugin", "run", name}
 	return command, err
+}
+
+// protectCommand keeps outputs off a plugin's program, and off a script that it is given.
+func protectCommand(words []string) {
+	for _, word := range words {
+		if info, err := os.Stat(word); err == nil && !info.IsDir() {
+			files.Protect(word)
+		}
+	}
 }
 
 func missing(name string, installed []Installed) error {

@@ -12,10 +12,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/nluhost/nluhost/framework/internal/atomicfile"
 	"github.com/nluhost/nluhost/framework/internal/bundle"
 	"github.com/nluhost/nluhost/framework/internal/config"
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
@@ -25,7 +25,7 @@ import (
 type Trained struct{ bundle *bundle.Bundle }
 
 // Save writes the model file whole, or leaves what was at path.
-func (t *Trained) Save(path string) error { return atomicfile.Write(path, t.Write) }
+func (t *Trained) Save(path string) error { return files.Write(path, t.Write) }
 
 // Write writes the model file to w.
 func (t *Trained) Write(w io.Writer) error { return t.bundle.Write(w) }

@@ -12,11 +12,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"strings"
 
 	"github.com/nluhost/nluhost/framework/internal/config"
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
@@ -121,9 +121,9 @@ func (b *Bundle) Write(w io.Writer) error {
 
 // Open reads the model file at path.
 func Open(path string) (*Bundle, error) {
-	file, err := os.Open(path)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot open the model %s: %w; `nluhost train -o FILE` makes one", path, pathErr.Err)
+	file, err := files.OpenRegular(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the model %s: %w; `nluhost train -o FILE` makes one", path, err)
 	}
 	defer file.Close()
 	return ReadFile(file, path)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mattn/go-shellwords"
 
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
@@ -189,7 +190,28 @@ func (c *Config) CheckStage(stage *Stage, d *pluginpb.Description) bool {
 		return false
 	}
 	stage.Options = c.checkKeys(stage.path(), stage.Options, d.Options)
+	for _, option := range d.Options {
+		if option.Path {
+			protect(stage.Options[option.Name])
+		}
+	}
 	return true
+}
+
+// protect keeps outputs off the files that a plugin will open.
+func protect(paths any) {
+	switch paths := paths.(type) {
+	case string:
+		files.Protect(paths)
+	case []any:
+		for _, path := range paths {
+			protect(path)
+		}
+	case map[string]any:
+		for _, path := range paths {
+			protect(path)
+		}
+	}
 }
 
 // Reject records an objection to one of a stage's options, or with none to the whole stage.

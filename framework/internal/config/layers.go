@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	slashpath "path"
 	"path/filepath"
 	"slices"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/nluhost/nluhost/configs"
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/suggest"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -189,12 +189,12 @@ func readText(name string) (text, dir string, err error) {
 		}
 		return string(content), ".", nil
 	}
-	if info, err := os.Stat(name); err == nil && info.Size() > mostFileSize {
-		return "", "", fmt.Errorf("%s: a config may hold at most %d MiB; put long lists in files of their own", name, mostFileSize>>20)
+	content, err := files.Read(name, mostFileSize)
+	if errors.Is(err, files.ErrTooLarge) {
+		err = fmt.Errorf("a config may hold at most %d MiB; put long lists in files of their own", mostFileSize>>20)
 	}
-	content, err := os.ReadFile(name)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return "", "", fmt.Errorf("cannot read the config %s: %w", name, pathErr.Err)
+	if err != nil {
+		return "", "", fmt.Errorf("cannot read the config %s: %w", name, err)
 	}
 	text, err = dataset.Text(name, content)
 	return text, filepath.Dir(name), err

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nluhost/nluhost/framework/internal/atomicfile"
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/suggest"
 )
 
@@ -80,7 +80,7 @@ func (c Corpus) Fetch(ctx context.Context, opts Options) (string, error) {
 		if err != nil {
 			return "", fmt.Errorf("cannot fetch %s: %w; without a network, save %s as %s", c.Name, err, url, filepath.Join(dir, file.path))
 		}
-		if err := atomicfile.WriteBytes(filepath.Join(dir, file.path), content); err != nil {
+		if err := files.Write(filepath.Join(dir, file.path), files.Bytes(content)); err != nil {
 			return "", err
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/nluhost/nluhost/framework/internal/files"
 )
 
 // finder turns a path that a user gave into files.
@@ -21,7 +23,7 @@ func (fi *finder) newFile(path string) *file {
 
 func (fi *finder) failed(path string, err error) []*file {
 	f := fi.newFile(path)
-	f.fail(0, "%v", bare(err))
+	f.fail(0, "%v", files.Cause(err))
 	return []*file{f}
 }
 

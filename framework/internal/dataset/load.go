@@ -56,24 +56,6 @@ func Parse(name string, content []byte, opts Options) (*nlu.Dataset, []Problem, 
 	return c.result()
 }
 
-// Files lists the files that data's examples and lists came from.
-func Files(data *nlu.Dataset) []string {
-	files := map[string]bool{}
-	for _, example := range data.Examples {
-		files[example.Source.File] = true
-	}
-	for _, lookup := range data.Lookups {
-		files[lookup.Source.File] = true
-	}
-	for _, synonym := range data.Synonyms {
-		files[synonym.Source.File] = true
-	}
-	for _, regex := range data.Regexes {
-		files[regex.Source.File] = true
-	}
-	return slices.Sorted(maps.Keys(files))
-}
-
 // collection is several files' data joined. Its splits has an entry for each example.
 type collection struct {
 	data     nlu.Dataset

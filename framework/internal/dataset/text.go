@@ -4,16 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"iter"
-	"os"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -59,32 +57,9 @@ func blank(s string) bool { return strings.TrimSpace(s) == "" }
 
 // readFile reads a file or a pipe of up to MaxFileSize bytes. Its errors leave the path out.
 func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, bare(err)
+	content, err := files.Read(path, MaxFileSize)
+	if errors.Is(err, files.ErrTooLarge) {
+		err = fmt.Errorf("the file is over the limit of %d MiB; cut it into several", MaxFileSize>>20)
 	}
-	defer file.Close()
-	tooLarge := fmt.Errorf("the file is over the limit of %d MiB; cut it into several", MaxFileSize>>20)
-	var content bytes.Buffer
-	if info, err := file.Stat(); err == nil {
-		if info.Size() > MaxFileSize {
-			return nil, tooLarge
-		}
-		content.Grow(int(info.Size()) + bytes.MinRead)
-	}
-	if _, err := content.ReadFrom(io.LimitReader(file, MaxFileSize+1)); err != nil {
-		return nil, bare(err)
-	}
-	if content.Len() > MaxFileSize {
-		return nil, tooLarge
-	}
-	return content.Bytes(), nil
-}
-
-// bare takes the operation and the path off an error, since a Problem names the file already.
-func bare(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
+	return content, err
 }

@@ -2,35 +2,25 @@ package report
 
 import (
 	"encoding/json"
-	"errors"
 	"io"
-	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/nluhost/nluhost/framework/internal/atomicfile"
+	"github.com/nluhost/nluhost/framework/internal/files"
 )
 
 // Folder says how to write each file of a report. A nil entry is a file that this report lacks.
 type Folder map[string]func(io.Writer) error
 
-// Write puts the files in dir. It removes those that the report lacks, since an earlier report's
-// would be taken for this one's, and leaves every other file alone.
+// Write puts all the files in dir, or none. It removes those that the report lacks, since an earlier
+// report's would be taken for this one's, and leaves every other file alone.
 func (f Folder) Write(dir string) error {
+	var outputs []files.Output
 	for _, name := range slices.Sorted(maps.Keys(f)) {
-		var err error
-		if path := filepath.Join(dir, name); f[name] != nil {
-			err = atomicfile.Write(path, f[name])
-		} else if err = os.Remove(path); errors.Is(err, fs.ErrNotExist) {
-			err = nil
-		}
-		if err != nil {
-			return err
-		}
+		outputs = append(outputs, files.Output{Path: filepath.Join(dir, name), Fill: f[name]})
 	}
-	return nil
+	return files.WriteAll(outputs...)
 }
 
 // JSON writes a value as indented JSON.

@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/nluhost/nluhost/framework/internal/atomicfile"
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/score"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -90,7 +89,7 @@ func (b baseline) frame(now *nlu.Frame) (nlu.Frame, bool) {
 }
 
 // write puts one answer on each line, sorted by text, for diffs that people can review.
-func (b baseline) write(path string) error {
+func (b baseline) write(w io.Writer) error {
 	var lines strings.Builder
 	encoder := json.NewEncoder(&lines)
 	encoder.SetEscapeHTML(false)
@@ -99,17 +98,16 @@ func (b baseline) write(path string) error {
 			return err
 		}
 	}
-	return atomicfile.Write(path, func(w io.Writer) error {
-		answers := strings.ReplaceAll(strings.TrimSuffix(lines.String(), "\n"), "\n", ",\n")
-		_, err := fmt.Fprintf(w, "{\"format\":%q,\"version\":%d,\"answers\":[\n%s\n]}\n", baselineFormat, baselineVersion, answers)
-		return err
-	})
+	answers := strings.ReplaceAll(strings.TrimSuffix(lines.String(), "\n"), "\n", ",\n")
+	_, err := fmt.Fprintf(w, "{\"format\":%q,\"version\":%d,\"answers\":[\n%s\n]}\n",
+		baselineFormat, baselineVersion, answers)
+	return err
 }
 
 func readBaseline(path string) (baseline, error) {
-	content, err := os.ReadFile(path)
+	content, err := files.Read(path, dataset.MaxFileSize)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot read the baseline %s: %w", path, err)
 	}
 	return parseBaseline(path, content)
 }

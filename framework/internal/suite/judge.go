@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/score"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -34,7 +35,9 @@ type Result struct {
 	// Unsaved counts the texts that the baseline has no answer for.
 	Unsaved int           `json:"not_in_baseline"`
 	Scores  *score.Scores `json:"scores"`
-	// Wrote is the baseline's file, if it was updated.
+	// Outputs has the new baseline, for the caller to write together with its own files.
+	Outputs []files.Output `json:"-"`
+	// Wrote is that baseline's file.
 	Wrote   string  `json:"wrote,omitzero"`
 	Seconds float64 `json:"seconds"`
 }

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/nluhost/nluhost/framework/host"
-	"github.com/nluhost/nluhost/framework/internal/atomicfile"
 	"github.com/nluhost/nluhost/framework/internal/config"
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -20,7 +20,7 @@ import (
 type Options struct {
 	// Model, if set, is tested in place of the one that the suite loads or trains.
 	Model string
-	// UpdateBaseline saves the model's answers as the baseline, in place of holding it to the old one.
+	// UpdateBaseline makes the model's answers the baseline, in place of holding it to the old one.
 	UpdateBaseline bool
 }
 
@@ -53,9 +53,7 @@ func (s *Suite) Run(ctx context.Context, h *host.Host, options Options) (*Result
 		return nil, err
 	}
 	if options.UpdateBaseline {
-		if err := a.baseline().write(s.baseline.file); err != nil {
-			return nil, err
-		}
+		result.Outputs = append(result.Outputs, files.Output{Path: s.baseline.file, Fill: a.baseline().write, Update: true})
 		result.Wrote = s.baseline.file
 	}
 	result.Model, result.Seconds = model.ID(), time.Since(began).Seconds()
@@ -78,7 +76,7 @@ func (s *Suite) openBaseline(update bool) (baseline, error) {
 	case err != nil && !missing:
 		return nil, err
 	case update:
-		return old, atomicfile.Check(s.baseline.file)
+		return old, files.Check(files.Output{Path: s.baseline.file, Update: true})
 	}
 	return old, nil
 }

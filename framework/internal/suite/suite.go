@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -43,23 +42,14 @@ type baselineRule struct {
 	mostBroken int
 }
 
-// Inputs returns the files and folders that the suite reads.
-func (s *Suite) Inputs() []string {
-	inputs := slices.Concat([]string{s.path, s.model, s.config}, s.train, s.test)
-	if s.baseline != nil {
-		inputs = append(inputs, s.baseline.file)
-	}
-	return inputs
-}
-
 // Read reads a suite file. The error lists every mistake in it, each with its line.
 func Read(path string) (*Suite, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > mostFileSize {
-		return nil, fmt.Errorf("%s: a suite may hold at most %d MiB; move its utterances to test data", path, mostFileSize>>20)
+	content, err := files.Read(path, mostFileSize)
+	if errors.Is(err, files.ErrTooLarge) {
+		err = fmt.Errorf("a suite may hold at most %d MiB; move its utterances to test data", mostFileSize>>20)
 	}
-	content, err := os.ReadFile(path)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot read the suite %s: %w", path, pathErr.Err)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the suite %s: %w", path, err)
 	}
 	return parse(path, content)
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/score"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -215,7 +216,7 @@ func TestBaselineOfVersion1(t *testing.T) {
 		again.add(&saved, true)
 	}
 	path := filepath.Join(t.TempDir(), "b.json")
-	if err := again.write(path); err != nil {
+	if err := files.Write(path, again.write); err != nil {
 		t.Fatal(err)
 	}
 	got, _ := os.ReadFile(path)

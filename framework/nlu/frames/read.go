@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"sort"
 	"strconv"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/suggest"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -30,22 +30,24 @@ const (
 
 // Load reads a frames file. Its error has a line for each mistake.
 func Load(path string) (*File, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("%w; `nluhost discover --frames FILE` drafts a frames file", err)
+	content, err := files.Read(path, MaxSize)
+	if errors.Is(err, files.ErrTooLarge) {
+		return nil, tooLarge(path)
 	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot read %s: %w; `nluhost discover --frames FILE` drafts a frames file", path, err)
 	}
 	return Parse(path, content)
+}
+
+func tooLarge(name string) error {
+	return fmt.Errorf("%s is over the limit of %d MiB for a frames file", name, MaxSize>>20)
 }
 
 // Parse is Load for a file in memory.
 func Parse(name string, content []byte) (*File, error) {
 	if len(content) > MaxSize {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB for a frames file", name, MaxSize>>20)
+		return nil, tooLarge(name)
 	}
 	r := &reader{name: name}
 	var f *File
