@@ -31,7 +31,7 @@ type Model struct {
 	// taggers has the refining ones last.
 	taggers []tagger
 
-	queue   chan *call
+	queues  queues
 	workers sync.WaitGroup
 	// open is read-locked by every call in flight, so that Close can wait for them.
 	open   sync.RWMutex
@@ -73,7 +73,7 @@ func (h *Host) Start(ctx context.Context, t *Trained) (*Model, error) {
 	b := t.bundle
 	m := &Model{
 		bundle: b, domain: newDomain(b.Domain),
-		keepers: make([]*supervisor.Keeper, len(b.Stages)), queue: make(chan *call, queueLength),
+		keepers: make([]*supervisor.Keeper, len(b.Stages)),
 	}
 	group, starting := errgroup.WithContext(ctx)
 	for i, stage := range b.Stages {
@@ -102,9 +102,7 @@ func (h *Host) Start(ctx context.Context, t *Trained) (*Model, error) {
 		}
 	}
 	m.taggers = append(m.taggers, refiners...)
-	for range queueWorkers() {
-		m.workers.Go(m.work)
-	}
+	m.startQueues()
 	return m, nil
 }
 
@@ -116,7 +114,7 @@ func (m *Model) Close() {
 		return
 	}
 	m.closed = true
-	close(m.queue)
+	m.queues.close()
 	for _, keeper := range m.keepers {
 		if keeper != nil {
 			m.workers.Go(keeper.Close)

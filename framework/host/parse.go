@@ -4,26 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
-const (
-	queueLength = 4096
-	// A batch ends at whichever comes first.
-	batchUtterances = 256
-	batchBytes      = 32 << 10
-	// mostLosses is how many crashes in a row show that the plugin is at fault, not the utterances.
-	mostLosses = 3
-)
-
-// queueWorkers leaves cores for the callers, and keeps batches large under load.
-func queueWorkers() int { return max(1, runtime.GOMAXPROCS(0)/2) }
+// mostLosses is how many crashes in a row show that the plugin is at fault, not the utterances.
+const mostLosses = 3
 
 // Failure is the error of one request of a batch.
 type Failure struct {
@@ -68,54 +57,47 @@ func (m *Model) Parse(ctx context.Context, text string) (*nlu.Frame, error) {
 	return m.ParseRequest(ctx, Request{Text: text})
 }
 
-// ParseRequest is Parse with allowed intents, a reference time or a zone. Requests that wait at the
-// same moment go to the plugins as one batch.
+// ParseRequest is Parse with allowed intents, a reference time or a zone. Requests of like size that
+// wait at the same moment go to the plugins as one batch.
 func (m *Model) ParseRequest(ctx context.Context, request Request) (*nlu.Frame, error) {
 	m.open.RLock()
 	defer m.open.RUnlock()
 	if m.closed {
 		return nil, ErrClosed
 	}
-	c := &call{Request: request, frame: &nlu.Frame{}, ctx: ctx, done: make(chan struct{})}
+	c := &call{Request: request, frame: &nlu.Frame{}, ctx: ctx}
+	var err error
+	switch {
+	case !m.admit(c):
+	case c.Size() <= ShortRequest:
+		err = c.waitIn(m.queues.short)
+	case c.Size() <= LongRequest:
+		err = c.waitIn(m.queues.middling)
+	default:
+		err = m.inBulk(ctx, 1, func(ctx context.Context, _ int) error { return m.answer(ctx, []*call{c}) })
+	}
+	if err != nil {
+		return nil, err
+	}
+	if c.err != nil {
+		return nil, c.err
+	}
+	return c.frame, nil
+}
+
+// waitIn returns when the queue's worker has answered the call, or its context has ended.
+func (c *call) waitIn(queue chan *call) error {
+	c.done = make(chan struct{})
 	select {
-	case m.queue <- c:
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	case queue <- c:
+	case <-c.ctx.Done():
+		return c.ctx.Err()
 	}
 	select {
 	case <-c.done:
-		if c.err != nil {
-			return nil, c.err
-		}
-		return c.frame, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-// work answers the queue. There is no timer: a batch is whatever came while the last was running.
-func (m *Model) work() {
-	var calls []*call
-	for next := range m.queue {
-		calls = calls[:0]
-		for size := 0; next != nil; {
-			if next.err = next.ctx.Err(); next.err == nil {
-				calls, size = append(calls, next), size+len(next.Text)
-			} else {
-				close(next.done)
-			}
-			if next = nil; len(calls) < batchUtterances && size < batchBytes {
-				select {
-				case next = <-m.queue:
-				default:
-				}
-			}
-		}
-		_ = m.answer(calls) // each call has its own error
-		for _, c := range calls {
-			close(c.done)
-		}
-		clear(calls)
+		return nil
+	case <-c.ctx.Done():
+		return c.ctx.Err()
 	}
 }
 
@@ -131,13 +113,16 @@ func (m *Model) ParseBatch(ctx context.Context, requests []Request) ([]nlu.Frame
 	var batches [][]*call
 	size := 0
 	for i, request := range requests {
-		if i == 0 || len(batches[len(batches)-1]) == batchUtterances || size >= batchBytes {
+		if i == 0 || len(batches[len(batches)-1]) == batchUtterances || size >= batchSize {
 			batches, size = append(batches, make([]*call, 0, min(batchUtterances, len(requests)-i))), 0
 		}
 		calls[i] = call{Request: request, frame: &frames[i]}
-		batches[len(batches)-1], size = append(batches[len(batches)-1], &calls[i]), size+len(request.Text)
+		batches[len(batches)-1], size = append(batches[len(batches)-1], &calls[i]), size+request.Size()
 	}
-	if err := m.answerAll(ctx, batches); err != nil {
+	err := m.inBulk(ctx, len(batches), func(ctx context.Context, i int) error {
+		return m.answer(ctx, slices.DeleteFunc(batches[i], func(c *call) bool { return !m.admit(c) }))
+	})
+	if err != nil {
 		return nil, err
 	}
 	var failures Failures
@@ -153,60 +138,91 @@ func (m *Model) ParseBatch(ctx context.Context, requests []Request) ([]nlu.Frame
 	return frames, nil
 }
 
-// answerAll spreads batches over the cores. It gives up if the plugins fail a whole batch.
-func (m *Model) answerAll(ctx context.Context, batches [][]*call) error {
+// inBulk spreads batches over the cores, and gives up at the first error. A plugin cannot be
+// interrupted, so batches under way may outlast the call; Close waits for them.
+func (m *Model) inBulk(ctx context.Context, batches int, answer func(ctx context.Context, batch int) error) error {
+	if batches == 0 {
+		return ctx.Err()
+	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	finished := errors.New("finished")
-	var next atomic.Int64
-	var running sync.WaitGroup
-	// One more than the cores, since each spends part of its time waiting for a plugin.
-	for range min(len(batches), runtime.GOMAXPROCS(0)+1) {
-		running.Go(func() {
-			for i := next.Add(1) - 1; int(i) < len(batches) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				if err := m.answer(batches[i]); err != nil {
+	var next, answered atomic.Int64
+	for range min(batches, cap(m.queues.bulk)) {
+		m.workers.Go(func() {
+			for i := int(next.Add(1) - 1); i < batches && ctx.Err() == nil; i = int(next.Add(1) - 1) {
+				select {
+				case m.queues.bulk <- struct{}{}:
+				case <-ctx.Done():
+					return
+				}
+				err := answer(ctx, i)
+				<-m.queues.bulk
+				if err != nil {
 					stop(err)
+				} else if int(answered.Add(1)) == batches {
+					stop(errFinished)
 				}
 			}
 		})
 	}
-	go func() {
-		running.Wait()
-		stop(finished)
-	}()
 	<-ctx.Done()
-	if cause := context.Cause(ctx); !errors.Is(cause, finished) {
+	if cause := context.Cause(ctx); !errors.Is(cause, errFinished) {
 		return cause
 	}
 	return nil
 }
 
-// answer gives every call a frame or an error. If the batch fails, each call gets one more try, on
-// its own. The error returned, if any, is that of a plugin that keeps failing whatever it is sent.
-func (m *Model) answer(calls []*call) error {
-	calls = slices.DeleteFunc(slices.Clone(calls), func(c *call) bool { return !m.admit(c) })
-	if len(calls) == 0 {
-		return nil
+var errFinished = errors.New("finished")
+
+// answer gives every call a frame or an error. A batch that a plugin refuses is halved until the
+// cause is found. The error returned, if any, is the context's, or that of a plugin that keeps dying
+// whatever it is sent.
+func (m *Model) answer(ctx context.Context, calls []*call) error {
+	if len(calls) == 0 || ctx.Err() != nil {
+		return ctx.Err()
 	}
 	m.solo.RLock()
 	err := m.run(calls)
 	m.solo.RUnlock()
-	if err == nil {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, ErrPluginLost):
+		return m.retryAlone(ctx, calls)
+	case len(calls) == 1:
+		calls[0].err = err
 		return nil
 	}
-	m.solo.Lock()
-	defer m.solo.Unlock()
-	var broken error
+	first, second := calls[:len(calls)/2], calls[len(calls)/2:]
+	if err := m.answer(ctx, first); err != nil {
+		return failAll(second, err)
+	}
+	return m.answer(ctx, second)
+}
+
+// retryAlone gives each call one more try, with nothing else in the plugins, so that a second crash is
+// its own doing. Other batches run between the tries.
+func (m *Model) retryAlone(ctx context.Context, calls []*call) error {
 	losses := 0
 	for i, c := range calls {
-		if c.err = broken; broken != nil {
-			continue
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
-		if c.err = m.run(calls[i : i+1]); !errors.Is(c.err, ErrPluginLost) {
+		m.solo.Lock()
+		c.err = m.run(calls[i : i+1])
+		m.solo.Unlock()
+		if !errors.Is(c.err, ErrPluginLost) {
 			losses = 0
 		} else if losses++; losses == mostLosses {
-			broken = c.err
+			return failAll(calls[i+1:], c.err)
 		}
 	}
-	return broken
+	return nil
+}
+
+func failAll(calls []*call, err error) error {
+	for _, c := range calls {
+		c.err = err
+	}
+	return err
 }

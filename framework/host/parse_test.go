@@ -1,9 +1,13 @@
 package host_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"reflect"
+	"runtime"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -25,6 +29,11 @@ func travel(t testing.TB) (*host.Model, []host.Request) {
 
 func TestAnAnswerDoesNotDependOnItsCompany(t *testing.T) {
 	model, requests := travel(t)
+	for _, size := range []int{host.ShortRequest, host.LongRequest} {
+		long := requests[0]
+		long.Text = strings.Repeat(long.Text+" ", size/len(long.Text)+1)
+		requests = append(requests, long)
+	}
 	together := must(model.ParseBatch(t.Context(), requests))
 	var callers sync.WaitGroup
 	for i, request := range requests {
@@ -60,6 +69,28 @@ func TestCancelAndClose(t *testing.T) {
 	callers.Wait()
 	if _, err := model.Parse(t.Context(), "hello"); !errors.Is(err, host.ErrClosed) {
 		t.Errorf("after Close, Parse gave %v", err)
+	}
+}
+
+func TestCloseWaitsForACancelledBatch(t *testing.T) {
+	model, _ := travel(t)
+	long := host.Request{Text: strings.Repeat("to Oslo on monday ", 500)}
+	busy := func() bool {
+		stacks := make([]byte, 1<<20)
+		return bytes.Contains(stacks[:runtime.Stack(stacks, true)], []byte("host.(*Model).answer"))
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		for !busy() && ctx.Err() == nil {
+			time.Sleep(time.Millisecond)
+		}
+		cancel()
+	}()
+	if _, err := model.ParseBatch(ctx, slices.Repeat([]host.Request{long}, 1000)); !errors.Is(err, context.Canceled) {
+		t.Errorf("ParseBatch gave %v", err)
+	}
+	if model.Close(); busy() {
+		t.Error("a batch is still running after Close")
 	}
 }
 

@@ -19,6 +19,9 @@ type Request struct {
 	nlu.Context
 }
 
+// Size measures the work that a request asks for, in bytes of text.
+func (r Request) Size() int { return len(r.Text) + len(r.Intents) }
+
 // BadRequest is the error of a request that no model could answer.
 type BadRequest string
 
@@ -68,8 +71,8 @@ func (m *Model) admit(c *call) bool {
 		return false
 	}
 	c.frame.Text = c.Text
-	if len(c.Intents) > 0 && len(m.domain.Retrieval) > 0 {
-		c.Intents = m.withSubLabels(c.Intents)
+	if len(c.Intents) > 0 {
+		c.Intents = m.allowedLabels(c.Intents)
 	}
 	if m.domain.payload(c.frame, c.Intents) {
 		c.frame.Tokens = m.bundle.Tokenizer.Split(c.Text)
@@ -78,13 +81,19 @@ func (m *Model) admit(c *call) bool {
 	return true
 }
 
-// withSubLabels adds "faq/hours" and the like where "faq" is allowed, since taggers know those.
-func (m *Model) withSubLabels(allowed []string) []string {
-	all := slices.Clone(allowed)
+// allowedLabels lists the allowed intents in order and once each. It adds "faq/hours" and the like
+// where "faq" is allowed, since taggers know those.
+func (m *Model) allowedLabels(allowed []string) []string {
+	allowed = slices.Compact(slices.Sorted(slices.Values(allowed)))
+	labels := slices.Clone(allowed)
+	if len(m.domain.Retrieval) == 0 {
+		return labels
+	}
 	for _, label := range m.domain.Intents {
-		if intent, ok := m.domain.retrievalIntent(label); ok && slices.Contains(allowed, intent) {
-			all = append(all, label)
+		if intent, ok := m.domain.retrievalIntent(label); ok && has(allowed, intent) && !has(allowed, label) {
+			labels = append(labels, label)
 		}
 	}
-	return all
+	slices.Sort(labels)
+	return labels
 }

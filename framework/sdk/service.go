@@ -110,7 +110,8 @@ func (s *service) Load(stream longStream) error {
 		s.loaded.Store(&instance)
 		// Receiving a state leaves garbage, which an idle server would keep. The first answer comes first.
 		time.AfterFunc(time.Second, debug.FreeOSMemory)
-		return proto.Marshal(&pluginpb.Loaded{Streams: uint32(runtime.GOMAXPROCS(0))})
+		// The host fills the cores with long work, and needs streams beyond those for short requests.
+		return proto.Marshal(&pluginpb.Loaded{Streams: uint32(2*runtime.GOMAXPROCS(0) + 2)})
 	})
 }
 

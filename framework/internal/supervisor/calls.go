@@ -18,7 +18,7 @@ import (
 )
 
 // mostStreams bounds what a plugin may ask for.
-const mostStreams = 64
+const mostStreams = 512
 
 // Validate returns the plugin's objections to a JSON object of options.
 func (p *Process) Validate(ctx context.Context, options string) ([]*pluginpb.Problem, error) {
