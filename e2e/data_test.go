@@ -97,18 +97,50 @@ var _ = Describe("data", func() {
 		}
 	})
 
-	It("fails a check, but trains repeatably, with one text under two intents", func() {
+	It("warns, and trains repeatably, with one text under two intents", func() {
 		dir := GinkgoT().TempDir()
 		a := writeIn(dir, "a.yml", intentFile("pause", "stop it", "hold the [song](item)", "halt the [film](item)"))
 		b := writeIn(dir, "b.yml", intentFile("cancel", "never mind", "Stop it ", "forget the [alarm](item)"))
 		report, status := checkData("--data", dir)
-		Expect(status).To(Equal(1))
+		Expect(status).To(BeZero())
 		Expect(report.Problems).To(HaveLen(1))
 		Expect(report.Problems[0]).To(And(HaveField("File", b), HaveField("Line", 5), HaveField("Message", ContainSubstring(`"cancel" here and "pause" at `+a+":4"))))
 
 		model := filepath.Join(GinkgoT().TempDir(), "model.nlu")
 		Expect(strings.Count(run("train", "--data", dir, "-o", model).stderr, report.Problems[0].Message)).To(Equal(1))
 		Expect(sha256.Sum256([]byte(read(train("--data", dir))))).To(Equal(sha256.Sum256([]byte(read(model)))))
+	})
+
+	It("trains on its own answers only where they are accepted", func() {
+		data := write("nlu.yml", intentFile("greet", "hello", "hi there")+intentFile("leave", "bye", "see you")[5:])
+		answers := run("parse", "-m", train("--data", data), "--json", "hello you", "bye now").stdout
+		log := write("log.jsonl", answers)
+		for _, args := range [][]string{{"train", "--data", data, "--data", log, "-o", log + ".nlu"}, {"data", "convert", log, "--to", "csv"}} {
+			r := try(args...)
+			Expect(r.status).To(Equal(1))
+			Expect(r.stderr).To(ContainSubstring(`"accepted": true`))
+		}
+		reviewed := write("log.jsonl", strings.Replace(answers, "{", `{"accepted": true, `, 1))
+		Expect(dataRows(reviewed)).To(ConsistOf(ContainSubstring("hello you")))
+	})
+
+	It("knows a closed Snips list by its variants", func() {
+		model := train("--data", write("snips.yaml", `type: intent
+name: call
+utterances: ["call [team]", "ring [team] now", "get me [team] please", "put me through to [team](help-desk)"]
+---
+type: entity
+name: team
+automatically_extensible: false
+values: ["3", sales & marketing, T-Mobile, Legal]
+`))
+		for said, value := range map[string]string{
+			"three": "3", "sales and marketing": `sales & marketing`, "t mobile": "T-Mobile", "legal": "Legal",
+			"help desk": "help-desk",
+		} {
+			answer := decode[struct{ Entities []struct{ Value any } }](run("parse", "-m", model, "--json", "put me through to "+said).stdout)
+			Expect(answer.Entities).To(ConsistOf(HaveField("Value", value)), said)
+		}
 	})
 
 	It("writes no model from a file that it cannot read", func() {

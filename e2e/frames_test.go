@@ -78,11 +78,15 @@ var _ = Describe("frames", func() {
 		Expect(got.Unsure).To(And(HaveLen(64), HaveEach(HaveField("Text", ContainSubstring("weather")))))
 		Expect(read(output)).To(And(HavePrefix("# Machine-labelled"), ContainSubstring("labelled_by: machine"),
 			ContainSubstring(`from [San Marino]{"entity": "city", "role": "from"} to Oslo please`)))
-		Expect(rowsOf(unsure, "all")).To(HaveLen(64))
+		Expect(discover("--data", unsure).Groups).NotTo(BeEmpty())
 
-		By("leaving the guesses out of the folder's data")
+		By("leaving out the guesses until they are accepted")
 		Expect(os.Remove(draft)).To(Succeed())
+		Expect(try("data", "convert", unsure, "--to", "csv").stderr).To(ContainSubstring("nobody has accepted"))
 		Expect(rowsOf(filepath.Dir(output), "all")).To(HaveLen(128))
+		Expect(os.WriteFile(unsure, []byte(strings.Replace(read(unsure), ",,\n", ",weather,yes\n", 2)), 0o644)).To(Succeed())
+		Expect(rowsOf(unsure, "all")).To(HaveLen(2))
+		Expect(rowsOf(filepath.Dir(output), "all")).To(HaveLen(130))
 	})
 
 	It("keeps out what is renamed to the fallback", func() {

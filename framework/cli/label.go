@@ -24,7 +24,8 @@ func (a *app) labelCommand() *cobra.Command {
 		Short: "Turn unlabelled utterances into training data, by a frames file",
 		Long: "Label each distinct utterance with the intents and slots of a frames file, and write Rasa YAML\n" +
 			"that is marked as machine-labelled. The utterances that it is unsure of go beside that, to\n" +
-			"NAME" + dataset.UnsureSuffix + ", the most useful to review first.",
+			"NAME" + dataset.UnsureSuffix + ", the most useful to review first. A row there trains only once you have\n" +
+			"written yes in its column \"accepted\".",
 		Example: `  nluhost discover --data logs.txt --frames frames.yaml
   nluhost label --frames frames.yaml --data logs.txt -o nlu.yml
   nluhost train --data nlu.yml -o bot.nlu`,
@@ -83,7 +84,8 @@ func (a *app) printLabels(labels *host.Labels, output string) error {
 	}
 	if len(labels.Unsure) > 0 {
 		title := fmt.Sprintf("Unsure of %d, which are in %s, the most useful to review first", len(labels.Unsure), host.UnsurePath(output))
-		rows = append(rows, nil, []string{title}, nil, []string{"times", "guess", "confidence", "text"})
+		const how = `To train on one, correct it and write yes in its column "accepted"`
+		rows = append(rows, nil, []string{title}, []string{how}, nil, []string{"times", "guess", "confidence", "text"})
 	}
 	for _, doubt := range labels.Unsure[:min(shown, len(labels.Unsure))] {
 		rows = append(rows, []string{fmt.Sprintf("%5d", doubt.Times), doubt.Guess, fmt.Sprintf("%10.2f", doubt.Confidence), report.Shorten(doubt.Text, 70)})

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/nluhost/nluhost/framework/internal/bundle"
+	"github.com/nluhost/nluhost/framework/internal/dataset"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -46,6 +47,7 @@ func domainOf(data *nlu.Dataset) bundle.Domain {
 			allow(lookup.Name, entry)
 		}
 	}
+	spellClosed(&d, data)
 	for entity, texts := range d.Closed {
 		slices.Sort(texts)
 		d.Closed[entity] = slices.Compact(texts)
@@ -53,6 +55,33 @@ func domainOf(data *nlu.Dataset) bundle.Domain {
 	delete(intents, "")
 	d.Intents, d.Entities = slices.Sorted(maps.Keys(intents)), slices.Sorted(maps.Keys(entities))
 	return d
+}
+
+// spellClosed gives a closed entity's value in its list's spelling however it is typed, as Snips does.
+// The variants of an annotated text stand for that text; the reader has added those of listed ones.
+func spellClosed(d *bundle.Domain, data *nlu.Dataset) {
+	for _, lookup := range data.Lookups {
+		if _, closed := d.Closed[lookup.Name]; !closed {
+			continue
+		}
+		if d.Synonyms[lookup.Name] == nil {
+			d.Synonyms[lookup.Name] = map[string]any{}
+		}
+		table := d.Synonyms[lookup.Name]
+		define := func(key string, value any) {
+			if table[key] == nil && d.Synonyms[""][key] == nil {
+				table[key] = value
+			}
+		}
+		for _, entry := range lookup.Entries {
+			define(nlu.FoldPhrase(entry), entry)
+		}
+		for _, entry := range lookup.Entries[len(lookup.Entries)-lookup.Annotated:] {
+			for _, variant := range dataset.Variants(entry, data.Language) {
+				define(variant, entry)
+			}
+		}
+	}
 }
 
 // synonymsOf maps texts to values. As in Rasa, the last definition of a text wins.

@@ -2,7 +2,6 @@ package host
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -16,10 +15,6 @@ import (
 
 // ErrEdited marks the refusal to replace a file that may hold a person's work.
 var ErrEdited = errors.New("has been edited, or is not from label")
-
-// The first line of the training data holds checksums of the rest of it and of the doubts. They
-// tell a file that may be replaced from one that somebody has corrected.
-const labelsHeading = "# Machine-labelled by nluhost label, and not reviewed. Checksums:"
 
 // UnsurePath returns where the doubts go that belong to the training data at path.
 func UnsurePath(path string) string {
@@ -40,12 +35,13 @@ func (h *Host) SaveLabels(labels *Labels, path string, force bool) error {
 		return err
 	}
 	h.warn(lost)
-	if _, err := dataset.Write(&unsure, dataset.CSV, &nlu.Dataset{Examples: doubts}, dataset.WriteOptions{}); err != nil {
+	forReview := dataset.WriteOptions{ForReview: true}
+	if _, err := dataset.Write(&unsure, dataset.CSV, &nlu.Dataset{Examples: doubts}, forReview); err != nil {
 		return err
 	}
 	if !force {
 		heading, oldSure, _ := bytes.Cut(content(path), []byte("\n"))
-		ours := func(old []byte) bool { return bytes.Contains(heading, []byte(checksum(old))) }
+		ours := func(old []byte) bool { return bytes.Contains(heading, []byte(dataset.Checksum(old))) }
 		if len(heading)+len(oldSure) > 0 && !ours(oldSure) {
 			return fmt.Errorf("%s %w", path, ErrEdited)
 		}
@@ -53,7 +49,7 @@ func (h *Host) SaveLabels(labels *Labels, path string, force bool) error {
 			return fmt.Errorf("%s %w", UnsurePath(path), ErrEdited)
 		}
 	}
-	heading := fmt.Appendln(nil, labelsHeading, checksum(sure.Bytes()), checksum(unsure.Bytes()))
+	heading := fmt.Appendln(nil, dataset.LabelsHeading, dataset.Checksum(sure.Bytes()), dataset.Checksum(unsure.Bytes()))
 	return files.WriteAll(
 		files.Output{Path: path, Fill: files.Bytes(append(heading, sure.Bytes()...))},
 		files.Output{Path: UnsurePath(path), Fill: files.Bytes(unsure.Bytes())})
@@ -69,10 +65,4 @@ func content(path string) []byte {
 		return []byte(err.Error())
 	}
 	return held
-}
-
-// checksum ignores line ends, which Git may change.
-func checksum(content []byte) string {
-	sum := sha256.Sum256(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")))
-	return fmt.Sprintf("%x", sum[:6])
 }

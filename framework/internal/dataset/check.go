@@ -14,6 +14,9 @@ import (
 // fewest is how many examples a label needs not to be called rare.
 const fewest = 3
 
+// defaultIntents are in every Rasa domain, whether it lists them or not.
+var defaultIntents = []string{nlu.Fallback, "out_of_scope", "restart", "back", "session_start"}
+
 // Check finds what is wrong with data that could be read. Training can live with all of it.
 // Errors come first; within a severity the order is that of files and lines.
 func Check(data *nlu.Dataset, tokenizer nlu.Tokenizer) []Problem {
@@ -120,7 +123,8 @@ func (c *checker) conflicts(examples []nlu.Example) {
 		case reported[key]:
 		case example.Intent != other.Intent && example.Intent != "":
 			reported[key] = true
-			c.report(example.Source, Error, "%s has intent %s here and %s at %s; keep one", quote(example.Text), quote(example.Intent), quote(other.Intent), other.Source)
+			c.report(example.Source, Warning, "%s has intent %s here and %s at %s; keep one",
+				quote(example.Text), quote(example.Intent), quote(other.Intent), other.Source)
 		case example.Text == other.Text && !slices.EqualFunc(example.Spans, other.Spans, samePlace):
 			reported[key] = true
 			c.report(example.Source, Warning, "%s has other entities at %s", quote(example.Text), other.Source)
@@ -173,11 +177,17 @@ type use struct {
 
 type uses map[string]*use
 
+func (u *use) add(at nlu.Source) {
+	if u.count++; u.count == 1 {
+		u.at = at
+	}
+}
+
 func (u uses) add(name string, at nlu.Source) {
 	if u[name] == nil {
-		u[name] = &use{at: at}
+		u[name] = &use{}
 	}
-	u[name].count++
+	u[name].add(at)
 }
 
 func (u uses) names() []string { return slices.Sorted(maps.Keys(u)) }
@@ -220,7 +230,7 @@ func (c *checker) labels(data *nlu.Dataset, examples []nlu.Example) {
 		return
 	}
 	declared := map[string]bool{}
-	for _, name := range data.Intents {
+	for _, name := range slices.Concat(data.Intents, defaultIntents) {
 		declared[name] = true
 	}
 	for _, name := range intents.names() {

@@ -25,12 +25,13 @@ func TestCheck(t *testing.T) {
 		"inside a word":           {rasa("i", "[rain](x)proof"), []string{`warning a.yml:4: *"rain"*inside a word*"rainproof"`}},
 		"white space":             {rasa("i", "to[ Oslo](x)"), []string{"a.yml:4: *white space"}},
 		"stacked":                 {rasa("i", `[a][{"entity": "x"}, {"entity": "y"}]`), []string{"warning a.yml:4: *also labelled y"}},
-		"two intents":             {rasa("j", "One  A b", "one a b"), []string{`error a.yml:8: *"i" here and "j" at a.yml:4`}},
+		"two intents":             {rasa("j", "One  A b", "one a b"), []string{`warning a.yml:8: *"i" here and "j" at a.yml:4`}},
 		"two taggings":            {rasa("i", "one a b"), []string{"warning a.yml:7: *other entities at a.yml:4"}},
 		"rare":                    {rasa("k", "[a](z)"), []string{`intent "k" has only 1`, `entity "z" has only 1`}},
 		"spelling":                {rasa("I", "a", "b", "c"), []string{`a.yml:9: intent "i" is spelled "I" at a.yml:4`}},
 		"no intent":               {rasa(`""`, "a"), []string{"a.yml:4: no intent"}},
 		"outside the domain":      {"intents: [i]\n" + rasa("i", "a"), []string{`"j" is not among`}},
+		"in every domain":         {"intents: [i, j]\n" + rasa(nlu.Fallback, "a", "b", "c"), nil},
 		"synonyms of two types":   {rasa("i", "size [m](x:medium)", "cut [m](y:metre)"), nil},
 		"synonyms of one type":    {rasa("i", "size [m](x:medium)", "cut [M](x:metre)", "saw [m](x:metre)"), []string{`a.yml:5: *"metre" here and of "medium" at a.yml:4`}},
 		"a synonym of every type": {rasa("i", "size [m](x:medium)") + "- {synonym: metre, examples: [m]}\n", []string{`a.yml:4: *"metre" at a.yml:5`}},
@@ -59,9 +60,10 @@ func TestAuditReportsEverythingAtOnce(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	expectProblems(t, report.Problems, "error data/a.yml:5: bad annotation", `error data/b.yml:4: *"j" here and "i" at data/a.yml:4`, "error data/c.json:1: bad JSON",
+	expectProblems(t, report.Problems, "error data/a.yml:5: bad annotation", "error data/c.json:1: bad JSON",
+		`warning data/b.yml:4: *"j" here and "i" at data/a.yml:4`,
 		"warning held.csv:2: *also in training, at data/a.yml:12", `warning held.csv:3: *"k" has no training example`)
-	equal(t, report.Errors(), 3)
+	equal(t, report.Errors(), 2)
 	report.Problems = nil
 	equal(t, report, &Report{
 		Examples: 10, Duplicates: 2, Splits: map[Split]int{Train: 8, Test: 2},

@@ -109,7 +109,8 @@ func markTwins(files []*file) {
 	for _, f := range files {
 		name := strings.ToLower(f.name)
 		for _, word := range []string{"test", "valid", "dev"} {
-			if at := strings.LastIndex(name, word); at >= 0 && f.named.split == "" && names[name[:at]+"train"+name[at+len(word):]] {
+			if at := strings.LastIndex(name, word); at >= 0 && f.named.split == "" && f.markedAs == "" &&
+				names[name[:at]+"train"+name[at+len(word):]] {
 				f.named.split = splitNamed(word)
 			}
 		}

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
@@ -34,7 +35,7 @@ func tableOf(separator rune, line int, names []string) table {
 	var r row
 	for _, name := range names {
 		column, rank := columnNamed(strings.TrimSpace(name))
-		if t.columns = append(t.columns, rankedColumn{column, rank}); column != noColumn && r.ranks[column] == 0 {
+		if t.columns = append(t.columns, rankedColumn{column, rank}); column != noColumn && column < answerColumn && r.ranks[column] == 0 {
 			r.set(column, rank, "")
 			t.known++
 		}
@@ -173,6 +174,7 @@ func (f *file) readRows(text string, t table) {
 	if len(t.names) == 1 {
 		separator = noSeparator // With one column, a comma is text.
 	}
+	var runOns []runOn
 	for r := range records(text, separator) {
 		switch {
 		case f.stopped():
@@ -189,12 +191,17 @@ func (f *file) readRows(text string, t table) {
 			f.fail(r.line, "the row has one cell, and the header %d; part the cells with %q, or delete the line", len(t.names), t.separator)
 		default:
 			f.readRow(t, r)
+			runOns = t.appendRunOns(runOns, r)
 		}
 	}
-	f.fillDown()
+	f.reportRunOns(t, runOns)
+	if !t.has(acceptedColumn) && !t.has(answerColumn) && !f.guesses {
+		f.fillDown()
+	}
 	labelled := slices.ContainsFunc(f.data.Examples, func(e nlu.Example) bool { return len(e.Spans) > 0 })
-	if !f.raw && !t.has(intentColumn) && !labelled && len(f.fatal) == 0 {
-		f.data, f.splits = nlu.Dataset{}, nil
+	labelled = labelled || slices.ContainsFunc(f.unreadOrder, func(u *unreadField) bool { return u.kind == choiceField })
+	if !f.raw && !t.has(intentColumn) && !labelled && len(f.fatal)+f.unaccepted.count == 0 {
+		f.data, f.splits, f.unreadOrder = nlu.Dataset{}, nil, nil
 		f.foreign(t.line, "found no intent column among "+quote(strings.Join(t.names, ", "))+`; name it "intent", or for unlabelled text see `+"`nluhost discover`")
 	}
 }
@@ -229,18 +236,70 @@ func (t table) isRule(cells []string) bool {
 
 func (f *file) readRow(t table, rec record) {
 	r := row{line: rec.line}
-	for i, c := range t.columns[:min(len(t.columns), len(rec.cells))] {
-		cell := rec.cells[i]
-		if first, _, several := strings.Cut(cell, "\n"); several && c.column == textColumn && len(t.names) > 1 &&
-			strings.Count(first, string(t.separator)) >= max(len(t.names)-1-i, 1) {
-			f.warn(rec.line, "the text runs over several lines, which look like rows; check for a stray double quote")
+	for i, c := range t.columns {
+		cell := ""
+		if i < len(rec.cells) {
+			cell = rec.cells[i]
+		} else if c.column != acceptedColumn { // Without its empty last cell, a row would pass for accepted.
+			continue
 		}
 		if rec.literal && strings.HasPrefix(cell, `"`) && strings.Count(cell, `"`) == 1 {
 			f.flag(rec.line, "a double quote is never closed, and is read as text")
 		}
-		r.set(c.column, c.rank, unguard(cell))
+		name, isText := strings.TrimSpace(t.names[i]), c.column == textColumn || c.column == markedColumn
+		if value := strings.TrimSpace(cell); !isText && strings.IndexAny(value, "[{") == 0 && json.Valid([]byte(value)) {
+			r.setJSON(name, jsonValue(value))
+		} else {
+			r.setNamed(name, c.column, c.rank, unguard(cell))
+		}
 	}
 	f.addRow(&r)
+}
+
+// runOn is a text cell of several lines.
+type runOn struct {
+	line, column int
+	text         string
+}
+
+func (t table) appendRunOns(runOns []runOn, rec record) []runOn {
+	for i, cell := range rec.cells[:min(len(t.columns), len(rec.cells))] {
+		if t.columns[i].column == textColumn && len(t.names) > 1 && strings.Contains(cell, "\n") {
+			runOns = append(runOns, runOn{rec.line, i, cell})
+		}
+	}
+	return runOns
+}
+
+// reportRunOns warns of a text that two stray quotes have made of several rows. A line break alone
+// is no sign of that: a line must have one of the file's intents in its place, or several lines
+// just the header's cells, with no space after a separator as prose has.
+func (f *file) reportRunOns(t table, runOns []runOn) {
+	if len(runOns) == 0 {
+		return
+	}
+	intents, _ := countLabels(f.data.Examples)
+	intentAt := slices.IndexFunc(t.columns, func(c rankedColumn) bool { return c.column == intentColumn })
+	separator := string(t.separator)
+	for _, run := range runOns {
+		rows := 0
+		for n, line := range numbered(run.text) {
+			cells := strings.Split(line, separator)
+			if n == 1 {
+				cells = append(make([]string, run.column), cells...)
+			}
+			switch {
+			case len(cells) > max(intentAt, 1) && intentAt >= 0 && intents[cells[intentAt]] != nil:
+				rows += 2
+			case len(cells) == len(t.names) && strings.Contains(line, separator) && filled(cells[1:]) > 0 &&
+				!strings.Contains(line, separator+" "):
+				rows++
+			}
+		}
+		if rows >= 2 {
+			f.warn(run.line, "the text runs over several lines, which look like rows; check for a stray double quote")
+		}
+	}
 }
 
 // guard puts an apostrophe before a cell that a spreadsheet would take for a formula, a number or a date.

@@ -50,12 +50,18 @@ func (f *file) read(content []byte) {
 	if !ok || blank(text) {
 		return
 	}
+	f.guesses = isUnsure(f.name) && !f.reviewedWhole(content)
 	if strings.HasPrefix(text, "```") && !looksMarkdown(text) {
 		f.foreign(1, "it starts with a Markdown code fence (```); delete that line and the one that closes it")
 	} else if reader := f.readerFor(f.name); reader != nil {
 		reader(text)
 	} else {
 		f.readUnknown(text)
+	}
+	f.reportUnaccepted()
+	f.reportUnread()
+	if left := f.unannotated; left.count > 0 {
+		f.warn(left.at.Line, "left out %s that nobody has annotated, from this one on", counted(left.count, "task"))
 	}
 }
 

@@ -27,12 +27,26 @@ type file struct {
 	splits []Split
 	// named is the split that the file's name marks.
 	named nameMark
+	// markedAs is the path to take that mark from, where Rasa trains on a file whatever its name.
+	markedAs string
+	rasa     rasaTraits
 	// pending holds the utterances of Snips YAML until fillSnips.
 	pending []snipsUtterance
-	// escapes is set in an ASCII YAML file, where Rasa expands "\u00e9".
-	escapes bool
+	// fillers holds what a Snips entity lists, without the variants, to fill bare slots with.
+	fillers map[string][]string
 	// used lists the other files that this one took in.
-	used     []string
+	used []string
+	// guesses is set where every row is a prediction, though it does not say so.
+	guesses bool
+	// unaccepted and unannotated count the rows and the tasks that were left out.
+	unaccepted, unannotated use
+	// hasRows is set once a JSON row has had a text, and textless holds those that had none.
+	hasRows  bool
+	textless []Problem
+	// unread holds the fields of rows that gave the examples nothing.
+	unread      map[string]*unreadField
+	unreadOrder []*unreadField
+
 	problems []Problem
 	fatal    Unreadable
 }

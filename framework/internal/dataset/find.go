@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -15,6 +16,8 @@ type finder struct {
 	ctx  context.Context
 	raw  bool
 	seen map[string]bool
+	// imported is set below what a project imports, where Rasa reads every folder.
+	imported bool
 }
 
 func (fi *finder) newFile(path string) *file {
@@ -55,7 +58,7 @@ func (fi *finder) read(path string) []*file {
 	files := fi.walk(path)
 	used := map[string]bool{}
 	for _, f := range files {
-		relative, _ := filepath.Rel(path, f.name)
+		relative, _ := filepath.Rel(path, cmp.Or(f.markedAs, f.name))
 		f.named = markOf(relative)
 		for _, name := range f.used {
 			used[name] = true
@@ -75,53 +78,46 @@ func (fi *finder) walk(dir string) []*file {
 	if err != nil {
 		return fi.failed(dir, err)
 	}
-	project := isProject(entries)
+	if !fi.imported && fi.isProject(dir, entries) {
+		return fi.project(dir, entries)
+	}
 	var files []*file
 	for _, entry := range entries {
-		name, path := strings.ToLower(entry.Name()), filepath.Join(dir, entry.Name())
-		if fi.ctx.Err() != nil || isClutter(name) || project && !isProjectPart(name) {
-			continue
-		}
-		f := fi.newFile(path)
-		wanted := name == seqWords || f.readerFor(name) != nil
-		switch info, err := os.Stat(path); {
-		case err != nil && wanted:
-			files = append(files, fi.failed(path, err)...)
-		case err != nil:
-		case info.IsDir():
-			files = append(files, fi.walk(path)...)
-		case wanted && info.Mode().IsRegular():
-			f.inFolder = true
-			f.open()
-			files = append(files, f)
-		case isWorkbook(name):
-			f.warn(0, "skipped this file: save the sheet as CSV to have it read")
-			files = append(files, f)
-		}
+		files = append(files, fi.visit(filepath.Join(dir, entry.Name()))...)
 	}
 	return files
 }
 
-func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
-
-// isProject recognises a Rasa project: a data folder beside a domain or a config.
-func isProject(entries []os.DirEntry) bool {
-	has := func(names ...string) bool {
-		return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return slices.Contains(names, strings.ToLower(e.Name())) })
+// visit reads what was found in a folder, if it may hold data.
+func (fi *finder) visit(path string) []*file {
+	name := strings.ToLower(filepath.Base(path))
+	if fi.ctx.Err() != nil || isClutter(name) {
+		return nil
 	}
-	return has("data") && has("domain.yml", "domain.yaml", "domain", "config.yml", "config.yaml")
+	f := fi.newFile(path)
+	wanted := name == seqWords || f.readerFor(name) != nil
+	switch info, err := os.Stat(path); {
+	case err != nil && wanted:
+		return fi.failed(path, err)
+	case err != nil:
+	case info.IsDir():
+		return fi.walk(path)
+	case wanted && info.Mode().IsRegular():
+		f.inFolder = true
+		f.open()
+		return []*file{f}
+	case isWorkbook(name):
+		f.warn(0, "skipped this file: save the sheet as CSV to have it read")
+		return []*file{f}
+	}
+	return nil
 }
 
-func isProjectPart(name string) bool {
-	return slices.Contains([]string{"data", "tests", "test", "domain", "domain.yml", "domain.yaml", "config.yml", "config.yaml"}, name)
-}
-
-// UnsureSuffix ends the name of a file of guesses that await review. It is read only if it is named.
-const UnsureSuffix = ".unsure.csv"
+func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
 
 // isClutter is true of what lies beside data and never holds any.
 func isClutter(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") || strings.HasSuffix(name, UnsureSuffix) ||
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") ||
 		slices.Contains([]string{"node_modules", "venv", "__pycache__", "__macosx", "requirements.txt"}, name) ||
 		slices.Contains([]string{"", ".md", ".txt"}, filepath.Ext(name)) &&
 			slices.Contains([]string{"readme", "license", "licence", "notice", "changelog", "contributing"}, stem(name))

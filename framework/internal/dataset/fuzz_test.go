@@ -66,3 +66,8 @@ func FuzzColumns(f *testing.F) {
 func FuzzDocuments(f *testing.F) {
 	fuzzFiles(f, "rasa.yml", "rasa.md", "rasa.json", "snips.yaml", "snips.json", "massive.jsonl")
 }
+
+func FuzzExports(f *testing.F) {
+	f.Add(uint8(2), answer+`, "accepted": true}`)
+	fuzzFiles(f, "labelstudio.json", "labelstudio-min.json", "doccano.jsonl")
+}

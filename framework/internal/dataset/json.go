@@ -133,8 +133,10 @@ func looksJSON(text string) bool {
 // readJSON reads one document, or a series of rows: JSON Lines.
 func (f *file) readJSON(text string) {
 	t := &jsonText{content: []byte(text)}
+	defer f.reportTextless()
+	f.rasa.readable = strings.Contains(text, `"rasa_nlu_data"`)
 	broken := false
-	for rest, first := bytes.TrimSpace(t.content), true; len(rest) > 0 && !f.stopped(); first = false {
+	for rest, first := bytes.TrimSpace(t.content), true; len(rest) > 0 && !f.hopeless(); first = false {
 		within := rest
 		if broken { // Else each unclosed row would be followed to the end of the file.
 			within, _, _ = bytes.Cut(rest, []byte("\n"))
@@ -153,20 +155,9 @@ func (f *file) readJSON(text string) {
 		}
 		if rest = bytes.TrimSpace(rest[len(value):]); first && len(rest) == 0 {
 			f.readJSONDocument(t, value)
-		} else if !f.readJSONRow(t, value, "", 0) && first {
-			return
+		} else {
+			f.readJSONRow(t, value, "", 0)
 		}
-	}
-}
-
-// jsonError reports what is wrong with part of the text, in encoding/json's clearer words.
-func (f *file) jsonError(t *jsonText, part []byte) {
-	offset := cap(t.content) - cap(part)
-	err := json.Unmarshal(part, new(json.RawMessage))
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		f.fail(t.lineAt(offset+max(int(syntax.Offset)-1, 0)), "bad JSON: %v", err)
-	} else {
-		f.fail(t.lineAt(offset), "bad JSON")
 	}
 }
 

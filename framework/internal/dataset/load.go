@@ -90,6 +90,7 @@ func collect(ctx context.Context, paths, tests []string, opts Options) (*collect
 			return nil, err
 		}
 	}
+	dropSkipped(found)
 	fillSnips(slices.Concat(found...))
 	c := newCollection()
 	for i, path := range paths {
@@ -100,6 +101,19 @@ func collect(ctx context.Context, paths, tests []string, opts Options) (*collect
 	}
 	c.finish(strings.Join(paths, ", "))
 	return c, ctx.Err()
+}
+
+// dropSkipped forgets that a folder gave nothing of a file, if the file is also named outright.
+func dropSkipped(found [][]*file) {
+	named := map[string]bool{}
+	for _, f := range slices.Concat(found...) {
+		named[f.realPath] = named[f.realPath] || !f.inFolder
+	}
+	for i := range found {
+		found[i] = slices.DeleteFunc(found[i], func(f *file) bool {
+			return f.inFolder && named[f.realPath] && len(f.splits)+len(f.pending) == 0
+		})
+	}
 }
 
 // merge adds all that a file says but its examples.

@@ -1,12 +1,16 @@
 package dataset
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -44,7 +48,7 @@ type brokenMarkup string
 func (b brokenMarkup) Error() string { return string(b) }
 
 // parseMarkup reads Rasa's annotations and, if colons is set, MASSIVE's "[slot : text]" too.
-// With a brokenMarkup error the example is still good.
+// With a brokenMarkup or doubtfulKey error the example is still good.
 func parseMarkup(s string, colons bool) (nlu.Example, error) {
 	if !strings.ContainsAny(s, "[]") {
 		return nlu.Example{Text: s}, nil
@@ -53,7 +57,7 @@ func parseMarkup(s string, colons bool) (nlu.Example, error) {
 		return nlu.Example{}, fmt.Errorf("the text is over the limit of %d characters; cut it into utterances", nlu.MaxTextLength)
 	}
 	var out plainText
-	var broken error
+	var broken, doubt error
 	out.text.Grow(len(s))
 	for {
 		head, rest, closed := strings.Cut(s, "]")
@@ -63,7 +67,7 @@ func parseMarkup(s string, colons bool) (nlu.Example, error) {
 				broken = brokenAt(s[open:], `the "[" is never closed`)
 			}
 			out.write(s)
-			return out.example(""), broken
+			return out.example(""), cmp.Or(broken, doubt)
 		}
 		inner := head[open+1:]
 		var spans []nlu.Span
@@ -78,6 +82,8 @@ func parseMarkup(s string, colons bool) (nlu.Example, error) {
 			if broken == nil {
 				broken = brokenAt(s[max(open, 0):], string(why))
 			}
+		} else if errors.As(err, new(doubtfulKey)) {
+			doubt = cmp.Or(doubt, err)
 		} else if err != nil {
 			return nlu.Example{}, fmt.Errorf("bad annotation %s: %w", quote(s[max(open, 0):]), err)
 		}
@@ -143,21 +149,43 @@ func parseLabel(s string) ([]nlu.Span, int, error) {
 type jsonLabel struct {
 	Entity             string
 	Role, Group, Value any
-	// Tools leave these behind. Any other key is likely a mistyped one.
-	Start, End, Confidence, Extractor any
+}
+
+// doubtfulKey is the error for a key that is ignored, and looks mistyped. The label is still good.
+type doubtfulKey string
+
+func (d doubtfulKey) Error() string { return string(d) }
+
+// mistypedKey passes over other keys, which Rasa ignores too.
+func mistypedKey(label jsonValue) error {
+	for key := range label.fields() {
+		for _, known := range []string{"role", "group", "value"} {
+			lower := strings.ToLower(key)
+			if lower != known && strings.HasPrefix(lower, known[:1]) && len(key) < 10 && levenshtein.ComputeDistance(lower, known) <= 2 {
+				return doubtfulKey(fmt.Sprintf("the annotation's key %s means nothing; did you mean %q?", quote(key), known))
+			}
+		}
+	}
+	return nil
 }
 
 func parseJSONLabel(s string) ([]nlu.Span, int, error) {
-	labels := make([]jsonLabel, 1)
-	var target any = &labels[0]
-	if s[0] == '[' {
-		target = &labels
-	}
+	var raw json.RawMessage
 	decoder := json.NewDecoder(strings.NewReader(s))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(target); err != nil {
-		return nil, 0, fmt.Errorf(`%s; write JSON in straight double quotes, with the keys "entity", "role", "group" and "value"`,
-			strings.TrimPrefix(err.Error(), "json: "))
+	if err := decoder.Decode(&raw); err != nil {
+		_, cause := jsonMistake([]byte(s), err)
+		return nil, 0, fmt.Errorf(`%s; write it like {"entity": "city", "role": "to"}`, cause)
+	}
+	if s[0] != '[' {
+		raw = slices.Concat([]byte("["), raw, []byte("]"))
+	}
+	var labels []jsonLabel
+	if json.Unmarshal(raw, &labels) != nil {
+		return nil, 0, errors.New(`each label needs an "entity", in double quotes`)
+	}
+	var doubt error
+	for label := range jsonValue(raw).items() {
+		doubt = cmp.Or(doubt, mistypedKey(label))
 	}
 	name := func(v any) string {
 		if v == nil {
@@ -172,7 +200,7 @@ func parseJSONLabel(s string) ([]nlu.Span, int, error) {
 		}
 		spans[i] = nlu.Span{Label: nlu.Label{Entity: label.Entity, Role: name(label.Role), Group: name(label.Group)}, Value: label.Value}
 	}
-	return spans, int(decoder.InputOffset()), nil
+	return spans, int(decoder.InputOffset()), doubt
 }
 
 // unmark is parseMarkup with its problems recorded.
@@ -180,6 +208,8 @@ func (f *file) unmark(line int, text string, colons bool) (nlu.Example, bool) {
 	example, err := parseMarkup(text, colons)
 	if _, ok := errors.AsType[brokenMarkup](err); ok {
 		f.flag(line, "%v", err)
+	} else if errors.As(err, new(doubtfulKey)) {
+		f.warn(line, "%v", err)
 	} else if err != nil {
 		f.fail(line, "%v", err)
 		return example, false

@@ -38,7 +38,7 @@ func (f *file) readRasaJSON(t *jsonText, data jsonValue) {
 }
 
 func (f *file) readRasaExample(r row, value jsonValue) {
-	r.entities = jsonValue("[]") // The text is never markup here.
+	r.spans = []jsonValue{jsonValue("[]")} // The text is never markup here.
 	for key, field := range value.fields() {
 		r.setJSON(key, field)
 	}

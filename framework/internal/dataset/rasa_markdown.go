@@ -28,6 +28,7 @@ func (f *file) readMarkdown(text string) {
 	if f.inFolder && f.isOtherMarkdown(text) {
 		return
 	}
+	f.rasa.readable = true
 	var b block
 	lost := false // under a bad header, which is reported once
 	end := func() {

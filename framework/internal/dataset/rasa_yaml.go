@@ -2,9 +2,8 @@ package dataset
 
 import (
 	"encoding/json"
-	"regexp"
+	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/language"
@@ -28,6 +27,12 @@ func (f *file) readRasaYAML(root *yaml.Node) {
 			f.data.Language = languageTag(scalar(value))
 		case "pipeline":
 			f.readPipeline(value)
+		case "importers":
+			f.readImporters(value)
+		case "imports":
+			for _, path := range elements(value) {
+				f.rasa.imports = append(f.rasa.imports, item{scalar(path), path.Line})
+			}
 		default:
 			if items := elements(value); len(items) > 0 && child(items[0], "intent") != nil && child(items[0], "examples") != nil {
 				f.fail(key.Line, `examples stand under %s, where they would be ignored; the key must be "nlu"`, quote(key.Value))
@@ -96,9 +101,6 @@ func (f *file) yamlItems(node *yaml.Node) []item {
 			if node.Style != yaml.LiteralStyle {
 				n = 0
 			}
-			if f.escapes && node.Style == yaml.LiteralStyle {
-				line = unescape(line)
-			}
 			line = strings.TrimSpace(line)
 			if text, ok := strings.CutPrefix(line, "-"); ok {
 				items = append(items, item{strings.TrimSpace(text), node.Line + n})
@@ -119,17 +121,6 @@ func (f *file) yamlItems(node *yaml.Node) []item {
 		}
 	}
 	return items
-}
-
-var unicodeEscapes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\\u[0-9a-fA-F]{4})+`) })
-
-// unescape expands JSON's escapes of code points, surrogate pairs included.
-func unescape(line string) string {
-	return unicodeEscapes().ReplaceAllStringFunc(line, func(escapes string) string {
-		var text string
-		_ = json.Unmarshal([]byte(`"`+escapes+`"`), &text) // The pattern admits only valid JSON.
-		return text
-	})
 }
 
 // isWholeText is false of a list's item that YAML took for structure, or took a comment or tag from.
@@ -179,13 +170,9 @@ func (f *file) readResponses(responses *yaml.Node) {
 		if !strings.Contains(label, "/") {
 			continue
 		}
-		var replies []map[string]any
-		err := value.Decode(&replies)
-		var encoded []byte
-		if err == nil {
-			encoded, err = json.Marshal(replies)
-		}
-		if err != nil {
+		notReply := func(reply *yaml.Node) bool { return reply.Kind != yaml.MappingNode }
+		encoded, err := json.Marshal(jsonOf(value))
+		if err != nil || value.Kind != yaml.SequenceNode && value.Tag != "!!null" || slices.ContainsFunc(value.Content, notReply) {
 			f.fail(key.Line, `response %s must be a list of replies such as "- text: Hello"`, quote(key.Value))
 			continue
 		}
@@ -194,4 +181,30 @@ func (f *file) readResponses(responses *yaml.Node) {
 		}
 		f.data.Responses[label] = encoded
 	}
+}
+
+// jsonOf gives a node as JSON can hold it: keys, dates and infinities become their text.
+func jsonOf(node *yaml.Node) any {
+	switch node.Kind {
+	case yaml.MappingNode:
+		members := map[string]any{}
+		for key, value := range pairs(node) {
+			members[key.Value] = jsonOf(value)
+		}
+		return members
+	case yaml.SequenceNode:
+		items := make([]any, len(node.Content))
+		for i, element := range node.Content {
+			items[i] = jsonOf(element)
+		}
+		return items
+	}
+	var value any
+	if node.Tag == "!!str" || node.Tag == "!!timestamp" || node.Decode(&value) != nil {
+		return node.Value
+	}
+	if _, err := json.Marshal(value); err != nil {
+		return node.Value
+	}
+	return value
 }

@@ -2,8 +2,8 @@ package dataset
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -25,6 +25,9 @@ const (
 	entitiesColumn
 	tokensColumn
 	tagsColumn
+	// answerColumn is one that only a model's answer has.
+	answerColumn
+	acceptedColumn
 	columnCount
 )
 
@@ -40,14 +43,17 @@ var columnNames = sync.OnceValue(func() map[string]rankedColumn {
 		textColumn: "text utterance utt answerfromanno sentence query example phrase trainingphrase question message " +
 			"utterances examples texts sentences queries phrases trainingphrases questions messages " +
 			"userinput userquery usermessage userutterance usersays utterancetext instruction input request prompt content",
-		markedColumn:   "annotutt answerannotation annotatedtext annotatedutterance annotated",
-		intentColumn:   "intent intentname intentlabel labeltext labelname intents label category class labels tag target topic",
+		markedColumn: "annotutt answerannotation annotatedtext annotatedutterance annotated",
+		intentColumn: "intent intentname intentlabel labeltext labelname intents label category class labels " +
+			"cats tag target topic",
 		scenarioColumn: "scenario",
 		splitColumn:    "partition split subset set",
 		localeColumn:   "locale language lang",
 		entitiesColumn: "entities spans slots",
 		tokensColumn:   "tokens words",
 		tagsColumn:     "tags nertags slottags slotlabels biotags iobtags bio iob",
+		answerColumn:   "confidence intentconfidence intentranking texttokens",
+		acceptedColumn: "accepted",
 	} {
 		for rank, name := range strings.Fields(list) {
 			names[name] = rankedColumn{c, rank}
@@ -78,13 +84,38 @@ type row struct {
 	// ranks is 0 for a column that the row lacks, and else one more than its name's rank.
 	ranks        [columnCount]int
 	tokens, tags []string
-	entities     jsonValue
+	// spans holds JSON lists. With even an empty one, the text is not markup.
+	spans []jsonValue
+	// names holds the fields that the cells of labels came from.
+	names  [columnCount]string
+	others []field
+	// chosen is set once an annotator's choice has given the intent.
+	chosen, predicted bool
 }
 
 func (r *row) set(c column, rank int, value string) {
 	if r.ranks[c] == 0 || rank+1 < r.ranks[c] {
 		r.cells[c], r.ranks[c] = value, rank+1
 	}
+}
+
+// setNamed is set, and keeps what the row has no use for.
+func (r *row) setNamed(name string, c column, rank int, value string) {
+	switch c {
+	case noColumn:
+		r.others = append(r.others, field{name, value, plainField})
+		return
+	case intentColumn, entitiesColumn:
+		lost := field{name, value, labelsField}
+		if r.ranks[c] == 0 || rank+1 < r.ranks[c] {
+			lost.name, lost.value, r.names[c] = r.names[c], r.cells[c], name
+		}
+		// A number beside a name is that name's index.
+		if r.ranks[c] > 0 && value != r.cells[c] && strings.Trim(lost.value, "0123456789") != "" {
+			r.others = append(r.others, lost)
+		}
+	}
+	r.set(c, rank, value)
 }
 
 func (r *row) hasText() bool {
@@ -109,6 +140,14 @@ func (r *row) intent() string {
 }
 
 func (f *file) addRow(r *row) {
+	unaccepted := f.awaitsReview(r)
+	if unaccepted && !f.raw {
+		f.unaccepted.add(f.at(r.line))
+		return
+	}
+	if unaccepted && (r.spans != nil || r.predicted) { // Whatever is wrong with its labels does not matter.
+		r.spans = []jsonValue{}
+	}
 	example, ok := f.rowExample(r)
 	if !ok {
 		return
@@ -123,24 +162,34 @@ func (f *file) addRow(r *row) {
 	if f.data.Language == "" {
 		f.data.Language = languageTag(r.cells[localeColumn])
 	}
-	example.Intent = r.intent()
-	f.add(r.line, example, r.split)
+	if example.Intent = r.intent(); unaccepted {
+		example = nlu.Example{Text: example.Text}
+	}
+	before := len(f.splits)
+	if f.add(r.line, example, r.split); len(f.splits) > before && !f.raw {
+		f.noteUnread(r, example)
+	}
 }
 
 // rowExample finds a row's slots: as offsets, as tags, or marked in the text.
 func (f *file) rowExample(r *row) (nlu.Example, bool) {
 	text, slots := r.cells[textColumn], strings.TrimSpace(r.cells[entitiesColumn])
-	if r.tags == nil && r.entities == nil {
+	if r.tags == nil && r.spans == nil {
 		if tags := strings.Fields(cmp.Or(r.cells[tagsColumn], slots)); mostlyTags(tags) {
-			r.tags = tags
-		} else if strings.HasPrefix(slots, "[") && json.Valid([]byte(slots)) {
-			r.entities = jsonValue(slots)
-		} else if slots != "" && r.ranks[markedColumn] == 0 && !f.raw {
-			f.warn(r.line, "%signored the slots %s: mark them in the text as [text](entity), or give a JSON list with offsets", r.prefix(), quote(slots))
+			r.tags, slots = tags, ""
+		} else if len(tags) > 0 && r.cells[tagsColumn] != "" {
+			r.others = append(r.others, field{"tags", r.cells[tagsColumn], labelsField})
 		}
+	}
+	if slots != "" && r.ranks[markedColumn] == 0 && !f.raw {
+		f.warn(r.line, "%signored the slots %s: mark them in the text as [text](entity), or give a JSON list with offsets",
+			r.prefix(), quote(slots))
 	}
 	if r.tokens == nil && (text == "" || r.tags != nil) {
 		r.tokens = strings.Fields(cmp.Or(r.cells[tokensColumn], text))
+	}
+	if slices.ContainsFunc(r.spans, func(list jsonValue) bool { return list.first() != nil }) {
+		r.tags = nil // They say the same.
 	}
 	if text == "" && r.tags == nil {
 		text = strings.Join(r.tokens, " ")
@@ -151,8 +200,8 @@ func (f *file) rowExample(r *row) (nlu.Example, bool) {
 	case !blank(r.cells[markedColumn]):
 		marked, ok := f.unmark(r.line, strings.TrimSpace(r.cells[markedColumn]), true)
 		return respaced(marked, strings.TrimSpace(text)), ok
-	case r.entities != nil:
-		example.Spans, err = jsonSpans(text, r.entities)
+	case r.spans != nil && r.tags == nil:
+		example.Spans, err = jsonSpans(text, r.spans)
 	case r.tags != nil:
 		example, err = taggedExample(text, r.tokens, r.tags)
 	case f.raw && r.ranks[intentColumn] == 0: // A log's brackets are not markup.

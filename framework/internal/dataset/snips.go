@@ -1,6 +1,10 @@
 package dataset
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
 	"github.com/go-faster/jx"
 
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -15,9 +19,56 @@ type snipsEntity struct {
 	ignoreSynonyms, closed bool
 }
 
+// addSnipsEntity keeps an entity's values and synonyms, and adds their Variants.
 func (f *file) addSnipsEntity(e snipsEntity) {
 	f.data.Entities = append(f.data.Entities, nlu.Entity{Name: e.name, Closed: e.closed})
-	lookup := nlu.Lookup{Name: e.name, Source: f.at(e.line)}
+	values, owners := f.ownTexts(e)
+	// A variant that two values share stands for neither.
+	const shared = -1
+	varied := map[string]int{}
+	var variants []string
+	for i, texts := range values {
+		for _, text := range texts {
+			for _, variant := range Variants(text, f.data.Language) {
+				if other, ok := varied[variant]; ok && values[max(other, 0)][0] != texts[0] {
+					varied[variant] = shared
+				} else if !ok && owners[variant] == "" {
+					varied[variant], variants = i, append(variants, variant)
+				}
+			}
+		}
+	}
+	listed := slices.Concat(values...)
+	lookup := nlu.Lookup{Name: e.name, Entries: listed, Source: f.at(e.line)}
+	if f.fillers == nil {
+		f.fillers = map[string][]string{}
+	}
+	f.fillers[e.name] = append(f.fillers[e.name], listed...)
+	for _, variant := range variants {
+		if i := varied[variant]; i != shared {
+			values[i], lookup.Entries = append(values[i], variant), append(lookup.Entries, variant)
+		}
+	}
+	for _, texts := range values {
+		if len(texts) > 1 {
+			synonym := nlu.Synonym{Entity: e.name, Value: texts[0], Texts: texts[1:], Source: f.at(e.line)}
+			f.data.Synonyms = append(f.data.Synonyms, synonym)
+		}
+	}
+	if len(lookup.Entries) > 0 {
+		f.data.Lookups = append(f.data.Lookups, lookup)
+	}
+}
+
+// ownTexts returns each value with the synonyms that are its own, and the value of each folded text.
+// As in Snips, a value beats a synonym, and of a repeated synonym the first wins.
+func (f *file) ownTexts(e snipsEntity) (values [][]string, owners map[string]string) {
+	owners = map[string]string{}
+	for _, texts := range slices.Backward(e.values) {
+		if len(texts) > 0 && !blank(texts[0]) {
+			owners[nlu.FoldPhrase(texts[0])] = strings.TrimSpace(texts[0])
+		}
+	}
 	ignored := 0
 	for _, texts := range e.values {
 		if len(texts) == 0 || blank(texts[0]) {
@@ -27,17 +78,21 @@ func (f *file) addSnipsEntity(e snipsEntity) {
 		if e.ignoreSynonyms {
 			ignored, texts = ignored+len(texts)-1, texts[:1]
 		}
-		lookup.Entries = append(lookup.Entries, texts...)
-		if len(texts) > 1 {
-			f.data.Synonyms = append(f.data.Synonyms, nlu.Synonym{Entity: e.name, Value: texts[0], Texts: texts[1:], Source: f.at(e.line)})
+		own := []string{strings.TrimSpace(texts[0])}
+		for _, text := range texts[1:] {
+			key := nlu.FoldPhrase(text)
+			if owner := cmp.Or(owners[key], own[0]); owner != own[0] {
+				f.warn(e.line, "%s stands for %s, so it is ignored as a synonym of %s", quote(text), quote(owner), quote(own[0]))
+			} else if key != "" {
+				owners[key], own = owner, append(own, strings.TrimSpace(text))
+			}
 		}
+		values = append(values, own)
 	}
 	if ignored > 0 {
 		f.warn(e.line, "ignored %s of entity %s, because use_synonyms is false", counted(ignored, "synonym"), quote(e.name))
 	}
-	if len(lookup.Entries) > 0 {
-		f.data.Lookups = append(f.data.Lookups, lookup)
-	}
+	return values, owners
 }
 
 // admitAnnotated adds to each closed entity's lookup the texts that examples label with it, which

@@ -3,6 +3,7 @@ package dataset
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -155,10 +156,15 @@ func fillSnips(files []*file) {
 		if values == nil && len(f.pending) > 0 {
 			values = snipsValues(files)
 		}
+		own := f.annotatedTexts()
 		for _, utterance := range f.pending {
 			var out plainText
 			for _, chunk := range utterance.chunks {
-				switch choices := values[chunk.Entity]; {
+				choices := values[chunk.Entity]
+				if len(choices) == 0 { // Held-out files lend their texts only to themselves.
+					choices = own[chunk.Entity]
+				}
+				switch {
 				case chunk.Role == "":
 					out.write(chunk.text)
 				case chunk.text != "":
@@ -176,7 +182,8 @@ func fillSnips(files []*file) {
 	}
 }
 
-// snipsValues lists what may fill each entity: its declared values, or for a builtin, stock phrases.
+// snipsValues lists what may fill each entity: stock phrases for a builtin, its declared values, and
+// the texts that training utterances give it.
 func snipsValues(files []*file) map[string][]string {
 	values := map[string][]string{}
 	for name, phrases := range map[string]string{
@@ -197,12 +204,44 @@ func snipsValues(files []*file) map[string][]string {
 	} {
 		values["snips/"+name] = strings.Split(phrases, ",")
 	}
-	for _, f := range files {
-		if cmp.Or(f.named.split, Train) == Train {
-			for _, lookup := range f.data.Lookups {
+	training := slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return cmp.Or(f.named.split, Train) != Train })
+	for _, f := range training {
+		for _, lookup := range f.data.Lookups {
+			if f.fillers[lookup.Name] == nil {
 				values[lookup.Name] = append(values[lookup.Name], lookup.Entries...)
+			}
+		}
+		for name, listed := range f.fillers {
+			values[name] = append(values[name], listed...)
+		}
+	}
+	known := map[[2]string]bool{}
+	for name, texts := range values {
+		for _, text := range texts {
+			known[[2]string{name, text}] = true
+		}
+	}
+	for _, f := range training {
+		for name, texts := range f.annotatedTexts() {
+			for _, text := range texts {
+				if key := [2]string{name, text}; !known[key] {
+					known[key], values[name] = true, append(values[name], text)
+				}
 			}
 		}
 	}
 	return values
+}
+
+// annotatedTexts lists, by entity, the texts that the file's waiting utterances give their slots.
+func (f *file) annotatedTexts() map[string][]string {
+	texts := map[string][]string{}
+	for _, utterance := range f.pending {
+		for _, chunk := range utterance.chunks {
+			if chunk.Role != "" && chunk.text != "" {
+				texts[chunk.Entity] = append(texts[chunk.Entity], chunk.text)
+			}
+		}
+	}
+	return texts
 }

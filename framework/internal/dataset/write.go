@@ -51,6 +51,8 @@ type WriteOptions struct {
 	Comment string
 	// Metadata goes on every intent of Rasa YAML, and on every row of JSON Lines.
 	Metadata map[string]string
+	// ForReview gives CSV an empty column "accepted", so that no row is a label until it is marked.
+	ForReview bool
 }
 
 // Write writes data in a format. It returns a warning for each kind of thing that the format

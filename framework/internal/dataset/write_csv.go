@@ -31,8 +31,13 @@ func (w *writer) csv(data *nlu.Dataset) {
 	if !ascii {
 		w.printf("\ufeff") // Without the mark, Excel reads the file in a local code page.
 	}
-	for _, row := range rows {
-		w.csvRow(row[:width])
+	for i, row := range rows {
+		if row = row[:width]; w.ForReview && i == 0 {
+			row = append(row, "accepted")
+		} else if w.ForReview {
+			row = append(row, "")
+		}
+		w.csvRow(row)
 	}
 }
 

@@ -140,7 +140,7 @@ func (w *writer) yamlBlock(lines []string) {
 
 // needsQuotes is true of text that a block would not give back: there "\u00e9" is an escape.
 func needsQuotes(text string) bool {
-	return strings.ContainsFunc(text, isOdd) || strings.Contains(text, `\u`)
+	return strings.ContainsFunc(text, isOdd) || hasEscapes(text)
 }
 
 // yamlScalar quotes a name unless every version of YAML reads it as that string. Go's escapes are

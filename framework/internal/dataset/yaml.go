@@ -32,7 +32,9 @@ func looksYAML(text string) bool {
 // readYAML reads Rasa's and Snips's YAML. Scalars are taken as their source text, so that `no` and
 // `007` stay names.
 func (f *file) readYAML(text string) {
-	f.escapes = strings.Contains(text, `\u`) && utf8.RuneCountInString(text) == len(text)
+	f.rasa.noteRasaYAML(text)
+	escapes := hasEscapes(text) && utf8.RuneCountInString(text) == len(text)
+	text = ParsableYAML(text)
 	budget := aliasBudget{left: maxAliased, sizes: map[*yaml.Node]int{}}
 	for decoder := f.yamlDecoder(text); !f.stopped(); {
 		var document yaml.Node
@@ -41,6 +43,9 @@ func (f *file) readYAML(text string) {
 		} else if err != nil {
 			f.yamlError(text, err)
 			return
+		}
+		if escapes && !slices.ContainsFunc(document.Content, isSnipsDocument) {
+			expandEscapes(&document) // before aliases are expanded, so that no scalar is met twice
 		}
 		if budget.expand(&document); budget.left < 0 {
 			f.fail(budget.line, "the aliases contain themselves, or expand to more than the limit of %d MiB; write the text out", maxAliased>>20)

@@ -35,6 +35,11 @@ func (f *file) yamlError(text string, err error) {
 		f.fail(at+1, "a tab is used to indent, which YAML forbids; use spaces")
 	case strings.Contains(near, "\u00a0"):
 		f.fail(at+1, "bad YAML: there is a no-break space on this line or the one above, as in text copied from a web page; retype the spaces")
+	case strings.Contains(message, "escape") || strings.Contains(message, "hexdecimal"):
+		f.fail(at+1, `bad YAML: in double quotes a backslash starts an escape, and this is none, or half of a character; `+
+			`double the backslash, or use single quotes`)
+	case strings.Contains(message, "incompatible YAML"):
+		f.fail(at+1, "only YAML 1.1 and 1.2 are read; delete the %%YAML line")
 	case inBareList(lines[:at+1]) && f.yamlSyntax(lines[at]) != nil:
 		f.fail(at+1, `this example is not valid YAML; in Rasa's format put "|" after "examples:", and in Snips's put the example in quotes`)
 	default:
