@@ -86,12 +86,13 @@ func (m *model) read(batch *sdk.Batch) (_ *corpus, err error) {
 			c.names = append(c.names, example{items: items[from:len(items):len(items)], intent: int32(i)})
 		}
 	}
-	if c.vocabulary, err = m.learnWords(items); err != nil {
+	if c.vocabulary, err = m.learnWords(c.examples, c.names); err != nil {
 		return nil, err
 	}
 	if m.phrases, err = learnPhrases(c.examples, c.kinds, m.Words); err != nil {
 		return nil, err
 	}
+	m.Endings = m.learnEndings(batch.Utterances)
 	c.gatherValues()
 	return c, m.learnTerms(c.examples, c.vocabulary)
 }

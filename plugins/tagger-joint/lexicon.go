@@ -18,6 +18,8 @@ const (
 	longestSpelling = 48
 	// A word is worth correcting to if it is this long and training saw it this often.
 	shortestCorrected, leastCorrected = 5, 2
+	// Every word that starts with a digit has this gram.
+	numberGram = " number"
 )
 
 // table is a stored map from strings to the numbers below size.
@@ -62,9 +64,13 @@ func (t *table) get(key string) (int32, bool) {
 // lexicon numbers the training words, commonest first, and the pieces of their spelling.
 type lexicon struct {
 	Words int `json:"words"`
+	// Common counts the words, numbered first, that are stored in clear. The rest are the fingerprints of Rare words.
+	Common int `json:"common"`
+	Rare   int `json:"rare"`
 	// Correctable counts the words, numbered first, that are common enough to correct a typo to.
 	Correctable int `json:"correctable"`
-	Grams       int `json:"grams"`
+	// Grams counts only the common ones, since the others would spell the rare words.
+	Grams int `json:"grams"`
 	// Shared counts the grams, numbered first, that several words have. The network learns only those.
 	Shared int `json:"shared"`
 
@@ -86,7 +92,7 @@ func eachGram(word string, visit func(gram string)) {
 		}
 	}
 	if r, _ := utf8.DecodeRuneInString(word); unicode.IsDigit(r) {
-		visit(" number")
+		visit(numberGram)
 		visit(" " + strings.Map(zeroDigit, text))
 	}
 }
@@ -122,53 +128,17 @@ func commonestFirst(counts map[string]int, least int) (keys []string, common int
 	return keys, common
 }
 
-// vocabulary is what training knows of each word, by its number.
-type vocabulary struct {
-	counts []int
-	grams  [][]int32
-}
-
-// learnWords makes the lexicon of the items, and numbers them.
-func (l *lexicon) learnWords(items []item) (*vocabulary, error) {
-	counts, gramCounts := map[string]int{}, map[string]int{}
-	for i := range items {
-		counts[items[i].text]++
-	}
-	words, correctable := commonestFirst(counts, leastCorrected)
-	var shortened []wordmap.Entry
-	taken := map[string]bool{}
-	for i, word := range words {
-		eachGram(word, func(gram string) { gramCounts[gram]++ })
-		if i < correctable && mayBeMistyped(word) {
-			for at := range word {
-				if key := without(word, at); !taken[key] {
-					taken[key], shortened = true, append(shortened, wordmap.Entry{Key: key, Value: uint64(1 + i)})
-				}
-			}
-		}
-	}
-	words = slices.Insert(words, unknown, "")
-	grams, shared := commonestFirst(gramCounts, 2)
-	l.Words, l.Correctable, l.Grams, l.Shared = len(words), 1+correctable, len(grams), shared
-	var errs [3]error
-	l.words, errs[0] = numbered(words)
-	l.grams, errs[1] = numbered(grams)
-	l.shortened, errs[2] = newTable(shortened, len(words))
-	if err := cmp.Or(errs[:]...); err != nil {
-		return nil, err
-	}
-	v := &vocabulary{counts: make([]int, len(words)), grams: make([][]int32, len(words))}
-	for i, word := range words[1:] {
-		v.counts[1+i] = counts[word]
-		v.grams[1+i], _ = l.appendGrams(nil, word)
-	}
-	l.number(items)
-	return v, nil
-}
+// rare reports whether a word is known only by its fingerprint.
+func (l *lexicon) rare(word int32) bool { return l.Rare > 0 && int(word) >= l.Common }
 
 func (l *lexicon) number(items []item) {
 	for i := range items {
-		items[i].word, _ = l.words.get(items[i].text)
+		word, found := l.words.get(items[i].text)
+		if !found && l.Rare > 0 {
+			fingerprint := wordmap.Fingerprint(items[i].text, l.Rare)
+			word, _ = l.words.get(string(fingerprint[:]))
+		}
+		items[i].word = word
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/state"
 )
 
-// format is the version of the stored state.
-const format = 1
+// format is the version of the stored state. Format 1 differs only in having no rare words.
+const format = 2
 
 // header is the part of a model that is stored as JSON.
 type header struct {
@@ -112,7 +112,7 @@ func load(stored []byte) (*model, error) {
 
 // sound checks every number that is used as a size or an index, against the size of the whole state.
 func (m *model) sound(size int) bool {
-	sizes := []int{m.Words - 1, m.Grams - m.Shared, m.Shared, m.Runs, m.Kinds, m.Embedding - 2, m.Hidden - 2, m.Layers, m.Networks - 1}
+	sizes := []int{m.Words - 1, m.Rare, m.Grams - m.Shared, m.Shared, m.Runs, m.Kinds, m.Embedding - 2, m.Hidden - 2, m.Layers, m.Networks - 1}
 	for _, block := range m.Features {
 		sizes = append(sizes, block.Width)
 	}

@@ -12,7 +12,7 @@ import "github.com/nluhost/nluhost/framework/sdk"
 func Plugin() sdk.Plugin {
 	return sdk.Plugin{
 		Name:    "tagger-joint",
-		Version: "1.0.0",
+		Version: "1.1.0",
 		Summary: "Ranks intents, finds slots with their roles and groups, and says when no intent fits.",
 		New: func() any {
 			return &tagger{shape: shape{Embedding: 48, Hidden: 96, Layers: 1, Networks: 2}, Rate: 0.006, Dropout: 0.15, Swap: 0.4}

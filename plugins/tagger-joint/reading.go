@@ -8,6 +8,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/wordmap"
 )
 
 // look holds what the way a token is written says, beyond its folded text. Training often hides it,
@@ -95,25 +96,30 @@ func caseOf(text string, first bool) look {
 	return capitalised
 }
 
-// ending is a word and the mark after it, such as "p.m" and ".", or "" if no mark is attached.
-func ending(tokens []nlu.Token, i int) string {
+// ending is a word, as it is stored, and the mark after it, such as "p.m" and ".", or "" if no mark is attached.
+func (l *lexicon) ending(tokens []nlu.Token, i int) string {
 	if i+1 == len(tokens) || tokens[i+1].Start != tokens[i].End || !isMark(tokens[i+1].Text) {
 		return ""
 	}
-	return nlu.Fold(tokens[i].Text) + tokens[i+1].Text
+	word := nlu.Fold(tokens[i].Text)
+	if _, common := l.words.get(word); !common && l.Rare > 0 {
+		fingerprint := wordmap.Fingerprint(word, l.Rare)
+		word = string(fingerprint[:])
+	}
+	return word + tokens[i+1].Text
 }
 
 // learnEndings lists, sorted, the endings whose mark is usually part of the slot that they close.
-func learnEndings(utterances []sdk.Utterance) []string {
+func (l *lexicon) learnEndings(utterances []sdk.Utterance) []string {
 	votes := map[string]int{}
 	for _, u := range utterances {
 		for _, span := range u.Spans {
 			switch first, last := span.Covered(u.Tokens); {
 			case first == last:
 			case !isMark(u.Tokens[last-1].Text):
-				votes[ending(u.Tokens, last-1)]--
+				votes[l.ending(u.Tokens, last-1)]--
 			case last-first > 1:
-				votes[ending(u.Tokens, last-2)]++
+				votes[l.ending(u.Tokens, last-2)]++
 			}
 		}
 	}

@@ -57,7 +57,14 @@ type svm struct {
 func newSVM(m *model, c *corpus, seed uint64) *svm {
 	s := &svm{model: m, spelling: make([][]term, m.Words), rng: rand.New(rand.NewPCG(seed, 0x5f))}
 	for word, grams := range c.vocabulary.grams {
-		m.eachGramTerm(grams, 0, func(number int32, value float32) { s.spelling[word] = append(s.spelling[word], term{number, value}) })
+		lost := gramShare * gramShare
+		m.eachGramTerm(grams, c.vocabulary.unseen[word], func(number int32, value float32) {
+			s.spelling[word], lost = append(s.spelling[word], term{number, value}), lost-float64(value*value)
+		})
+		// The word itself takes the weight of the grams that are too rare to keep.
+		if c.vocabulary.unseen[word] > 0 {
+			s.spelling[word] = slices.Insert(s.spelling[word], 0, term{int32(word), float32(math.Sqrt(1+lost) - 1)})
+		}
 	}
 	dense := make([]float32, m.terms())
 	add := func(e example) {
@@ -172,7 +179,9 @@ func (s *svm) store(rows [][]byte) {
 		row := s.weights.Row(number)
 		if number < len(s.spelling) {
 			for _, gram := range s.spelling[number] {
-				kernel.Axpy(row, s.weights.Row(int(gram.number)), gram.value)
+				if int(gram.number) == number || !s.rare(int32(number)) {
+					kernel.Axpy(row, s.weights.Row(int(gram.number)), gram.value)
+				}
 			}
 		}
 		for c, weight := range row {

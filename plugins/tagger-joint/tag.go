@@ -111,10 +111,8 @@ func (w *worker) add(u *sdk.Utterance, batch *sdk.Batch) {
 		doubtful = kernel.Largest(evidence) < plainEvidence*length
 	}
 	for _, it := range items {
-		if it.word == unknown {
-			w.addUnknown(it.text, evidence, doubtful)
-		} else {
-			w.items.add(it.word)
+		if w.items.add(it.word); it.word == unknown || w.rare(it.word) {
+			w.addSpelling(it, evidence, doubtful)
 		}
 		w.endItem(it, batch)
 	}
@@ -122,19 +120,18 @@ func (w *worker) add(u *sdk.Utterance, batch *sdk.Batch) {
 	kernel.Affine(evidence, evidence, 1/length, 0)
 }
 
-// addUnknown makes what it can of a word's spelling.
-func (w *worker) addUnknown(word string, evidence []float32, doubtful bool) {
+// addSpelling makes what it can of the spelling of an unknown or rare word. A common word's weights include it.
+func (w *worker) addSpelling(it item, evidence []float32, doubtful bool) {
 	var unseen int
-	w.spelling, unseen = w.appendGrams(w.spelling[:0], word)
-	w.items.add(unknown)
+	w.spelling, unseen = w.appendGrams(w.spelling[:0], it.text)
 	w.addGrams(w.spelling)
 	if len(evidence) == 0 {
 		return
 	}
 	// Only the intent goes by a guess at a typo: to the slots, a new name must look new.
-	weight := w.linear.rarity[unknown]
-	if doubtful {
-		if near := w.nearest(word); near != unknown {
+	weight := w.linear.rarity[it.word]
+	if doubtful && it.word == unknown {
+		if near := w.nearest(it.text); near != unknown {
 			w.linear.add(evidence, near, typoShare*w.linear.rarity[near])
 			weight *= 1 - typoShare
 		}
@@ -220,7 +217,7 @@ func (w *worker) spans(u *sdk.Utterance, items []item, scores nn.Matrix) []nlu.S
 	spans := make([]nlu.Span, 0, len(w.stretches))
 	for _, s := range w.stretches {
 		first, last := int(items[s.start].token)-u.First, int(items[s.end-1].token)-u.First
-		if _, belongs := slices.BinarySearch(w.Endings, ending(u.Tokens, last)); belongs && last+1 < len(u.Tokens) {
+		if _, belongs := slices.BinarySearch(w.Endings, w.ending(u.Tokens, last)); belongs && last+1 < len(u.Tokens) {
 			last++
 		}
 		spans = append(spans, nlu.Span{

@@ -25,7 +25,7 @@ const (
 
 // Train implements sdk.Tagger.
 func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, error) {
-	m := &model{header: header{shape: t.shape, Endings: learnEndings(data.Utterances), Features: featureBlocks(&data.Batch)}}
+	m := &model{header: header{shape: t.shape, Features: featureBlocks(&data.Batch)}}
 	c, err := m.read(&data.Batch)
 	if err != nil {
 		return sdk.Trained{}, err
@@ -138,8 +138,8 @@ func (m *model) finish(n *network, c *corpus) {
 	for intent, count := range counts {
 		n.intents.B.Data[intent] -= float32(levelling / networkShare * math.Log(count))
 	}
-	// A known word needs only one row from now on.
-	for word, grams := range c.vocabulary.grams {
+	// A common word needs only one row from now on. A rare word's sum could be taken apart into its spelling.
+	for word, grams := range c.vocabulary.grams[:m.Common] {
 		if !learned[word] {
 			copy(n.table.Row(word), n.table.Row(unknown))
 		}

@@ -10,7 +10,7 @@ import (
 func Plugin() sdk.Plugin {
 	return sdk.Plugin{
 		Name:    "tagger-seqcnn",
-		Version: "1.0.0",
+		Version: "1.1.0",
 		Summary: "Finds slots with a CNN that pools over the words before each word.",
 		New:     func() any { return cnn.New(false) },
 	}

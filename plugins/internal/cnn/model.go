@@ -8,7 +8,8 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/nn"
 )
 
-const stateVersion = 1
+// stateVersion 1 differs only in having no rare words.
+const stateVersion = 2
 
 // Bounds on a stored shape; the options' own limits are the same.
 const (
@@ -105,7 +106,8 @@ func load(state []byte) (*model, error) {
 	}
 	outside := func(units int) bool { return units < 1 || units > maxUnits }
 	if slices.ContainsFunc([]int{m.Embedding, m.Filters, m.Hidden, m.Width}, outside) ||
-		m.Context > maxContext || m.Validate() != nil || m.Features < 0 || m.Features > len(state) {
+		m.Context > maxContext || m.Validate() != nil || m.Features < 0 || m.Features > len(state) ||
+		m.Vocabulary.Rare < 0 || m.Vocabulary.Rare > math.MaxInt32 {
 		return nil, nn.ErrDamaged
 	}
 	m.build(func(rows, cols, _ int) *nn.Param { return r.Param(rows, cols) })

@@ -14,7 +14,9 @@ import (
 
 // vocabulary gives words their rows in the table of embeddings.
 type vocabulary struct {
+	// Words holds the common words, and the fingerprints of the Rare others.
 	Words []string `json:"words"`
+	Rare  int      `json:"rare"`
 	// Unk adds a last row for every other word. Without it those get zeros.
 	Unk        bool `json:"unk"`
 	MaskDigits bool `json:"mask_digits"`
@@ -28,11 +30,16 @@ type vocabulary struct {
 // learn fills the vocabulary from the training data.
 func (v *vocabulary) learn(utterances []sdk.Utterance) {
 	counts, marks := map[string]int{}, map[string]int{}
+	seen := map[string]wordmap.Sightings{}
 	for _, u := range utterances {
-		tags := nlu.Tags(u.Tokens, u.Spans)
+		words := make([]string, len(u.Tokens))
 		for i, token := range u.Tokens {
-			word := wordmap.Word(token.Text, v.MaskDigits)
+			words[i] = wordmap.Word(token.Text, v.MaskDigits)
+		}
+		tags, id := nlu.Tags(u.Tokens, u.Spans), wordmap.ExampleID(slices.DeleteFunc(slices.Clone(words), lexicon.IsMark))
+		for i, word := range words {
 			counts[word]++
+			seen[word] = seen[word].In(id)
 			switch {
 			case !lexicon.IsMark(word):
 			case tags[i].Entity == "":
@@ -42,16 +49,29 @@ func (v *vocabulary) learn(utterances []sdk.Utterance) {
 			}
 		}
 	}
+	var rare []string
 	for _, word := range slices.Sorted(maps.Keys(counts)) {
 		if marks[word] >= 2 {
 			v.Marks = append(v.Marks, word)
 		} else if lexicon.IsMark(word) {
 			continue
 		}
-		if counts[word] > 1 || !v.Unk {
+		switch {
+		case counts[word] == 1 && v.Unk:
+		case seen[word].Common() || lexicon.IsMark(word):
 			v.Words = append(v.Words, word)
+		default:
+			rare = append(rare, word)
 		}
 	}
+	v.Rare = len(rare)
+	for i, word := range rare {
+		fingerprint := wordmap.Fingerprint(word, v.Rare)
+		rare[i] = string(fingerprint[:])
+	}
+	// Their places in the alphabet would give the rare words away.
+	slices.Sort(rare)
+	v.Words = append(v.Words, slices.Compact(rare)...)
 	v.index()
 }
 
@@ -79,7 +99,16 @@ func (v *vocabulary) id(text string) (int32, bool) {
 	if id, ok := v.ids[word]; ok {
 		return id, true
 	}
-	return v.unknown(), !lexicon.IsMark(word) || slices.Contains(v.Marks, word)
+	if lexicon.IsMark(word) {
+		return v.unknown(), slices.Contains(v.Marks, word)
+	}
+	if v.Rare > 0 {
+		fingerprint := wordmap.Fingerprint(word, v.Rare)
+		if id, ok := v.ids[string(fingerprint[:])]; ok {
+			return id, true
+		}
+	}
+	return v.unknown(), true
 }
 
 func featureWidth(batch *sdk.Batch) (width int) {

@@ -30,13 +30,14 @@ func Pack(version uint64, header any, blocks ...[]byte) ([]byte, error) {
 	return data, nil
 }
 
-// Unpack is the inverse of Pack. The blocks that it sets are slices of data.
+// Unpack is the inverse of Pack, for formats from 1 up to version that have the same blocks.
+// The blocks that it sets are slices of data.
 func Unpack(data []byte, version uint64, header any, blocks ...*[]byte) error {
 	stored, n := binary.Uvarint(data)
-	if n <= 0 {
+	if n <= 0 || stored == 0 {
 		return ErrDamaged
 	}
-	if stored != version {
+	if stored > version {
 		return fmt.Errorf("the stored state has format %d, and this release reads format %d; use a newer nluhost or train the model again", stored, version)
 	}
 	data = data[n:]

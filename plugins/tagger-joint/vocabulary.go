@@ -1,0 +1,122 @@
+package joint
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/nluhost/nluhost/plugins/internal/wordmap"
+)
+
+// vocabulary is what training knows of each word, by its number.
+type vocabulary struct {
+	counts []int
+	grams  [][]int32
+	// unseen counts the word's grams that are too rare to keep.
+	unseen []int
+}
+
+// census counts the words' occurrences, and notes which examples have them. The intents' names are no secret.
+func census(examples, names []example) (counts map[string]int, seen map[string]wordmap.Sightings) {
+	counts, seen = map[string]int{}, map[string]wordmap.Sightings{}
+	var words []string
+	for _, e := range examples {
+		words = words[:0]
+		for _, it := range e.items {
+			words = append(words, it.text)
+		}
+		id := wordmap.ExampleID(words)
+		for _, word := range words {
+			counts[word]++
+			seen[word] = seen[word].In(id)
+		}
+	}
+	for _, name := range names {
+		for _, it := range name.items {
+			counts[it.text]++
+			seen[it.text] = wordmap.Public()
+		}
+	}
+	return counts, seen
+}
+
+// learnWords makes the lexicon of the examples and the intents' names, and numbers their items.
+func (l *lexicon) learnWords(examples, names []example) (*vocabulary, error) {
+	counts, seen := census(examples, names)
+	common := maps.Clone(counts)
+	maps.DeleteFunc(common, func(word string, _ int) bool { return !seen[word].Common() })
+	words, correctable := commonestFirst(common, leastCorrected)
+	words = slices.Insert(words, unknown, "")
+	l.Correctable, l.Rare = 1+correctable, len(counts)-len(common)
+	// Rare words are numbered by their fingerprints, as their place in the alphabet would give them away.
+	// Of those that share one, the first spells for all.
+	keys, spellings := slices.Clone(words), map[string]string{}
+	for word := range counts {
+		if !seen[word].Common() {
+			fingerprint := wordmap.Fingerprint(word, l.Rare)
+			key := string(fingerprint[:])
+			spellings[key] = min(word, cmp.Or(spellings[key], word))
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(spellings)) {
+		keys, words = append(keys, key), append(words, spellings[key])
+	}
+	l.Words, l.Common = len(words), 1+len(common)
+	var errs [3]error
+	l.words, errs[0] = numbered(keys)
+	l.shortened, errs[1] = newTable(shortenings(words[:l.Correctable]), l.Words)
+	errs[2] = l.learnGrams(seen)
+	if err := cmp.Or(errs[:]...); err != nil {
+		return nil, err
+	}
+	v := &vocabulary{make([]int, l.Words), make([][]int32, l.Words), make([]int, l.Words)}
+	for i, word := range words[1:] {
+		v.grams[1+i], v.unseen[1+i] = l.appendGrams(nil, word)
+	}
+	for _, e := range slices.Concat(examples, names) {
+		l.number(e.items)
+		for _, it := range e.items {
+			v.counts[it.word]++
+		}
+	}
+	return v, nil
+}
+
+// shortenings gives each word less one letter the number of the first word that has it.
+func shortenings(words []string) (entries []wordmap.Entry) {
+	taken := map[string]bool{}
+	for i, word := range words {
+		if !mayBeMistyped(word) {
+			continue
+		}
+		for at := range word {
+			if key := without(word, at); !taken[key] {
+				taken[key], entries = true, append(entries, wordmap.Entry{Key: key, Value: uint64(i)})
+			}
+		}
+	}
+	return entries
+}
+
+// learnGrams numbers the common grams. A hash would not hide the others: each guess at the next
+// letter could be checked, and so a word spelt out.
+func (l *lexicon) learnGrams(words map[string]wordmap.Sightings) (err error) {
+	counts, seen := map[string]int{}, map[string]wordmap.Sightings{}
+	for word, sightings := range words {
+		eachGram(word, func(gram string) {
+			counts[gram]++
+			seen[gram] = seen[gram].Union(sightings)
+		})
+	}
+	maps.DeleteFunc(counts, func(gram string, _ int) bool { return !seen[gram].Common() && !isBareForm(gram) })
+	grams, shared := commonestFirst(counts, 2)
+	l.Grams, l.Shared = len(grams), shared
+	l.grams, err = numbered(grams)
+	return err
+}
+
+// isBareForm reports whether a gram says only that a word is a number, or how many digits it has.
+func isBareForm(gram string) bool {
+	return gram == numberGram || gram[0] == ' ' && strings.Trim(gram, " <0>") == ""
+}
