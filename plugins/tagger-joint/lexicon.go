@@ -64,9 +64,11 @@ func (t *table) get(key string) (int32, bool) {
 // lexicon numbers the training words, commonest first, and the pieces of their spelling.
 type lexicon struct {
 	Words int `json:"words"`
-	// Common counts the words, numbered first, that are stored in clear. The rest are the fingerprints of Rare words.
-	Common int `json:"common"`
-	Rare   int `json:"rare"`
+	// Rare counts the words that are stored only as fingerprints, which are numbered last.
+	Rare int `json:"rare"`
+	// Folded counts the words, numbered first, whose weights include those of their grams. No rare word's do,
+	// as the sum could be taken apart into its spelling.
+	Folded int `json:"folded"`
 	// Correctable counts the words, numbered first, that are common enough to correct a typo to.
 	Correctable int `json:"correctable"`
 	// Grams counts only the common ones, since the others would spell the rare words.
@@ -127,9 +129,6 @@ func commonestFirst(counts map[string]int, least int) (keys []string, common int
 	}
 	return keys, common
 }
-
-// rare reports whether a word is known only by its fingerprint.
-func (l *lexicon) rare(word int32) bool { return l.Rare > 0 && int(word) >= l.Common }
 
 func (l *lexicon) number(items []item) {
 	for i := range items {

@@ -27,7 +27,7 @@ type linear struct {
 	// rarity is each term's inverse document frequency.
 	rarity []float32
 	// entries holds the weights that are not about zero, as 16 bits of intent and 16 of weight, and
-	// starts where each term's begin. A common word's weights include those of its grams.
+	// starts where each term's begin. A folded word's weights include those of its grams.
 	entries []byte
 	starts  []int32
 }

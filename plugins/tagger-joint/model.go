@@ -12,7 +12,7 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/state"
 )
 
-// format is the version of the stored state. Format 1 differs only in having no rare words.
+// format is the version of the stored state. Format 1 differs only in having no rare words, and all its words folded.
 const format = 2
 
 // header is the part of a model that is stored as JSON.
@@ -83,6 +83,7 @@ func load(stored []byte) (*model, error) {
 	if err := state.Unpack(stored, format, &m.header, append([]*[]byte{&weights, &records, &roots, &starts}, m.blocks()...)...); err != nil {
 		return nil, err
 	}
+	m.Folded = cmp.Or(m.Folded, m.Words)
 	// Copies let the stored weights be freed.
 	size := 0
 	for _, block := range m.blocks() {

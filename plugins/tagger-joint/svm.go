@@ -11,12 +11,13 @@ import (
 )
 
 const (
-	// blockWidth is how many intents are solved together, which bounds the memory that it takes.
+	// blockWidth is how many intents are screened together: one for each bit of svm.joined.
 	blockWidth = 64
 	folds      = 10
 	// enoughHeldOut is how many held-out examples settle the scope.
 	enoughHeldOut = 600
-	passes        = 4
+	// A round makes some passes over each working set, and then screens every sample.
+	passes, firstNegatives = 2, 48
 	// softness is 1/2C. Evidence up to slack for a wrong intent is free, which keeps the weights sparse.
 	softness, slack = 0.25, 0.1
 	leastWeight     = 0.015
@@ -37,8 +38,17 @@ type sample struct {
 	square float32
 }
 
+// member is a sample in an intent's working set. Its dual carries the sign of its side.
+type member struct {
+	sample int32
+	dual   float32
+}
+
 // svm fits the linear model: one support vector machine for each intent, with squared hinge loss, by
 // coordinate descent on the dual. There is no bias, so that no text means no evidence.
+//
+// Few samples lie near any one intent, so each is solved on a working set, which screening adds to.
+// Only that costs samples times intents, and it is a few vector operations for a sample and a block.
 type svm struct {
 	*model
 	// samples starts with the real examples, in random order; the intents' names follow.
@@ -49,9 +59,15 @@ type svm struct {
 	rng      *rand.Rand
 
 	// The rest is for the block of intents from first on.
-	first, width   int
-	weights, duals kernel.Matrix
-	evidence, step []float32
+	first   int
+	working [][]member
+	// joined says, for each sample, which working sets it is in.
+	joined  []uint64
+	weights kernel.Matrix
+	// used marks the rows of weights that are not all zeros.
+	used []bool
+	// column holds the weights of the intent being solved.
+	column, evidence []float32
 }
 
 func newSVM(m *model, c *corpus, seed uint64) *svm {
@@ -86,6 +102,7 @@ func newSVM(m *model, c *corpus, seed uint64) *svm {
 	for _, name := range c.names {
 		add(name)
 	}
+	s.joined, s.used, s.column = make([]uint64, len(s.samples)), make([]bool, len(dense)), dense
 	return s
 }
 
@@ -103,27 +120,30 @@ func (s *svm) expand(sm *sample, visit func(term)) {
 
 // fit sets the model's linear weights and its scope.
 func (s *svm) fit(ctx context.Context) error {
-	n, intents := len(s.samples), len(s.Intents)
 	size := min((s.real+folds-1)/folds, enoughHeldOut)
-	heldOut := kernel.NewMatrix(min(s.real, (enoughHeldOut+size-1)/size*size), intents)
-	rows := make([][]byte, s.terms())
-	for s.first = 0; s.first < intents; s.first += blockWidth {
-		s.width = min(blockWidth, intents-s.first)
-		s.weights.Reset(s.terms(), s.width)
-		s.duals.Reset(n, s.width)
-		s.evidence, s.step = sized(s.evidence, s.width), sized(s.step, s.width)
+	heldOut := kernel.NewMatrix(min(s.real, (enoughHeldOut+size-1)/size*size), len(s.Intents))
+	rows, positives := make([][]byte, s.terms()), make([][]int, len(s.Intents))
+	for i, sm := range s.samples {
+		positives[sm.intent] = append(positives[sm.intent], i)
+	}
+	for s.first = 0; s.first < len(s.Intents); s.first += blockWidth {
+		s.begin(positives[s.first:min(s.first+blockWidth, len(s.Intents))])
+		// Most of the slight errors go away once the worst are put right.
+		for _, bar := range []float32{2.5 * slack, 1.3 * slack} {
+			s.solve(ctx, 0, size)
+			s.screen(bar)
+		}
 		// The dual makes it cheap to forget some examples, score them as new, and learn them again.
 		for from := 0; from < heldOut.Rows; from += size {
 			to := min(from+size, heldOut.Rows)
-			for i := from; i < to; i++ {
-				kernel.Affine(s.step, s.duals.Row(i), -1, 0)
-				s.move(i)
-			}
 			s.solve(ctx, from, to)
+			s.screen(slack)
 			for i := from; i < to; i++ {
 				copy(heldOut.Row(i)[s.first:], s.score(i))
 			}
 		}
+		s.solve(ctx, 0, 0)
+		s.screen(slack)
 		if s.solve(ctx, 0, 0); ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -138,51 +158,137 @@ func (s *svm) fit(ctx context.Context) error {
 	return nil
 }
 
-func (s *svm) score(i int) []float32 {
-	clear(s.evidence)
-	s.expand(&s.samples[i], func(t term) { kernel.Axpy(s.evidence, s.weights.Row(int(t.number)), t.value) })
-	return s.evidence
-}
-
-// move adds step to a sample's duals, which carry the sign of its side.
-func (s *svm) move(i int) {
-	if slices.ContainsFunc(s.step, func(x float32) bool { return x != 0 }) {
-		kernel.Add(s.duals.Row(i), s.step)
-		s.expand(&s.samples[i], func(t term) { kernel.Axpy(s.weights.Row(int(t.number)), s.step, t.value) })
+// begin starts each working set of a block with the intent's own samples and a few others, which are
+// enough to show that the commonest words say little.
+func (s *svm) begin(positives [][]int) {
+	s.working, s.evidence = make([][]member, len(positives)), sized(s.evidence, len(positives))
+	clear(s.joined)
+	for c, own := range positives {
+		for _, i := range own {
+			s.join(c, i)
+		}
+		for range firstNegatives + len(own) {
+			s.join(c, s.rng.IntN(len(s.samples)))
+		}
 	}
 }
 
-// solve makes passes over the samples, but for those from skipFrom up to skipTo.
-func (s *svm) solve(ctx context.Context, skipFrom, skipTo int) {
-	for pass := 0; pass < passes && ctx.Err() == nil; pass++ {
-		for _, i := range s.rng.Perm(len(s.samples)) {
-			if skipFrom <= i && i < skipTo {
-				continue
+func (s *svm) join(c, i int) {
+	if s.joined[i]>>c&1 == 0 {
+		s.joined[i] |= 1 << c
+		s.working[c] = append(s.working[c], member{sample: int32(i)})
+	}
+}
+
+// screen adds to the working sets the samples with more evidence than bar.
+func (s *svm) screen(bar float32) {
+	s.fold(s.Words)
+	for i := range s.samples {
+		if kernel.Largest(s.score(i)) <= bar {
+			continue
+		}
+		for c, evidence := range s.evidence {
+			if evidence > bar {
+				s.join(c, i)
 			}
-			own, duals, pace := int(s.samples[i].intent)-s.first, s.duals.Row(i), 1/(s.samples[i].square+softness)
-			for c, evidence := range s.score(i) {
-				if dual := duals[c]; c == own {
-					s.step[c] = max(-dual, (1-evidence-softness*dual)*pace)
-				} else {
-					s.step[c] = min(-dual, (slack-evidence-softness*dual)*pace)
+		}
+	}
+}
+
+// fold makes the block's weights for each of the first words include those of its grams.
+func (s *svm) fold(words int) {
+	for word, spelling := range s.spelling {
+		for _, gram := range spelling {
+			if s.used[gram.number] && (word < words || int(gram.number) == word) {
+				s.used[word] = true
+				kernel.Axpy(s.weights.Row(word), s.weights.Row(int(gram.number)), gram.value)
+			}
+		}
+	}
+}
+
+// score gives a sample's evidence for the block's intents, once every word is folded.
+func (s *svm) score(i int) []float32 {
+	clear(s.evidence)
+	for _, t := range s.samples[i].terms {
+		if s.used[t.number] {
+			kernel.Axpy(s.evidence, s.weights.Row(int(t.number)), t.value)
+		}
+	}
+	return s.evidence
+}
+
+// solve sets the block's weights from its working sets, less the samples from skipFrom up to skipTo.
+func (s *svm) solve(ctx context.Context, skipFrom, skipTo int) {
+	s.weights.Reset(s.terms(), len(s.working))
+	clear(s.used)
+	skipped := func(m member) bool { return skipFrom <= int(m.sample) && int(m.sample) < skipTo }
+	for c, members := range s.working {
+		for i, m := range members {
+			if skipped(m) {
+				members[i].dual = 0
+			}
+			s.move(&s.samples[m.sample], members[i].dual)
+		}
+		for pass := 0; pass < passes && ctx.Err() == nil; pass++ {
+			s.rng.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
+			for i, m := range members {
+				if !skipped(m) {
+					s.descend(&members[i], s.first+c)
 				}
 			}
-			s.move(i)
 		}
+		s.settle(c, s.first+c)
+	}
+}
+
+// settle moves the weights just solved into the block, and drops the negatives that have no part in them.
+func (s *svm) settle(c, intent int) {
+	s.working[c] = slices.DeleteFunc(s.working[c], func(m member) bool {
+		sm := &s.samples[m.sample]
+		if m.dual != 0 {
+			s.expand(sm, func(t term) {
+				if weight := s.column[t.number]; weight != 0 {
+					s.weights.Row(int(t.number))[c], s.column[t.number], s.used[t.number] = weight, 0, true
+				}
+			})
+		} else if int(sm.intent) != intent {
+			s.joined[m.sample] &^= 1 << c
+			return true
+		}
+		return false
+	})
+	clear(s.column)
+}
+
+// descend gives a member the best dual for the intent being solved, given all the others.
+func (s *svm) descend(m *member, intent int) {
+	sm, column := &s.samples[m.sample], s.column
+	var evidence, step float32
+	s.expand(sm, func(t term) { evidence += column[t.number] * t.value })
+	if pace := 1 / (sm.square + softness); int(sm.intent) == intent {
+		step = max(-m.dual, (1-evidence-softness*m.dual)*pace)
+	} else {
+		step = min(-m.dual, (slack-evidence-softness*m.dual)*pace)
+	}
+	m.dual += step
+	s.move(sm, step)
+}
+
+// move adds a multiple of a sample to the weights of the intent being solved.
+func (s *svm) move(sm *sample, step float32) {
+	if column := s.column; step != 0 {
+		s.expand(sm, func(t term) { column[t.number] += step * t.value })
 	}
 }
 
 // store appends the block's weights to each term's row.
 func (s *svm) store(rows [][]byte) {
-	// Words come first, so they take in their grams' weights before anything is left out.
+	s.fold(s.Folded)
 	for number := range rows {
 		row := s.weights.Row(number)
-		if number < len(s.spelling) {
-			for _, gram := range s.spelling[number] {
-				if int(gram.number) == number || !s.rare(int32(number)) {
-					kernel.Axpy(row, s.weights.Row(int(gram.number)), gram.value)
-				}
-			}
+		if !s.used[number] {
+			continue
 		}
 		for c, weight := range row {
 			if math.Abs(float64(weight)) >= leastWeight {

@@ -111,7 +111,7 @@ func (w *worker) add(u *sdk.Utterance, batch *sdk.Batch) {
 		doubtful = kernel.Largest(evidence) < plainEvidence*length
 	}
 	for _, it := range items {
-		if w.items.add(it.word); it.word == unknown || w.rare(it.word) {
+		if w.items.add(it.word); it.word == unknown || int(it.word) >= w.Folded {
 			w.addSpelling(it, evidence, doubtful)
 		}
 		w.endItem(it, batch)
@@ -120,7 +120,7 @@ func (w *worker) add(u *sdk.Utterance, batch *sdk.Batch) {
 	kernel.Affine(evidence, evidence, 1/length, 0)
 }
 
-// addSpelling makes what it can of the spelling of an unknown or rare word. A common word's weights include it.
+// addSpelling makes what it can of the spelling of a word that is unknown or not folded.
 func (w *worker) addSpelling(it item, evidence []float32, doubtful bool) {
 	var unseen int
 	w.spelling, unseen = w.appendGrams(w.spelling[:0], it.text)

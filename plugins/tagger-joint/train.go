@@ -138,13 +138,13 @@ func (m *model) finish(n *network, c *corpus) {
 	for intent, count := range counts {
 		n.intents.B.Data[intent] -= float32(levelling / networkShare * math.Log(count))
 	}
-	// A common word needs only one row from now on. A rare word's sum could be taken apart into its spelling.
-	for word, grams := range c.vocabulary.grams[:m.Common] {
+	// A folded word needs only one row from now on.
+	for word, grams := range c.vocabulary.grams {
 		if !learned[word] {
 			copy(n.table.Row(word), n.table.Row(unknown))
 		}
 		for _, gram := range grams {
-			if int(gram) < m.Shared {
+			if word < m.Folded && int(gram) < m.Shared {
 				kernel.Add(n.table.Row(word), n.table.Row(int(m.gramRow()+gram)))
 			}
 		}

@@ -9,6 +9,10 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/wordmap"
 )
 
+// mostFolded bounds folded words times intents. Folding spares tagging a search for each gram, but gives
+// a word a weight for nearly every intent.
+const mostFolded = 1 << 19
+
 // vocabulary is what training knows of each word, by its number.
 type vocabulary struct {
 	counts []int
@@ -62,7 +66,7 @@ func (l *lexicon) learnWords(examples, names []example) (*vocabulary, error) {
 	for _, key := range slices.Sorted(maps.Keys(spellings)) {
 		keys, words = append(keys, key), append(words, spellings[key])
 	}
-	l.Words, l.Common = len(words), 1+len(common)
+	l.Words, l.Folded = len(words), 1+min(len(common), mostFolded/max(1, len(names)))
 	var errs [3]error
 	l.words, errs[0] = numbered(keys)
 	l.shortened, errs[1] = newTable(shortenings(words[:l.Correctable]), l.Words)
