@@ -117,6 +117,7 @@ func (s *service) send(method, path, body string, headers ...string) (reply, err
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
+	request.Host = request.Header.Get("Host")
 	response, err := s.client.Do(request)
 	if err != nil {
 		return reply{}, err

@@ -114,6 +114,10 @@ var _ = Describe("The server", func() {
 			Entry("a bad time", 400, "POST", "/model/parse", `{"text": "a", "reference_time": "today"}`, "reference_time"),
 			Entry("emulation", 400, "POST", "/model/parse?emulation_mode=WIT", `{"text": "a"}`, "not supported"),
 			Entry("a large batch", 413, "POST", "/model/parse/batch", `{"texts": [`+strings.Repeat(`"a",`, 1000)+`"a"]}`, "1000 texts"),
+			Entry("another model", 400, "POST", "/model/parse", `{"text": "a", "model": "other"}`, `has \"travel.nlu\"`),
+			Entry("another model for an item", 400, "POST", "/model/parse/batch", `{"texts": [{"text": "a", "model": "b"}]}`, "not loaded"),
+			Entry("a body of 20 MB", 413, "POST", "/model/parse", strings.Repeat(" ", 20e6), "over the limit"),
+			Entry("a compressed body", 415, "POST", "/model/parse", "\x1f\x8b\x08", "compressed"),
 			Entry("an unknown route", 404, "GET", "/domain", "", "no such route"),
 			Entry("a wrong method", 405, "GET", "/model/parse", "", "takes POST"),
 			Entry("a swap with no token set", 403, "PUT", "/model", `{"model_file": "travel.nlu"}`, "--token"),
@@ -121,9 +125,45 @@ var _ = Describe("The server", func() {
 			Entry("training with no token set", 403, "POST", "/model/train", teaBot, "--token"),
 		)
 
+		It("takes the name of its own model", func() {
+			id := decode[map[string]any](s.expect(200, "GET", "/status", "").body)["model_id"]
+			for _, name := range []any{"travel", "travel.nlu", id} {
+				s.parse(fmt.Sprintf(`{"text": "hi", "model": %q}`, name))
+			}
+		})
+
+		It("counts a lone surrogate as one character, as Python does", func() {
+			Expect(s.parse(`{"text": "\ud83d\ud83d\ude00 fly to Denver"}`).slots()).To(Equal([]string{"city:to 10-16 Denver"}))
+		})
+
+		It("sends a large answer in parts, in either version of HTTP", func() {
+			var texts []string
+			for i := range 40 {
+				texts = append(texts, fmt.Sprint(i, strings.Repeat(" ?", 4900)))
+			}
+			body, _ := json.Marshal(map[string]any{"texts": texts})
+			r := s.expect(200, "POST", "/model/parse/batch", `{"texts": []}`)
+			Expect(r.body).To(MatchJSON(`{"results": []}`))
+			r, err := s.send("POST", "/model/parse/batch", string(body))
+			Expect(err).NotTo(HaveOccurred())
+			Expect(r.TransferEncoding).To(ConsistOf("chunked"))
+			results := decode[struct{ Results []frame }](r.body).Results
+			Expect(results).To(HaveLen(len(texts)))
+			for i := range results {
+				Expect(results[i].Text == texts[i] && results[i].Error == "").To(BeTrue(), "result %d", i)
+			}
+			old := s.raw(fmt.Sprintf("POST /model/parse/batch HTTP/1.0\r\nContent-Length: %d\r\n\r\n%s", len(body), body))
+			header, answer, _ := strings.Cut(old, "\r\n\r\n")
+			Expect(header).To(And(ContainSubstring(" 200 "), Not(ContainSubstring("Length")), Not(ContainSubstring("chunked"))))
+			Expect(answer == r.body).To(BeTrue())
+		})
+
 		It("refuses a large body from its header alone", func() {
 			Expect(s.raw("POST /model/parse HTTP/1.1\r\nHost: a\r\nContent-Length: 300000\r\n\r\n")).To(HavePrefix("HTTP/1.1 413"))
-			Expect(s.raw("POST /model/train HTTP/1.1\r\nHost: a\r\nContent-Length: 300000\r\n\r\n")).To(HavePrefix("HTTP/1.1 413"))
+			Expect(s.raw("POST /model/train HTTP/1.1\r\nHost: a\r\nContent-Length: 300000\r\n\r\n")).To(HavePrefix("HTTP/1.1 403"))
+			// A client that reads nothing until it has sent everything still gets the answer.
+			whole := "POST /model/parse HTTP/1.1\r\nHost: a\r\nContent-Length: 20000000\r\n\r\n" + strings.Repeat(" ", 20e6)
+			Expect(s.raw(whole)).To(HavePrefix("HTTP/1.1 413"))
 		})
 
 		It("counts requests, and has logged no utterance", func() {
@@ -149,6 +189,11 @@ var _ = Describe("The server", func() {
 		for _, body := range []string{`{"text": "a"}`, `{"text": "a", "token": "s3cre"}`, `{"text": "a", "token": ""}`, `{`} {
 			Expect(reason(s.expect(401, "POST", "/model/parse?token=", body))).To(Equal("NotAuthenticated"))
 		}
+		large := `{"texts": [], "token": "s3cret"}` + strings.Repeat(" ", 1<<20)
+		s.expect(200, "POST", "/model/parse/batch", large, "Authorization", "Bearer of-a-gateway")
+		s.expect(401, "POST", "/model/train?token=wrong", large)
+		s.expect(401, "POST", "/model/parse?token=wrong", large)
+		s.expect(413, "POST", "/model/train", large)
 		s.expect(401, "GET", "/status", "")
 		s.expect(401, "GET", "/metrics", "")
 		Expect(s.expect(400, "POST", "/model/parse", `{"token": "s3cret", "text": 5}`).body).NotTo(ContainSubstring("s3cret"))
@@ -169,7 +214,7 @@ var _ = Describe("The server", func() {
 		Expect(read(filepath.Join(folder, name))).To(Equal(trained.body))
 		s.expect(409, "GET", "/status?token=t", "")
 		s.expect(200, "POST", "/model/train?token=t&save_to_default_model_directory=false", teaBot+"    - sure\n")
-		Expect(os.ReadDir(folder)).To(HaveLen(1))
+		Expect(filepath.Glob(filepath.Join(folder, "*.nlu"))).To(HaveLen(1))
 		Expect(s.expect(400, "POST", "/model/train?token=t", "nlu:\n- intent: a\n\n\texamples: x").body).To(ContainSubstring(":4"))
 		s.expect(400, "POST", "/model/train?token=t&callback_url=http://127.0.0.1:1/", teaBot)
 
@@ -177,7 +222,11 @@ var _ = Describe("The server", func() {
 			Intents struct{ Accuracy float64 } `json:"intent_evaluation"`
 		}
 		Expect(decode[evaluation](s.expect(200, "POST", "/model/test/intents?token=t&model="+name, teaBot).body).Intents.Accuracy).To(Equal(1.0))
-		s.expect(200, "POST", "/model/test/intents?token=t&cross_validation_folds=2", teaBot)
+		folds := s.expect(200, "POST", "/model/test/intents?token=t&cross_validation_folds=2", teaBot)
+		parts := decode[map[string]map[string]any](folds.body)
+		Expect(parts["entity_evaluation"]).To(HaveKeyWithValue("report", HaveKey("tea")))
+		Expect(json.Marshal(parts["response_selection_evaluation"])).
+			To(MatchJSON(`{"report": {}, "precision": null, "f1_score": null, "errors": []}`))
 		s.expect(400, "POST", "/model/test/intents?token=t&cross_validation_folds=1", teaBot)
 
 		s.expect(204, "PUT", "/model?token=t", `{"model_file": "`+name+`"}`)

@@ -4,6 +4,7 @@
 //	go run ./e2e/bench                       # paper, default, serve and discover
 //	taskset -c 0 go run ./e2e/bench default  # one part, on one core
 //	go run ./e2e/bench scale kernels soak    # the parts that have no peer
+//	go run ./e2e/bench worst                 # the server under the worst mix of legal requests
 package main
 
 import (
@@ -13,11 +14,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"time"
 )
 
 var parts = map[string]func(*bench){
 	"paper": (*bench).paper, "default": (*bench).defaultModel, "serve": (*bench).serve, "discover": (*bench).discover,
-	"scale": (*bench).scale, "kernels": (*bench).kernels, "soak": (*bench).soak,
+	"scale": (*bench).scale, "kernels": (*bench).kernels, "soak": (*bench).soak, "worst": (*bench).worst,
 }
 
 // bench holds what the parts share.
@@ -27,6 +30,8 @@ type bench struct {
 	runs int
 	// alone leaves the peers out.
 	alone bool
+	// siege is how long the worst mix lasts.
+	siege time.Duration
 }
 
 func main() {
@@ -35,6 +40,7 @@ func main() {
 	flag.StringVar(&b.python, "python", "", "a Python with the packages of peers/environment.yml (default: make one with micromamba)")
 	flag.IntVar(&b.runs, "runs", 3, "how often to take each of nluhost's figures")
 	flag.BoolVar(&b.alone, "alone", false, "leave the peers out")
+	flag.DurationVar(&b.siege, "siege", 30*time.Second, "how long the worst mix lasts")
 	flag.Parse()
 	names := flag.Args()
 	if len(names) == 0 {
@@ -53,7 +59,9 @@ func main() {
 		check(os.Setenv("NLUHOST_DATA", filepath.Join(cacheDir(), "data")))
 	}
 	for _, corpus := range []string{"atis", "snips", "hwu64", "mit-restaurant"} {
-		output(b.nluhost("data", "fetch", corpus))
+		if !slices.Equal(names, []string{"worst"}) {
+			output(b.nluhost("data", "fetch", corpus))
+		}
 	}
 	fmt.Printf("Cores: %d\n\n| measure | nluhost | peer | times better |\n|---|---|---|---|\n", runtime.NumCPU())
 	for _, name := range names {

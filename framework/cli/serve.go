@@ -42,6 +42,8 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.BoolVar(&options.Watch, "watch", false, "load MODEL again whenever it changes")
 	flags.IntVar(&options.Queue, "queue", server.DefaultQueue, "how many `utterances` may wait before requests get 429")
 	flags.DurationVar(&options.Drain, "drain", 0, "after SIGTERM, keep answering this long while /readyz says 503")
+	flags.StringSliceVar(&options.Origins, "cors", nil,
+		"let web pages of this `origin` call the server, such as https://example.com, or * for all; may be repeated")
 	flags.BoolVar(&logUtterances, "log-utterances", false, "print every answer to standard output, a line each")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.Replace(name, "auth-token", "token", 1)) // Rasa's name for it
@@ -54,6 +56,12 @@ func (a *app) serveCommand() *cobra.Command {
 		if flags.Changed("token") && options.Token == "" {
 			return usageError("--token is empty; give one, or leave the flag out")
 		}
+		for i, origin := range options.Origins {
+			var err error
+			if options.Origins[i], err = server.CheckOrigin(origin); err != nil {
+				return usageError("--cors: " + err.Error())
+			}
+		}
 		c, err := models.readConfig()
 		if err != nil {
 			return err
@@ -62,7 +70,7 @@ func (a *app) serveCommand() *cobra.Command {
 		options.Host, options.Model, options.Config = a.host.With(c), models.path, models.config
 		options.Token = cmp.Or(options.Token, strings.TrimSpace(os.Getenv("NLUHOST_TOKEN")))
 		if logUtterances {
-			options.Answered = func(answer []byte) { fmt.Fprintf(a.out, "%s\n", answer) }
+			options.Answers = a.out
 		}
 		return a.serve(cmd, addr, options)
 	}

@@ -63,6 +63,22 @@ type object = map[string]any
 // each example. A part that does not apply is null.
 func HTTPResult(examples []nlu.Example, frames []nlu.Frame) any { return evaluate(examples, frames) }
 
+// HTTPFolds is HTTPResult for a cross-validation, where Rasa gives every part, the entities too, as one
+// flat object. A part that does not apply has an empty report and no scores.
+func HTTPFolds(examples []nlu.Example, frames []nlu.Frame) any {
+	part := func(e *evaluation) any {
+		if e == nil {
+			return object{"report": object{}, "precision": nil, "f1_score": nil, "errors": []any{}}
+		}
+		return e
+	}
+	r := evaluate(examples, frames)
+	return object{
+		"intent_evaluation": part(r.Intents), "entity_evaluation": part(r.Entities[extractor]),
+		"response_selection_evaluation": part(r.Responses),
+	}
+}
+
 func evaluate(examples []nlu.Example, frames []nlu.Frame) result {
 	return result{evaluateIntents(examples, frames), evaluateEntities(examples, frames), evaluateResponses(examples, frames)}
 }

@@ -2,7 +2,6 @@ package server
 
 import (
 	"fmt"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -35,7 +34,7 @@ func (s *Server) replace(ctx *fasthttp.RequestCtx) error {
 		return badRequest(`there is no "model_file"; send the name of a file in the server's models folder`)
 	}
 	ctx.SetStatusCode(fasthttp.StatusNoContent)
-	return blame("LoadingError", s.models.swap(func() (*running, error) { return s.models.start(s.life, name) }))
+	return blame("LoadingError", s.models.put(s.life, name))
 }
 
 func (s *Server) unload(ctx *fasthttp.RequestCtx) error {
@@ -53,21 +52,11 @@ func (s *Server) job(handle func(*fasthttp.RequestCtx) error) func(*fasthttp.Req
 		if !s.jobs.CompareAndSwap(0, 1) {
 			return fail(fasthttp.StatusTooManyRequests, "another training or test is running; try again when it has ended")
 		}
+		s.limitHeap()
+		defer s.limitHeap()
 		defer s.jobs.Store(0)
 		return handle(ctx)
 	}
-}
-
-// readData reads a body in any format that a file may have. The body's own pipeline is not read.
-func readData(ctx *fasthttp.RequestCtx, split dataset.Split) (*nlu.Dataset, error) {
-	data, _, err := dataset.Parse("body", ctx.PostBody(), dataset.Options{Split: split})
-	if err != nil {
-		return nil, badRequest("%v", err)
-	}
-	if len(data.Examples) == 0 {
-		return nil, badRequest("the body has no examples; send Rasa YAML with an nlu key, or Rasa JSON")
-	}
-	return data, nil
 }
 
 // trainer is the host without its reporter, since warnings about data quote its utterances.
@@ -79,7 +68,7 @@ func (s *Server) trainer() (*host.Host, *host.Config, error) {
 }
 
 func (s *Server) train(ctx *fasthttp.RequestCtx) error {
-	data, err := readData(ctx, dataset.Train)
+	data, err := readData(ctx.PostBody(), dataset.Train)
 	if err != nil {
 		return err
 	}
@@ -93,7 +82,7 @@ func (s *Server) train(ctx *fasthttp.RequestCtx) error {
 	}
 	name := fmt.Sprintf("nlu-%s-%.8s%s", time.Now().UTC().Format("20060102-150405"), trained.ID(), modelSuffix)
 	if save := ctx.QueryArgs().Peek("save_to_default_model_directory"); !strings.EqualFold(string(save), "false") {
-		if err := trained.Save(filepath.Join(s.models.folder, name)); err != nil {
+		if err := s.models.keep(trained, name); err != nil {
 			return blame("TrainingError", err)
 		}
 	}
@@ -104,13 +93,16 @@ func (s *Server) train(ctx *fasthttp.RequestCtx) error {
 }
 
 func (s *Server) test(ctx *fasthttp.RequestCtx) error {
-	data, err := readData(ctx, dataset.Test)
+	data, err := readData(ctx.PostBody(), dataset.Test)
 	if err != nil {
 		return err
 	}
 	result, err := s.evaluate(data, ctx.QueryArgs())
 	if err != nil {
 		return blame("TestingError", err)
+	}
+	if ctx.QueryArgs().Has("cross_validation_folds") {
+		return writeJSON(ctx, rasareport.HTTPFolds(data.Examples, result.Frames))
 	}
 	return writeJSON(ctx, rasareport.HTTPResult(data.Examples, result.Frames))
 }
@@ -127,7 +119,7 @@ func (s *Server) evaluate(data *nlu.Dataset, query *fasthttp.Args) (result *host
 		}
 		return h.CrossValidate(s.life, c, data, folds)
 	}
-	evaluate := func(model *host.Model) error {
+	evaluate := func(model *running) error {
 		result, err = model.Evaluate(s.life, data.Examples)
 		return err
 	}
@@ -140,6 +132,6 @@ func (s *Server) evaluate(data *nlu.Dataset, query *fasthttp.Args) (result *host
 		return nil, err
 	}
 	defer other.Close()
-	err = evaluate(other.Model)
+	err = evaluate(other)
 	return result, err
 }

@@ -17,6 +17,7 @@ type metrics struct {
 	requests, loads       *prometheus.CounterVec
 	seconds               *prometheus.HistogramVec
 	utterances, fallbacks prometheus.Counter
+	unlogged              prometheus.Counter
 	unrouted              meter
 }
 
@@ -30,9 +31,12 @@ func newMetrics(s *Server) *metrics {
 	}, []string{"route"})
 	m.utterances = add.NewCounter(prometheus.CounterOpts{Name: "nluhost_utterances_total", Help: "Utterances answered."})
 	m.fallbacks = add.NewCounter(prometheus.CounterOpts{Name: "nluhost_fallbacks_total", Help: "Utterances answered with nlu_fallback."})
+	m.unlogged = add.NewCounter(prometheus.CounterOpts{
+		Name: "nluhost_unlogged_total", Help: "Answers left out of the utterance log because its reader fell behind.",
+	})
 	m.loads = add.NewCounterVec(prometheus.CounterOpts{Name: "nluhost_model_loads_total", Help: "Attempts to load a model."}, []string{"result"})
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "nluhost_waiting_utterances", Help: "Utterances waiting for the model or in it."},
-		func() float64 { return float64(s.waiting.Load()) })
+		func() float64 { return float64(s.short.waiting() + s.long.waiting() + s.batches.waiting()) })
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "nluhost_plugin_restarts", Help: "Times that the current model's plugins were started again."},
 		func() float64 {
 			if current := s.models.current.Load(); current != nil {

@@ -7,18 +7,25 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/valyala/fasthttp"
 
 	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/bundle"
+	"github.com/nluhost/nluhost/framework/internal/files"
 )
 
 const (
 	modelSuffix = ".nlu"
+	// heldSuffix names the file that stands beside a model trained by a request, until PUT /model loads it.
+	// It is on the disk so that restarts and other replicas pass the model over too.
+	heldSuffix = ".held"
 	// watchInterval is for polling, which also sees network disks and swapped links.
 	watchInterval = 500 * time.Millisecond
 )
@@ -34,6 +41,7 @@ type models struct {
 	host           *host.Host
 	source, folder string
 	loads          *prometheus.CounterVec
+	swapped        func()
 
 	current atomic.Pointer[running]
 	// changing lets one load run at a time, and guards tried: the state of source at the last reload.
@@ -44,10 +52,23 @@ type models struct {
 type running struct {
 	*host.Model
 	file string
+	size int64
 }
 
-func newModels(options Options, loads *prometheus.CounterVec) *models {
-	m := &models{host: options.Host, source: options.Model, folder: options.Folder, loads: loads}
+// check refuses a request that names another model. A model goes by its file's name or by its id.
+func (r *running) check(name string) error {
+	if name == "" {
+		return nil
+	}
+	own := filepath.Base(r.file)
+	if name == own || name+modelSuffix == own || name == r.ID() {
+		return nil
+	}
+	return badRequest(`the model %.100q is not loaded; this server has %q, so name that or leave "model" out`, name, own)
+}
+
+func newModels(options Options, loads *prometheus.CounterVec, swapped func()) *models {
+	m := &models{host: options.Host, source: options.Model, folder: options.Folder, loads: loads, swapped: swapped}
 	if m.folder == "" {
 		if m.folder = filepath.Dir(m.source); isDir(m.source) {
 			m.folder = m.source
@@ -62,13 +83,13 @@ func isDir(path string) bool {
 }
 
 // use calls f with the current model, and again with the next if that one was swapped out under it.
-func (m *models) use(f func(*host.Model) error) error {
+func (m *models) use(f func(*running) error) error {
 	for {
 		current := m.current.Load()
 		if current == nil {
 			return errUnloaded()
 		}
-		if err := f(current.Model); !errors.Is(err, host.ErrClosed) {
+		if err := f(current); !errors.Is(err, host.ErrClosed) {
 			return err
 		}
 	}
@@ -86,6 +107,7 @@ func (m *models) swap(load func() (*running, error)) error {
 	if old := m.current.Swap(next); old != nil {
 		old.Close()
 	}
+	m.swapped()
 	if next != nil {
 		m.loads.WithLabelValues("loaded").Inc()
 		m.host.Note(fmt.Sprintf("loaded %s (id %s)", next.file, next.ID()))
@@ -95,32 +117,106 @@ func (m *models) swap(load func() (*running, error)) error {
 
 func (m *models) unload() { _ = m.swap(func() (*running, error) { return nil, nil }) }
 
+// reload serves the source again, or if that is a folder its newest model.
 func (m *models) reload(ctx context.Context) error {
 	return m.swap(func() (*running, error) {
-		file, info := m.newest()
-		if m.tried = info; file == "" {
-			return nil, fmt.Errorf("%s: %w", m.source, errNoModels)
-		}
-		model, err := m.host.Load(ctx, file)
-		return &running{model, file}, err
+		newest := m.newest()
+		m.tried = newest.info
+		return m.load(ctx, newest)
 	})
 }
 
-// newest returns the source, or if that is a folder its newest model.
-func (m *models) newest() (file string, info fs.FileInfo) {
+// open is the first reload. With no model to go on serving, it passes over a folder's damaged files.
+func (m *models) open(ctx context.Context) error {
+	return m.swap(func() (*running, error) {
+		m.tried = m.newest().info
+		candidates := m.candidates()
+		for ; len(candidates) > 1; candidates = candidates[1:] {
+			next, err := m.load(ctx, candidates[0])
+			if err == nil {
+				return next, nil
+			}
+			if _, damage := bundle.Open(candidates[0].path); damage == nil {
+				return nil, err
+			}
+			m.host.Report.Warn(fmt.Sprintf("%v\n  Trying the next newest model.", err))
+		}
+		return m.load(ctx, first(candidates))
+	})
+}
+
+func (m *models) load(ctx context.Context, c candidate) (*running, error) {
+	if c.path == "" {
+		return nil, fmt.Errorf("%s: %w", m.source, errNoModels)
+	}
+	model, err := m.host.Load(ctx, c.path)
+	next := &running{Model: model, file: c.path}
+	if c.info != nil {
+		next.size = c.info.Size()
+	}
+	return next, err
+}
+
+// candidate is a file that may be served. Its info is nil if it cannot be found.
+type candidate struct {
+	path string
+	info fs.FileInfo
+}
+
+// candidates returns the source, or if that is a folder its models that are not held back, newest first.
+func (m *models) candidates() (all []candidate) {
 	if !isDir(m.source) {
-		info, _ = os.Stat(m.source)
-		return m.source, info
+		info, _ := os.Stat(m.source)
+		return []candidate{{m.source, info}}
 	}
 	entries, _ := os.ReadDir(m.source)
-	for _, entry := range entries {
+	for _, entry := range slices.Backward(entries) {
 		path := filepath.Join(m.source, entry.Name())
-		if other, err := os.Stat(path); err == nil && filepath.Ext(path) == modelSuffix &&
-			(info == nil || !other.ModTime().Before(info.ModTime())) {
-			file, info = path, other
+		if filepath.Ext(path) != modelSuffix {
+			continue
+		}
+		_, notHeld := os.Lstat(path + heldSuffix)
+		if info, err := os.Stat(path); err == nil && notHeld != nil {
+			all = append(all, candidate{path, info})
 		}
 	}
-	return file, info
+	slices.SortStableFunc(all, func(a, b candidate) int { return b.info.ModTime().Compare(a.info.ModTime()) })
+	return all
+}
+
+func (m *models) newest() candidate { return first(m.candidates()) }
+
+func first(candidates []candidate) candidate {
+	if len(candidates) == 0 {
+		return candidate{}
+	}
+	return candidates[0]
+}
+
+// keep saves a model that a request has trained, held back from being served.
+func (m *models) keep(trained *host.Trained, name string) error {
+	path := filepath.Join(m.folder, name)
+	note := "nluhost serve passes over " + name + " until PUT /model loads it, or this file is removed.\n"
+	// The note goes first, so that no watcher ever sees the model without it.
+	if err := files.Write(path+heldSuffix, files.Bytes([]byte(note))); err != nil {
+		return err
+	}
+	err := trained.Save(path)
+	if err != nil {
+		_ = os.Remove(path + heldSuffix)
+	}
+	return err
+}
+
+// put serves a model that a request names, and no longer holds it back.
+func (m *models) put(ctx context.Context, name string) error {
+	return m.swap(func() (*running, error) {
+		next, err := m.start(ctx, name)
+		if err == nil && os.Remove(next.file+heldSuffix) == nil {
+			m.tried = m.newest().info // or the watcher would take it for a change
+		}
+		return next, err
+	})
 }
 
 func (m *models) watch(ctx context.Context, reload func(context.Context)) {
@@ -133,9 +229,9 @@ func (m *models) watch(ctx context.Context, reload func(context.Context)) {
 		case <-ticker.C:
 		}
 		m.changing.Lock()
-		old := m.tried
+		old, now := m.tried, m.newest().info
 		m.changing.Unlock()
-		if _, now := m.newest(); now != nil &&
+		if now != nil &&
 			(old == nil || !os.SameFile(old, now) || old.Size() != now.Size() || !old.ModTime().Equal(now.ModTime())) {
 			reload(ctx)
 		}
@@ -160,20 +256,27 @@ func (m *models) start(ctx context.Context, name string) (*running, error) {
 		return nil, err
 	}
 	defer root.Close()
-	// Opening a named pipe would wait for ever.
-	info, err := root.Stat(inside)
-	if err != nil || !info.Mode().IsRegular() {
-		return nil, badRequest("the server's models folder has no file %.200q", name)
-	}
-	file, err := root.Open(inside)
-	if err != nil {
+	// With O_NONBLOCK, opening a named pipe does not wait for a writer.
+	file, err := root.OpenFile(inside, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if errors.Is(err, fs.ErrPermission) {
 		return nil, err
 	}
+	if err != nil {
+		return nil, errNoFile(name)
+	}
 	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, errNoFile(name)
+	}
 	trained, err := host.Read(file, info.Size())
 	if err != nil {
 		return nil, badRequest("%s: %v", inside, err)
 	}
 	model, err := m.host.Start(ctx, trained)
-	return &running{model, filepath.Join(m.folder, inside)}, err
+	return &running{model, filepath.Join(m.folder, inside), info.Size()}, err
+}
+
+func errNoFile(name string) error {
+	return badRequest("the server's models folder has no file %.200q", name)
 }

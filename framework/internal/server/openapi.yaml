@@ -5,6 +5,7 @@ info:
   description: >-
     Rasa's NLU API, with a batch parse, probes and metrics added. Offsets count Unicode code points, end exclusive.
     Where the server has a token, send it in the query, as a bearer header, or as "token" in a JSON body.
+    A web page of another origin may call it only if the server's --cors allows that.
 security: [{}, {query: []}, {bearer: []}]
 paths:
   /:
@@ -117,7 +118,7 @@ paths:
   /model/train:
     post:
       summary: Train a model with the server's config
-      description: Off unless the server has a token. The model is not loaded.
+      description: Off unless the server has a token. The model is not served until PUT /model names it.
       parameters:
         - {name: save_to_default_model_directory, in: query, schema: {type: boolean, default: true}}
         - {name: force_training, in: query, description: Accepted; every request trains., schema: {type: boolean}}
@@ -141,7 +142,9 @@ paths:
       requestBody: {$ref: "#/components/requestBodies/Data"}
       responses:
         "200":
-          description: Rasa's evaluation.
+          description: >-
+            Rasa's evaluation. Entity results are keyed by extractor, and a part that does not apply is null.
+            In a cross-validation every part is one flat object, whose report may be empty.
           content:
             application/json:
               schema:
@@ -191,7 +194,7 @@ components:
   requestBodies:
     Data:
       required: true
-      description: Rasa YAML or JSON, or any other format that a single data file may have.
+      description: Rasa YAML or JSON, a training request in JSON, or any other format that a single data file may have.
       content:
         application/x-yaml:
           schema: {type: object}
@@ -205,8 +208,9 @@ components:
           schema: {type: string}
     Error:
       description: >-
-        400 a bad request, 401 a missing or wrong token, 403 a route that is off, 408 a slow client, 409 no model,
-        413 a large body or batch, 429 a full queue, 500 a failed plugin, 503 not ready or out of time.
+        400 a bad request, 401 a missing or wrong token, 403 a route that is off or a page of another origin,
+        408 a slow client, 409 no model, 413 a large body or batch, 415 a compressed body, 429 a full queue,
+        500 a failed plugin, 503 not ready or out of time.
       content:
         application/json:
           schema:
@@ -228,6 +232,7 @@ components:
         allowed_intents: {type: array, nullable: true, items: {type: string}, description: "If any, only these are answered."}
         reference_time: {type: string, nullable: true, format: date-time, description: The moment that "tomorrow" counts from.}
         timezone: {type: string, nullable: true, description: An IANA name such as Europe/Paris.}
+        model: {type: string, nullable: true, description: The loaded model's file name or id. Any other is refused.}
     Request:
       allOf:
         - $ref: "#/components/schemas/Context"

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 
 	"github.com/valyala/fasthttp"
 
@@ -10,15 +9,32 @@ import (
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
+const (
+	// quickBodyBytes is the largest body that is decoded without waiting for a turn.
+	quickBodyBytes = 16 << 10
+	// decodeSpeedup is about how many bytes are decoded in the time that one is parsed.
+	decodeSpeedup = 256
+	// longTexts is how many long texts may be in the plugins at once, where each takes tens of megabytes.
+	longTexts = 2
+)
+
 func (s *Server) parse(ctx *fasthttp.RequestCtx) error {
 	if ctx.QueryArgs().Has("emulation_mode") {
 		return badRequest("emulation_mode is not supported; leave it out to get Rasa's own answer")
 	}
-	request, err := readParse(ctx.PostBody())
+	job, needs, err := s.decode(ctx, &s.long, readParse)
 	if err != nil {
 		return err
 	}
-	return s.withModel(1, func(limited context.Context, model *host.Model) error {
+	request, gate := job.requests[0], &s.short
+	if request.Size() > host.ShortRequest || needs.bytes > smallHolderBytes {
+		gate = &s.long
+	}
+	if err := gate.enter(needs); err != nil {
+		return err
+	}
+	defer gate.leave(needs)
+	return s.withModel(job, request.Size() > host.LongRequest, func(limited context.Context, model *host.Model) error {
 		frame, err := model.ParseRequest(limited, request)
 		if err == nil {
 			ctx.SetContentType(jsonType)
@@ -28,29 +44,63 @@ func (s *Server) parse(ctx *fasthttp.RequestCtx) error {
 	})
 }
 
-// parseBatch answers 200 even if some texts fail: each of those has an "error" in its place.
-func (s *Server) parseBatch(ctx *fasthttp.RequestCtx) error {
-	requests, err := readBatch(ctx.PostBody())
-	if err != nil {
-		return err
+// decode reads a request's body, and says what the request will hold. A large body waits in the gate.
+func (s *Server) decode(
+	ctx *fasthttp.RequestCtx, gate *gate, read func([]byte) (parseJob, error),
+) (job parseJob, needs demand, err error) {
+	body, header := ctx.PostBody(), &ctx.Request.Header
+	needs.bytes = len(body) + headerGrowth*(len(header.RawHeaders())+len(header.RequestURI()))
+	if len(body) <= quickBodyBytes {
+		job, err = read(body)
+	} else {
+		job, err = s.decodeInTurn(body, gate, needs, read)
+		ctx.Request.ReleaseBody(0)
 	}
-	return s.withModel(len(requests), func(limited context.Context, model *host.Model) error {
-		frames, err := model.ParseBatch(limited, requests)
-		var failures host.Failures
-		if err != nil && !errors.As(err, &failures) {
-			return err
-		}
-		body := append(ctx.Response.SwapBody(nil)[:0], `{"results":[`...)
-		for i := range frames {
-			if i > 0 {
-				body = append(body, ',')
-			}
-			body = s.appendAnswer(body, &frames[i], blame("ParsingError", failures.Of(i)))
-		}
-		ctx.SetContentType(jsonType)
-		ctx.Response.SwapBody(append(body, "]}"...))
-		return nil
+	return job, demand{len(job.requests), needs.bytes + job.listBytes}, err
+}
+
+func (s *Server) decodeInTurn(
+	body []byte, gate *gate, needs demand, read func([]byte) (parseJob, error),
+) (job parseJob, err error) {
+	if err := gate.enter(needs); err != nil {
+		return job, err
+	}
+	defer gate.leave(needs)
+	limited, cancel := context.WithTimeout(s.life, parseTimeout)
+	defer cancel()
+	err = s.turns.take(limited, len(body)/decodeSpeedup, func() error {
+		job, err = read(body)
+		return err
 	})
+	return job, err
+}
+
+// withModel calls use with the current model, at once or else when it is the job's turn.
+func (s *Server) withModel(job parseJob, inTurn bool, use func(context.Context, *host.Model) error) error {
+	limited, cancel := context.WithTimeout(s.life, parseTimeout)
+	defer cancel()
+	work := func() error {
+		return s.models.use(func(current *running) error {
+			if err := current.check(job.model); err != nil {
+				return err
+			}
+			return use(limited, current.Model)
+		})
+	}
+	if !inTurn {
+		return blame("ParsingError", work())
+	}
+	size, longest := 0, 0
+	for _, request := range job.requests {
+		size, longest = size+request.Size(), max(longest, len(request.Text))
+	}
+	// What is larger than any legal request is refused at once, and so need not wait longer.
+	return blame("ParsingError", s.turns.take(limited, min(size, 4*nlu.MaxTextLength), func() error {
+		if longest > host.LongRequest {
+			return s.longTurns.take(limited, longest, work)
+		}
+		return work()
+	}))
 }
 
 func (s *Server) appendAnswer(dst []byte, frame *nlu.Frame, failure error) []byte {
@@ -60,22 +110,8 @@ func (s *Server) appendAnswer(dst []byte, frame *nlu.Frame, failure error) []byt
 	if frame.Intent.Name == nlu.Fallback {
 		s.metrics.fallbacks.Inc()
 	}
-	if s.Answered != nil {
-		s.Answered(dst[from:])
+	if s.log != nil && !s.log.add(dst[from:]) {
+		s.metrics.unlogged.Inc()
 	}
 	return dst
-}
-
-// withModel admits utterances to the queue and calls use with the current model.
-func (s *Server) withModel(utterances int, use func(context.Context, *host.Model) error) error {
-	// A batch larger than the queue still runs when nothing else waits.
-	n := int64(utterances)
-	waiting := s.waiting.Add(n)
-	defer s.waiting.Add(-n)
-	if waiting > int64(s.Queue) && waiting > n {
-		return fail(fasthttp.StatusTooManyRequests, "more than %d utterances are waiting; try again shortly", s.Queue)
-	}
-	limited, cancel := context.WithTimeout(s.life, parseTimeout)
-	defer cancel()
-	return blame("ParsingError", s.models.use(func(model *host.Model) error { return use(limited, model) }))
 }

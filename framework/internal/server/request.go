@@ -2,8 +2,11 @@ package server
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"errors"
 	"time"
+	"unicode/utf8"
 
 	"github.com/go-faster/jx"
 	"github.com/valyala/fasthttp"
@@ -44,7 +47,18 @@ func readString(d *jx.Decoder, key string) (string, error) {
 	if d.Next() != jx.String {
 		return "", badRequest("%q must be a string", key)
 	}
-	return d.Str()
+	raw, err := d.Raw()
+	if err != nil {
+		return "", err
+	}
+	// Bad UTF-8 stays, to be refused by name.
+	if bytes.IndexByte(raw, '\\') < 0 || !utf8.Valid(raw) {
+		return string(raw[1 : len(raw)-1]), nil
+	}
+	// jx lets a lone surrogate swallow half of the pair after it, which shifts every later offset.
+	var text string
+	err = json.Unmarshal(raw, &text)
+	return text, err
 }
 
 func readList(d *jx.Decoder, key string, item func(*jx.Decoder) error) error {
@@ -71,6 +85,31 @@ func tokenIn(body []byte) (token []byte) {
 type parseRequest struct {
 	host.Request
 	hasText bool
+	model   string
+}
+
+// parseJob is the body of a parse or of a batch.
+type parseJob struct {
+	requests []host.Request
+	// model is the one that the body names, if any.
+	model string
+	// listBytes is the memory that lists take beyond their text.
+	listBytes int
+}
+
+// What a name and a request take in memory, beyond their text.
+const (
+	nameBytes    = 32
+	requestBytes = 96
+)
+
+// include notes what one object of the body says beside its text.
+func (j *parseJob) include(r *parseRequest) error {
+	if j.model = cmp.Or(j.model, r.model); r.model != "" && r.model != j.model {
+		return badRequest(`a batch may name only one "model"`)
+	}
+	j.listBytes += requestBytes + nameBytes*len(r.Intents)
+	return nil
 }
 
 func (r *parseRequest) field(d *jx.Decoder, key string) (err error) {
@@ -92,9 +131,12 @@ func (r *parseRequest) field(d *jx.Decoder, key string) (err error) {
 		})
 	case "allowed_intents":
 		r.Intents = nil
+		seen := map[string]bool{}
 		return readList(d, key, func(d *jx.Decoder) error {
 			intent, err := readString(d, "each of allowed_intents")
-			r.Intents = append(r.Intents, intent)
+			if !seen[intent] {
+				seen[intent], r.Intents = true, append(r.Intents, intent)
+			}
 			return err
 		})
 	case "reference_time":
@@ -106,6 +148,9 @@ func (r *parseRequest) field(d *jx.Decoder, key string) (err error) {
 			return badRequest(`"reference_time" must be written like 2030-05-15T20:00:00Z`)
 		}
 		return nil
+	case "model":
+		r.model, err = readString(d, key)
+		return err
 	case "timezone":
 		r.Zone, err = readString(d, key)
 		return err
@@ -115,21 +160,25 @@ func (r *parseRequest) field(d *jx.Decoder, key string) (err error) {
 
 func errNoText() error { return badRequest(`there is no "text"; send {"text": "..."}`) }
 
-func readParse(body []byte) (host.Request, error) {
+func readParse(body []byte) (job parseJob, err error) {
 	var r parseRequest
-	err := readObject(body, r.field)
-	if err == nil && !r.hasText {
-		err = errNoText()
+	if err := readObject(body, r.field); err != nil {
+		return job, err
 	}
-	return r.Request, err
+	if !r.hasText {
+		return job, errNoText()
+	}
+	job.requests = []host.Request{r.Request}
+	err = job.include(&r)
+	return job, err
 }
 
 // readBatch reads {"texts": [...]}. An item is a string, or an object like the body of one parse;
 // what an item does not say, the keys beside "texts" do.
-func readBatch(body []byte) ([]host.Request, error) {
+func readBatch(body []byte) (job parseJob, err error) {
 	var shared parseRequest
 	var requests []host.Request
-	err := readObject(body, func(d *jx.Decoder, key string) error {
+	err = readObject(body, func(d *jx.Decoder, key string) error {
 		if key != "texts" {
 			return shared.field(d, key)
 		}
@@ -145,7 +194,7 @@ func readBatch(body []byte) ([]host.Request, error) {
 				err = errNoText()
 			}
 			requests = append(requests, item.Request)
-			return err
+			return cmp.Or(err, job.include(&item))
 		})
 	})
 	if err == nil && requests == nil {
@@ -163,5 +212,7 @@ func readBatch(body []byte) ([]host.Request, error) {
 			r.Zone = shared.Zone
 		}
 	}
-	return requests, err
+	job.requests = requests
+	err = cmp.Or(err, job.include(&shared))
+	return job, err
 }

@@ -7,7 +7,6 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"net"
 	"strings"
 	"time"
 
@@ -15,7 +14,7 @@ import (
 )
 
 //go:embed openapi.yaml ui
-var files embed.FS
+var assets embed.FS
 
 // access says who may call a route.
 type access int
@@ -78,51 +77,50 @@ func (s *Server) find(method, path []byte) (*route, []*route) {
 	return nil, routes
 }
 
-// limits allows a route its larger body. Only an owner may make the server hold a dataset.
-func (s *Server) limits(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
-	usual := fasthttp.RequestConfig{MaxRequestBodySize: bodyBytes}
-	if length := header.ContentLength(); length >= 0 && length <= bodyBytes {
-		return usual
-	}
-	var uri fasthttp.URI
-	if uri.Parse(nil, header.RequestURI()) != nil {
-		return usual
-	}
-	switch r, _ := s.find(header.Method(), uri.Path()); {
-	case r == nil || r.bodyBytes == 0:
-		return usual
-	case r.access != owners:
-		return fasthttp.RequestConfig{MaxRequestBodySize: r.bodyBytes}
-	case s.Token != "" && (s.isToken(bearer(header)) || s.isToken(uri.QueryArgs().Peek("token"))):
-		return fasthttp.RequestConfig{MaxRequestBodySize: r.bodyBytes, ReadTimeout: dataReadTimeout}
-	}
-	return usual
-}
-
 func (s *Server) handle(ctx *fasthttp.RequestCtx) {
+	c := ctx.Conn().(*conn)
+	c.arrived()
 	r, others := s.find(ctx.Method(), ctx.Path())
 	meter := s.metrics.unrouted
-	var err error
+	if r != nil {
+		meter = r.meter
+	}
+	err := s.checkPage(ctx)
 	switch {
+	case err != nil:
 	case r != nil:
-		meter, err = r.meter, s.call(r, ctx)
-	case others == nil:
-		err = fail(fasthttp.StatusNotFound, "nluhost has no such route; /openapi.yaml lists those it has")
+		err = s.call(r, ctx)
 	default:
-		var methods []string
-		for _, other := range others {
-			methods = append(methods, other.method)
-		}
-		ctx.Response.Header.Set("Allow", strings.Join(methods, ", "))
-		err = fail(fasthttp.StatusMethodNotAllowed, "this route takes %s", strings.Join(methods, " or "))
+		err = unrouted(ctx, others)
 	}
 	if err != nil {
 		writeError(ctx, err)
+	}
+	if unread(ctx) {
+		c.refused.Store(true)
+		ctx.SetConnectionClose()
 	}
 	if s.draining.Load() {
 		ctx.SetConnectionClose()
 	}
 	meter.record(ctx.Response.StatusCode(), time.Since(ctx.Time()))
+}
+
+// unrouted answers a request whose method is not that of any route of its path.
+func unrouted(ctx *fasthttp.RequestCtx, routes []*route) error {
+	if routes == nil {
+		return fail(fasthttp.StatusNotFound, "nluhost has no such route; /openapi.yaml lists those it has")
+	}
+	var methods []string
+	for _, r := range routes {
+		methods = append(methods, r.method)
+	}
+	if ctx.IsOptions() && len(ctx.Response.Header.Peek("Access-Control-Allow-Origin")) > 0 {
+		preflight(ctx, methods)
+		return nil
+	}
+	ctx.Response.Header.Set("Allow", strings.Join(methods, ", "))
+	return fail(fasthttp.StatusMethodNotAllowed, "this route takes %s", strings.Join(methods, " or "))
 }
 
 func (s *Server) call(r *route, ctx *fasthttp.RequestCtx) (err error) {
@@ -132,18 +130,42 @@ func (s *Server) call(r *route, ctx *fasthttp.RequestCtx) (err error) {
 			err = errors.New("nluhost failed; its log says more")
 		}
 	}()
-	switch {
-	case r.access == owners && s.Token == "":
-		return fail(fasthttp.StatusForbidden, "this route is off; to turn it on, start the server with --token or NLUHOST_TOKEN")
-	case r.access != anyone && s.Token != "" && !s.hasToken(ctx):
-		ctx.Response.Header.Set("WWW-Authenticate", "Bearer")
-		return fail(fasthttp.StatusUnauthorized, "the token is missing or wrong; send it as ?token=, as \"token\" in the JSON body, or as a bearer header")
+	if err := s.authorize(r, ctx); err != nil {
+		return err
+	}
+	if err := checkBody(ctx); err != nil {
+		return err
 	}
 	return r.handle(ctx)
 }
 
-func (s *Server) hasToken(ctx *fasthttp.RequestCtx) bool {
-	return s.isToken(bearer(&ctx.Request.Header)) || s.isToken(ctx.QueryArgs().Peek("token")) || s.isToken(tokenIn(ctx.PostBody()))
+func (s *Server) authorize(r *route, ctx *fasthttp.RequestCtx) error {
+	if r.access == owners && s.Token == "" {
+		return fail(fasthttp.StatusForbidden, "this route is off; to turn it on, start the server with --token or NLUHOST_TOKEN")
+	}
+	if r.access == anyone || s.Token == "" {
+		return nil
+	}
+	given, right := s.tokenOutside(&ctx.Request.Header, ctx.QueryArgs())
+	if right || s.isToken(tokenIn(ctx.PostBody())) {
+		return nil
+	}
+	// The token may be in a body that cannot be read.
+	if err := checkBody(ctx); err != nil && !given {
+		return err
+	}
+	ctx.Response.Header.Set("WWW-Authenticate", "Bearer")
+	return fail(fasthttp.StatusUnauthorized,
+		`the token is missing or wrong; send it as ?token=, as "token" in the JSON body, or as a bearer header`)
+}
+
+// tokenOutside reports whether the query or a header gives a token to a server that has one, and the right one.
+func (s *Server) tokenOutside(header *fasthttp.RequestHeader, query *fasthttp.Args) (given, right bool) {
+	if s.Token == "" {
+		return false, false
+	}
+	inHeader, inQuery := bearer(header), query.Peek("token")
+	return len(inHeader)+len(inQuery) > 0, s.isToken(inHeader) || s.isToken(inQuery)
 }
 
 func bearer(header *fasthttp.RequestHeader) []byte {
@@ -163,26 +185,6 @@ func (s *Server) isToken(given []byte) bool {
 	return subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }
 
-// unreadable answers a request that never reached a route.
-func (s *Server) unreadable(ctx *fasthttp.RequestCtx, err error) {
-	netErr, _ := errors.AsType[net.Error](err)
-	_, longHeader := errors.AsType[*fasthttp.ErrSmallBuffer](err)
-	switch {
-	case errors.Is(err, fasthttp.ErrBodyTooLarge):
-		err = fail(fasthttp.StatusRequestEntityTooLarge,
-			"the body is over the limit: %d KiB, or %d MiB for a batch, or %d MiB for data sent with the token in the query or a header",
-			bodyBytes>>10, batchBodyBytes>>20, dataBodyBytes>>20)
-	case longHeader:
-		err = fail(fasthttp.StatusRequestHeaderFieldsTooLarge, "the headers are over the limit of %d KiB", headerBytes>>10)
-	case netErr != nil && netErr.Timeout():
-		err = fail(fasthttp.StatusRequestTimeout, "the request did not arrive within %s", readTimeout)
-	default:
-		err = badRequest("the request is not valid HTTP/1.1")
-	}
-	writeError(ctx, err)
-	s.metrics.unrouted.record(ctx.Response.StatusCode(), 0)
-}
-
 func file(name, contentType string) func(*fasthttp.RequestCtx) error {
 	return func(ctx *fasthttp.RequestCtx) error {
 		// The page's links are relative, so that it works under a proxy's prefix.
@@ -191,7 +193,7 @@ func file(name, contentType string) func(*fasthttp.RequestCtx) error {
 			ctx.SetStatusCode(fasthttp.StatusFound)
 			return nil
 		}
-		content, err := files.ReadFile(name)
+		content, err := assets.ReadFile(name)
 		ctx.SetContentType(contentType)
 		ctx.Response.Header.Set("Content-Security-Policy", "default-src 'self'; img-src data:; frame-ancestors 'none'")
 		ctx.Response.Header.Set("X-Content-Type-Options", "nosniff")

@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
+	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -23,7 +26,7 @@ const (
 	batchTexts     = 1000
 	mostFolds      = 20
 	connections    = 8192
-	// DefaultQueue is how many utterances may wait for the model before requests are refused.
+	// DefaultQueue is how many utterances of each class may wait for the model before requests are refused.
 	DefaultQueue = 4096
 
 	readTimeout     = 10 * time.Second
@@ -53,8 +56,10 @@ type Options struct {
 	Watch bool
 	// Drain is how long to go on answering, while not ready, once told to stop.
 	Drain time.Duration
-	// Answered, if set, gets the JSON of every answer to a parse.
-	Answered func([]byte)
+	// Origins are those whose web pages may call the server, as CheckOrigin gives them.
+	Origins []string
+	// Answers, if set, gets the JSON of every answer to a parse, a line each.
+	Answers io.Writer
 }
 
 // Server serves one model at a time.
@@ -67,7 +72,15 @@ type Server struct {
 	life context.Context
 	end  context.CancelFunc
 
-	waiting  atomic.Int64
+	log *answerLog
+	// loopbackPort is set if the server listens on loopback.
+	loopbackPort string
+
+	short, long, batches gate
+	// A turn is for any long work. A long text needs one of longTurns as well.
+	turns, longTurns turns
+	limiting         sync.Mutex
+
 	jobs     atomic.Int64
 	draining atomic.Bool
 }
@@ -78,11 +91,20 @@ func New(ctx context.Context, options Options) (*Server, error) {
 		options.Queue = DefaultQueue
 	}
 	s := &Server{Options: options}
+	s.short.limit = demand{options.Queue, shortBytes}
+	s.long.limit = demand{options.Queue, longBytes}
+	s.batches.limit = demand{options.Queue, batchBytes}
+	s.turns.free, s.longTurns.free = max(1, runtime.GOMAXPROCS(0)/2), longTexts
+	if options.Answers != nil {
+		s.log = newAnswerLog(options.Answers, func() {
+			s.Host.Report.Warn("the reader of the utterance log has fallen behind; answers are left out until it catches up")
+		})
+	}
 	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
 	s.metrics = newMetrics(s)
-	s.models = newModels(options, s.metrics.loads)
+	s.models = newModels(options, s.metrics.loads, s.limitHeap)
 	s.routes = s.routeTable()
-	if err := s.models.reload(ctx); err != nil && (!errors.Is(err, errNoModels) || options.Token == "" && !options.Watch) {
+	if err := s.models.open(ctx); err != nil && (!errors.Is(err, errNoModels) || options.Token == "" && !options.Watch) {
 		s.Close()
 		return nil, err
 	}
@@ -93,6 +115,9 @@ func New(ctx context.Context, options Options) (*Server, error) {
 func (s *Server) Close() {
 	s.end()
 	s.models.unload()
+	if s.log != nil {
+		s.log.close()
+	}
 }
 
 // Reload loads the model's file again. If that fails, the old model goes on serving.
@@ -104,11 +129,15 @@ func (s *Server) Reload(ctx context.Context) {
 
 // Serve answers requests until the context ends, then finishes those under way.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	s.loopbackPort = loopbackPort(listener.Addr())
+	fasthttp.SetBodySizePoolLimit(pooledBytes, pooledBytes)
 	http := &fasthttp.Server{
 		Name: "nluhost", Handler: s.handle, HeaderReceived: s.limits, ErrorHandler: s.unreadable,
 		Concurrency: connections, ReadBufferSize: headerBytes, MaxRequestBodySize: bodyBytes,
 		ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
 		DisablePreParseMultipartForm: true, CloseOnShutdown: true,
+		// An idle connection then holds no buffers.
+		ReduceMemoryUsage: true, ConnState: stateChanged,
 		// Its messages quote requests, which hold tokens and utterances.
 		Logger: silence{},
 	}
@@ -116,7 +145,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		go s.models.watch(ctx, s.Reload)
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- http.Serve(listener) }()
+	go func() { failed <- http.Serve(newListener(listener)) }()
 	select {
 	case err := <-failed:
 		return err

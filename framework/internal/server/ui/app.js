@@ -51,7 +51,8 @@ async function parse() {
   if (text.trim()) {
     try {
       const body = JSON.stringify({ text, token: byId("token").value });
-      const response = await fetch("model/parse", { method: "POST", body });
+      // The header tells the server that this is its own page, even behind a proxy.
+      const response = await fetch("model/parse", { method: "POST", body, headers: { "Nluhost-Page": "1" } });
       answer = await response.json();
       if (response.status === 401) byId("login").hidden = false;
       if (!response.ok) problem = response.status === 401 ? "The token is missing or wrong." : answer.message;
