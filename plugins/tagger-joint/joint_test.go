@@ -1,8 +1,10 @@
 package joint
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -166,9 +168,30 @@ func TestAnExampleGivesItselfNoHint(t *testing.T) {
 	}
 }
 
+// The state was trained on tiny, and must open in every later release: never make it again.
+func TestFormat2StillAnswers(t *testing.T) {
+	var loaded tagger
+	stored, err := os.ReadFile("testdata/format2.state")
+	if err = cmp.Or(err, loaded.Load(stored)); err != nil {
+		t.Fatal(err)
+	}
+	data := tiny()
+	answers, err := loaded.Tag(t.Context(), &data.Batch)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, u := range data.Utterances[:3] {
+		if a := answers[i]; a.Intents[0].Name != u.Intent || a.None > 0.001 || len(a.Spans) != len(u.Spans) {
+			t.Errorf("%q: got %+v", u.Text, a)
+		}
+	}
+}
+
 func FuzzLoad(f *testing.F) {
 	data := tiny()
-	trained, err := small().Train(f.Context(), data)
+	// The fuzzer gets further with a short state.
+	least := &tagger{shape: shape{Embedding: 2, Hidden: 2, Layers: 1, Networks: 1}, Epochs: 1, Rate: 0.01}
+	trained, err := least.Train(f.Context(), data)
 	if err != nil {
 		f.Fatal(err)
 	}

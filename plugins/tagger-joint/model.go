@@ -3,6 +3,7 @@ package joint
 import (
 	"cmp"
 	"encoding/binary"
+	"math"
 	"slices"
 	"sync"
 
@@ -113,7 +114,11 @@ func load(stored []byte) (*model, error) {
 
 // sound checks every number that is used as a size or an index, against the size of the whole state.
 func (m *model) sound(size int) bool {
-	sizes := []int{m.Words - 1, m.Rare, m.Grams - m.Shared, m.Shared, m.Runs, m.Kinds, m.Embedding - 2, m.Hidden - 2, m.Layers, m.Networks - 1}
+	sizes := []int{m.Words - 1, m.Grams - m.Shared, m.Shared, m.Runs, m.Kinds, m.Embedding - 2, m.Hidden - 2, m.Layers, m.Networks - 1}
+	// Many rare numbers share a fingerprint, so there may be more of them than bytes.
+	if m.Rare < 0 || m.Rare > math.MaxInt32 {
+		return false
+	}
 	for _, block := range m.Features {
 		sizes = append(sizes, block.Width)
 	}

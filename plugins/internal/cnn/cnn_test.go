@@ -2,10 +2,12 @@ package cnn
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"reflect"
 	"runtime"
 	"strings"
@@ -177,6 +179,21 @@ func TestRefusals(t *testing.T) {
 	tagger, _ := train(t, small(false), trips())
 	if _, err := tagger.Tag(t.Context(), &sdk.Batch{}); err == nil {
 		t.Error("a batch without the model's features was accepted")
+	}
+}
+
+// The state was trained on trips, and must open in every later release: never make it again.
+func TestFormat2StillAnswers(t *testing.T) {
+	tagger := New(true)
+	stored, err := os.ReadFile("testdata/format2.state")
+	if err = cmp.Or(err, tagger.Load(stored)); err != nil {
+		t.Fatal(err)
+	}
+	if spans := tag(t, tagger, "work to Oslo home")[0].Spans; len(spans) != 1 || spans[0].Role != "to" {
+		t.Errorf("got %v", spans)
+	}
+	if id, _ := tagger.model.Vocabulary.id("work"); id == tagger.model.Vocabulary.unknown() {
+		t.Error("a rare word is no longer known")
 	}
 }
 

@@ -18,6 +18,9 @@ func TestRoundTripAndDamage(t *testing.T) {
 	if err := Unpack(data, 2, &header, &one, &two); err == nil || !strings.Contains(err.Error(), "format 3") {
 		t.Errorf("another version: got %v", err)
 	}
+	if err := Unpack(data, 4, &header, &one, &two); err != nil {
+		t.Errorf("an earlier version: got %v", err)
+	}
 	for n := range data {
 		if Unpack(data[:n], 3, &header, &one, &two) == nil {
 			t.Errorf("the first %d bytes were accepted", n)
