@@ -17,6 +17,10 @@ const (
 	Version     = 1
 	CookieKey   = "NLUHOST_PLUGIN"
 	CookieValue = "intents-and-slots"
+	// SecretVariable holds a secret of the host's making, which each of its calls repeats in the metadata
+	// SecretKey. On Windows a plugin listens on a loopback port, which any user of the machine can reach.
+	SecretVariable = "NLUHOST_PLUGIN_SECRET"
+	SecretKey      = "nluhost-secret"
 	// Service is the name under which go-plugin dispenses the connection.
 	Service = "nluhost"
 )

@@ -15,6 +15,9 @@ import (
 // Plugin describes a plugin and makes instances of it.
 type Plugin struct {
 	Name, Version string
+	// Accepts lists the versions whose state Load can read: "1" stands for every 1.x, and "1.2" for
+	// every 1.2.x. With none, that is Version's major version. The host refuses any other model.
+	Accepts []string
 	// Summary says in a sentence what the plugin does.
 	Summary string
 	// New returns a pointer to a struct with its options at their defaults. The interfaces that the

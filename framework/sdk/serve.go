@@ -25,7 +25,7 @@ func Serve(p Plugin) {
 			"To see what it does, run: nluhost plugin describe %s\n", p.Name, os.Args[0])
 		os.Exit(2)
 	}
-	server, err := NewServer(p)
+	server, err := NewServer(p, requireSecret(os.Getenv(pluginpb.SecretVariable))...)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -47,16 +47,16 @@ func Serve(p Plugin) {
 }
 
 // NewServer returns a gRPC server for the plugin, for tests that run it inside their own process.
-func NewServer(p Plugin) (*grpc.Server, error) {
+func NewServer(p Plugin, options ...grpc.ServerOption) (*grpc.Server, error) {
 	s, err := newService(p)
 	if err != nil {
 		return nil, fmt.Errorf("plugin %s: %w", p.Name, err)
 	}
-	server := grpc.NewServer(
+	server := grpc.NewServer(append(options,
 		grpc.MaxRecvMsgSize(pluginpb.MaxTransfer),
 		grpc.StaticStreamWindowSize(pluginpb.Window),
 		grpc.StaticConnWindowSize(pluginpb.Window),
-	)
+	)...)
 	pluginpb.RegisterPluginServer(server, s)
 	return server, nil
 }

@@ -36,7 +36,7 @@ func newService(p Plugin) (*service, error) {
 		return nil, errors.New("its New function is nil")
 	}
 	instance := p.New()
-	d := &pluginpb.Description{Name: p.Name, Version: p.Version, Summary: p.Summary}
+	d := &pluginpb.Description{Name: p.Name, Version: p.Version, Summary: p.Summary, Accepts: p.Accepts}
 	if _, ok := instance.(Featurizer); ok {
 		d.Kinds = append(d.Kinds, pluginpb.Featurizer)
 	}

@@ -104,6 +104,8 @@ class Plugin:
     """
     load: Callable[[bytes], Model]
     """Restores a state. The bytes may come from a stranger's model file: never unpickle them."""
+    accepts: Sequence[str] = ()
+    """The versions whose state `load` can read, such as "1" or "1.2". With none, that is its own major version."""
 
 
 def option[T: (bool, int, float, str)](

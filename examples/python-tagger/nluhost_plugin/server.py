@@ -1,5 +1,6 @@
 """The gRPC server, and the handshake that tells the host where it is."""
 
+import hmac
 import os
 import sys
 import threading
@@ -73,11 +74,24 @@ class Service(pb_grpc.PluginServicer):  # type: ignore[misc, name-defined, unuse
                 context.abort(grpc.StatusCode.UNKNOWN, explain(error))
 
 
+class RequireSecret(grpc.ServerInterceptor):  # type: ignore[misc, unused-ignore]
+    """Serves only the host. On Windows the plugin listens on a port, which any user of the machine can reach."""
+
+    def intercept_service(self, continuation: Any, details: Any) -> Any:
+        given = dict(details.invocation_metadata).get("nluhost-secret", "")
+        secret = os.environ.get("NLUHOST_PLUGIN_SECRET", "")
+        return continuation(details) if hmac.compare_digest(given.encode(), secret.encode()) else None
+
+
 def serve(plugin: Plugin) -> NoReturn:
     """Runs the plugin for the host that started this process. Nothing may print to standard output before it."""
     if os.environ.get("NLUHOST_PLUGIN") != "intents-and-slots":
         sys.exit(f"{plugin.name} is an nluhost plugin. To try it, run: nluhost plugin check python {sys.argv[0]}")
-    server = grpc.server(ThreadPoolExecutor(8), options=[("grpc.max_receive_message_length", MAX_MESSAGE_BYTES)])
+    server = grpc.server(
+        ThreadPoolExecutor(8),
+        interceptors=[RequireSecret()],
+        options=[("grpc.max_receive_message_length", MAX_MESSAGE_BYTES)],
+    )
     pb_grpc.add_PluginServicer_to_server(Service(plugin), server)
     health = {"Check": grpc.unary_unary_rpc_method_handler(lambda _request, _context: SERVING)}
     server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler("grpc.health.v1.Health", health)])

@@ -38,7 +38,12 @@ def describe(plugin: Plugin) -> Any:
         for f in dataclasses.fields(plugin.options)
     ]
     return pb.Description(
-        name=plugin.name, version=plugin.version, summary=plugin.summary, kinds=["tagger"], options=options
+        name=plugin.name,
+        version=plugin.version,
+        accepts=plugin.accepts,
+        summary=plugin.summary,
+        kinds=["tagger"],
+        options=options,
     )
 
 

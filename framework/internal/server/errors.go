@@ -10,6 +10,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/supervisor"
 )
 
 const jsonType = "application/json"
@@ -48,12 +49,7 @@ func blame(reason string, err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fail(fasthttp.StatusServiceUnavailable, "the model did not answer within %s", parseTimeout)
 	}
-	if errors.Is(err, host.ErrPluginLost) {
-		// The plugin's last words are in the log, and may quote other callers' text.
-		message, _, _ := strings.Cut(err.Error(), "; its last words")
-		return &failure{fasthttp.StatusInternalServerError, reason, message}
-	}
-	return &failure{fasthttp.StatusInternalServerError, reason, err.Error()}
+	return &failure{fasthttp.StatusInternalServerError, reason, supervisor.WithoutOutput(err)}
 }
 
 func writeError(ctx *fasthttp.RequestCtx, err error) {

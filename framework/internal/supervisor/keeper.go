@@ -110,7 +110,7 @@ func (k *Keeper) Process() (*Process, error) {
 		failure, changed, alive := k.failure, k.changed, k.running.Load().Alive()
 		k.mu.Unlock()
 		if failure != nil {
-			return nil, lostError(failure.Error())
+			return nil, lostError{failure}
 		}
 		if !alive {
 			<-changed

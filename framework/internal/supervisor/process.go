@@ -5,6 +5,7 @@ package supervisor
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -84,7 +85,7 @@ func Start(ctx context.Context, command Command, options Options) (*Process, err
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		return nil, fmt.Errorf("plugin %s did not start: %w%s", p.name, err, p.log.lastWords())
+		return nil, p.withOutput(fmt.Errorf("plugin %s did not start: %w", p.name, err))
 	}
 	return p.describe(ctx, conn)
 }
@@ -99,6 +100,7 @@ func Attach(ctx context.Context, name string, conn *grpc.ClientConn, options Opt
 func (p *Process) launch(command Command) (*grpc.ClientConn, error) {
 	var c *child
 	var socketDir string
+	secret := callSecret(rand.Text())
 	client := plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig: plugin.HandshakeConfig{
 			ProtocolVersion: pluginpb.Version, MagicCookieKey: pluginpb.CookieKey, MagicCookieValue: pluginpb.CookieValue,
@@ -116,9 +118,11 @@ func (p *Process) launch(command Command) (*grpc.ClientConn, error) {
 			grpc.WithStaticStreamWindowSize(pluginpb.Window),
 			grpc.WithStaticConnWindowSize(pluginpb.Window),
 			grpc.WithDisableRetry(),
+			grpc.WithPerRPCCredentials(secret),
 		},
 		RunnerFunc: func(_ hclog.Logger, spec *exec.Cmd, dir string) (runner.Runner, error) {
-			c, socketDir = newChild(p.life, command, spec.Env, p.log), dir
+			env := append(spec.Env, pluginpb.SecretVariable+"="+string(secret))
+			c, socketDir = newChild(p.life, command, env, p.log), dir
 			return c, nil
 		},
 	})
@@ -135,6 +139,15 @@ func (p *Process) launch(command Command) (*grpc.ClientConn, error) {
 	}()
 	return protocol.(*plugin.GRPCClient).Conn, nil
 }
+
+// callSecret shows a plugin that a call comes from the host that started it.
+type callSecret string
+
+func (s callSecret) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
+	return map[string]string{pluginpb.SecretKey: string(s)}, nil
+}
+
+func (callSecret) RequireTransportSecurity() bool { return false }
 
 // explainStart puts go-plugin's messages in the user's terms.
 func explainStart(err error) error {
@@ -202,7 +215,7 @@ func (p *Process) explain(ctx context.Context, err error) error {
 	}
 	if !p.Alive() {
 		p.release()
-		return lostError(fmt.Sprintf("plugin %s %v%s", p.name, context.Cause(p.life), p.log.lastWords()))
+		return lostError{p.withOutput(fmt.Errorf("plugin %s %w", p.name, context.Cause(p.life)))}
 	}
 	return p.refusal(status.Convert(err).Message())
 }
@@ -220,7 +233,27 @@ func (p *Process) badReply(err error) error {
 	return fmt.Errorf("plugin %s gave a bad reply: %w", p.name, err)
 }
 
-type lostError string
+type lostError struct{ error }
 
-func (e lostError) Error() string      { return string(e) }
+func (e lostError) Unwrap() error      { return e.error }
 func (lostError) Is(target error) bool { return target == ErrLost }
+
+// outputError is a failure together with what the plugin last printed.
+type outputError struct {
+	cause  error
+	output string
+}
+
+func (p *Process) withOutput(cause error) error { return &outputError{cause, p.log.lastWords()} }
+
+func (e *outputError) Error() string { return e.cause.Error() + e.output }
+func (e *outputError) Unwrap() error { return e.cause }
+
+// WithoutOutput words an error for someone other than the operator. What a plugin printed may quote
+// other people's text.
+func WithoutOutput(err error) string {
+	if failure, ok := errors.AsType[*outputError](err); ok {
+		return failure.cause.Error()
+	}
+	return err.Error()
+}
