@@ -1,4 +1,4 @@
-# From the checkout's root: docker build -f deploy/Dockerfile -t nluhost .
+# From the checkout's root: docker build -f deploy/Dockerfile -t nluhost:0.1.0 .
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./

@@ -19,13 +19,16 @@ spec:
           image: nluhost:0.1.0
           env:
             - {name: SHARDS, value: "8"}
-          # A shard gets its name only once it is whole.
+            # With no CPU limit, Go would size its pools, and so its memory, by the whole node.
+            - {name: GOMAXPROCS, value: "2"}
+          # A shard gets its name only once it is whole. A line that cannot be parsed gets an "error" key.
           command:
             - sh
             - -ec
             - |
               out=/data/frames-$JOB_COMPLETION_INDEX.jsonl
-              nluhost parse -m /models/bot.nlu --json --shard "$JOB_COMPLETION_INDEX/$SHARDS" </data/logs.txt >"$out.part"
+              nluhost parse -m /models/bot.nlu --json --allow-bad-lines --shard "$JOB_COMPLETION_INDEX/$SHARDS" \
+                </data/logs.txt >"$out.part"
               mv "$out.part" "$out"
           resources:
             requests: {cpu: "2", memory: 192Mi}

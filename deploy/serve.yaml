@@ -21,6 +21,8 @@ spec:
           image: nluhost:0.1.0
           args: [serve, -m, /models/bot.nlu, --watch, --addr, "0.0.0.0:5005", --drain, 5s]
           env:
+            # With no CPU limit, Go would size its pools, and so its memory, by the whole node.
+            - {name: GOMAXPROCS, value: "2"}
             - name: NLUHOST_TOKEN
               valueFrom:
                 secretKeyRef: {name: nluhost, key: token}

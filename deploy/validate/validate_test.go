@@ -35,8 +35,16 @@ func decode(t *testing.T, file string, objects ...any) {
 	}
 }
 
-func checkMounts(t *testing.T, pod core.PodSpec) {
+func checkPod(t *testing.T, pod core.PodSpec) {
 	t.Helper()
+	container := pod.Containers[0]
+	dockerfile, err := os.ReadFile("../Dockerfile")
+	if err != nil || !strings.Contains(string(dockerfile), " -t "+container.Image+" ") {
+		t.Errorf("the Dockerfile does not say how to build %s (%v)", container.Image, err)
+	}
+	if !slices.ContainsFunc(container.Env, func(v core.EnvVar) bool { return v.Name == "GOMAXPROCS" }) {
+		t.Error("without GOMAXPROCS, memory grows with the node's cores")
+	}
 	for _, mount := range pod.Containers[0].VolumeMounts {
 		if !slices.ContainsFunc(pod.Volumes, func(v core.Volume) bool { return v.Name == mount.Name }) {
 			t.Errorf("there is no volume %q", mount.Name)
@@ -51,7 +59,7 @@ func TestServing(t *testing.T) {
 	var budget policy.PodDisruptionBudget
 	decode(t, "serve.yaml", &deployment, &service, &scaler, &budget)
 	pod := deployment.Spec.Template
-	checkMounts(t, pod.Spec)
+	checkPod(t, pod.Spec)
 	for _, selector := range []map[string]string{
 		deployment.Spec.Selector.MatchLabels, service.Spec.Selector, budget.Spec.Selector.MatchLabels,
 	} {
@@ -82,7 +90,7 @@ func TestServing(t *testing.T) {
 func TestJob(t *testing.T) {
 	var job batch.Job
 	decode(t, "parse-job.yaml", &job)
-	checkMounts(t, job.Spec.Template.Spec)
+	checkPod(t, job.Spec.Template.Spec)
 	shards := job.Spec.Template.Spec.Containers[0].Env[0].Value
 	if *job.Spec.CompletionMode != batch.IndexedCompletion || shards != strconv.Itoa(int(*job.Spec.Completions)) {
 		t.Errorf("%d %s completions do not cover %s shards", *job.Spec.Completions, *job.Spec.CompletionMode, shards)
