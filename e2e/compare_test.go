@@ -83,12 +83,13 @@ var _ = Describe("compare", func() {
 		Expect(first.Scores["intents.accuracy"].Runs).To(Equal([]float64{0.75}))
 	})
 
-	It("applies --set to every config, and warns of a test that was trained on", func() {
+	It("applies --set to every config, and leaves training texts out of the test", func() {
 		data := filepath.Join(dir, "data/nlu.yml")
-		r := compare(greeter, leaver, "--data", data, "--test", data, "--seeds", "1", "--set", "taggers.only.intent=bye", "--json").ok()
-		Expect(r.stderr).To(ContainSubstring("40 of the 40 test texts are also training texts"))
+		r := compare(greeter, leaver, "--data", data, "--test", data, "--test", filepath.Join(dir, "tests"),
+			"--seeds", "1", "--set", "taggers.only.intent=bye", "--json").ok()
+		Expect(r.stderr).To(ContainSubstring("40 of the 60 test texts are also training texts"))
 		for _, c := range decode[comparison](r.stdout).Configs {
-			Expect(c.Scores["intents.accuracy"].Mean).To(Equal(0.25))
+			Expect(c.Scores["intents.accuracy"].Mean).To(Equal(0.1))
 		}
 	})
 
@@ -96,7 +97,8 @@ var _ = Describe("compare", func() {
 		on := func(test string) string {
 			return writeIn(dir, test+".yaml", fmt.Sprintf("extends: %s\ndata: {train: data, test: %s}\n", greeter, test))
 		}
-		Expect(compare(on("data"), on("tests"), "--seeds", "1").ok().stdout).To(ContainSubstring("so none are ranked"))
+		writeIn(dir, "other/nlu.yml", greetings("later", 3, 3))
+		Expect(compare(on("other"), on("tests"), "--seeds", "1").ok().stdout).To(ContainSubstring("so none are ranked"))
 	})
 
 	It("prints the published figure, and writes a page and a plot", func() {

@@ -176,7 +176,7 @@ var _ = Describe("The default model", func() {
 			Expect(f.Intent.Name).To(Equal("nlu_fallback"), f.Text)
 			Expect(f.Entities).To(BeEmpty())
 		}
-		Expect(eval(model, "--data", data).Intents.AfterFallback).To(Equal(1.0))
+		Expect(eval(model, "--training-data", "--data", data).Intents.AfterFallback).To(Equal(1.0))
 		Expect(parse(model, "could you switch on the bedroom light", "will it be cold tomorrow", "play a jazz song", "whats the waether")).
 			To(HaveExactElements(HaveField("Intent.Name", "lights"), HaveField("Intent.Name", "weather"),
 				HaveField("Intent.Name", "music"), HaveField("Intent.Name", "weather")))
@@ -214,7 +214,7 @@ var _ = Describe("The default model", func() {
 		data := bot("wake:", "wake [Ann](name) at 7am", "wake [Bob](name) tomorrow", "greet:", "hello", "hi there")
 		model := train("--data", data, "--set", "taggers.values.kinds=time,number")
 		Expect(parse(model, "wake Ann at 7am")[0].Entities).To(HaveExactElements(HaveField("Entity", "name"), HaveField("Entity", "time")))
-		Expect(eval(model, "--data", data).Slots.Precision).To(Equal(1.0))
+		Expect(eval(model, "--training-data", "--data", data).Slots.Precision).To(Equal(1.0))
 	})
 
 	It("trains on slots alone", func() {

@@ -91,7 +91,7 @@ var _ = Describe("The manifests", func() {
 		for i := range 1000 {
 			lines = append(lines, strings.Repeat(fmt.Sprint("flight ", i), i%4))
 		}
-		writeIn(dir, "logs.txt", strings.Join(lines, "\n")+"\n")
+		writeIn(dir, "logs.txt", strings.Join(lines, "\n")+"\n\xff\n"+strings.Repeat("long ", 3000)+"\n")
 		script := container("parse-job.yaml").Command
 		script[2] = strings.NewReplacer("/models/bot.nlu", travelModel(), "/data", dir).Replace(script[2])
 		for shard := range 3 {
@@ -99,9 +99,13 @@ var _ = Describe("The manifests", func() {
 			cmd.Env = append(os.Environ(), "PATH="+scratch+":"+os.Getenv("PATH"), "SHARDS=3", fmt.Sprint("JOB_COMPLETION_INDEX=", shard))
 			finish(cmd).ok()
 			frames := framesOf(read(filepath.Join(dir, fmt.Sprintf("frames-%d.jsonl", shard))))
-			Expect(frames).To(HaveLen((len(lines) - shard + 2) / 3))
+			Expect(frames).To(HaveLen((len(lines) + 2 - shard + 2) / 3))
 			for i, f := range frames {
-				Expect(f.Text).To(Equal(lines[3*i+shard]))
+				if line := 3*i + shard; line < len(lines) {
+					Expect(f.Text).To(Equal(lines[line]))
+				} else {
+					Expect(f.Error).NotTo(BeEmpty())
+				}
 			}
 		}
 	})

@@ -18,13 +18,14 @@ import (
 )
 
 // prelude lets a page's commands run as they are written. A server goes to the background on a free
-// port. What takes minutes or installs things is not run, though nluhost still checks its flags.
+// port, and is waited for, since a signal sent while the shell is still forking may be lost. What takes minutes
+// or installs things is not run, though nluhost still checks its flags.
 const prelude = `
 trap '[ -z "$server" ] || { kill $server; wait; }' EXIT
 nluhost() {
 	case "$*" in
-	*--seeds*|*--folds*|*tagger.py*|*python-tagger*|"data fetch"*) "$BINARY" "$@" --help >/dev/null ;;
-	serve*) "$BINARY" "$@" --addr "$ADDRESS" & server=$! ;;
+	*--seeds*|*tagger.py*|*python-tagger*|"data fetch"*) "$BINARY" "$@" --help >/dev/null ;;
+	serve*) "$BINARY" "$@" --addr "$ADDRESS" & server=$!; curl localhost:5005/readyz >/dev/null 2>&1 ;;
 	*) "$BINARY" "$@" ;;
 	esac
 }

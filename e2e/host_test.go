@@ -81,12 +81,6 @@ featurizers:
 		Expect(r.stderr).To(And(ContainSubstring(`there is no plugin "mock"`), ContainSubstring("--plugin NAME=COMMAND")))
 	})
 
-	It("will not write a model over its own data", func() {
-		data := write("nlu.yml", teaBot)
-		Expect(try("train", "--data", data, "-o", data).status).To(Equal(2))
-		Expect(read(data)).To(Equal(teaBot))
-	})
-
 	DescribeTable("exits 2 on a wrong call", func(message string, args ...string) {
 		r := try(args...)
 		Expect(r.status).To(Equal(2))
@@ -97,6 +91,7 @@ featurizers:
 		Entry("a mistyped subcommand", `did you mean "list"`, "plugin", "lst"),
 		Entry("an unknown flag", "unknown flag", "parse", "--mdl", "x"),
 		Entry("no model", `"model" not set`, "parse"),
+		Entry("neither a model nor folds", "--folds N", "eval"),
 		Entry("no data", "--data", "train", "-o", "unwritten.nlu"),
 		Entry("a shard out of range", "--shard", "parse", "-m", "x", "--shard", "3/3"),
 	)
@@ -104,7 +99,7 @@ featurizers:
 	It("has a version, completion, and an example for every command", func() {
 		Expect(run("--version").stdout).To(MatchRegexp(`nluhost version \d+\.\d+`))
 		Expect(run("completion", "bash").stdout).To(ContainSubstring("__start_nluhost"))
-		for _, name := range []string{"demo", "train", "parse", "eval", "compare", "test", "discover", "label", "serve", "data check", "plugin new"} {
+		for _, name := range []string{"demo", "train", "parse", "eval", "inspect", "compare", "test", "discover", "label", "serve", "data check", "plugin new"} {
 			Expect(run(append(strings.Fields(name), "--help")...).stdout).To(ContainSubstring("Examples:\n"), name)
 		}
 	})

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,19 +18,6 @@ func limited(limit string, args ...string) *exec.Cmd {
 	cmd := exec.Command("sh", append([]string{"-c", "ulimit " + limit + `; exec "$@"`, "sh", binary}, args...)...)
 	cmd.Dir = root
 	return cmd
-}
-
-// contents maps every file under a folder to what it holds.
-func contents(dir string) map[string]string {
-	GinkgoHelper()
-	files := map[string]string{}
-	Expect(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			files[path] = read(path)
-		}
-		return err
-	})).To(Succeed())
-	return files
 }
 
 var _ = Describe("Under strain", func() {
@@ -53,6 +39,27 @@ var _ = Describe("Under strain", func() {
 		Entry(nil, "test examples/travel/suite.yaml -m MODEL --junit DIR/junit.xml"),
 		Entry(nil, "discover --data examples/travel --report DIR/patterns.html --frames DIR/frames.yaml --force"),
 		Entry(nil, "label --frames examples/travel-frames.yaml --data examples/travel -o DIR/nlu.yml"),
+	)
+
+	It("a split whose last file does not fit leaves both old files", func() {
+		dir := GinkgoT().TempDir()
+		split := []string{"data", "split", "examples/travel", "--to", "jsonl", "--test", "0.95", "-o", dir}
+		run(split...)
+		before := contents(dir)
+		r := finish(limited("-f 40", append(split, "--seed", "2")...))
+		Expect(r.stderr).To(ContainSubstring("test.jsonl: file too large"))
+		Expect(contents(dir)).To(Equal(before))
+	})
+
+	DescribeTable("an input with no end is refused", func(cause, line string) {
+		pipe := filepath.Join(GinkgoT().TempDir(), "pipe")
+		Expect(syscall.Mkfifo(pipe, 0o600)).To(Succeed())
+		Expect(try(strings.Fields(strings.ReplaceAll(line, "PIPE", pipe))...).stderr).To(ContainSubstring(cause))
+	},
+		EntryDescription("%[2]s"),
+		Entry(nil, "at most 16 MiB", "train -c /dev/zero -o PIPE.nlu"),
+		Entry(nil, "at most 16 MiB", "test /dev/zero"),
+		Entry(nil, "not a file", "parse -m PIPE hello"),
 	)
 
 	It("parse fails when its output is full", func() {

@@ -10,8 +10,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -35,6 +38,22 @@ var _ = BeforeSuite(func() {
 	Expect(err).NotTo(HaveOccurred())
 	scratch = GinkgoT().TempDir()
 	binary = build("./cmd/nluhost", "nluhost")
+})
+
+// deadline is how long one command may take. The race detector slows everything several times over.
+func deadline() time.Duration {
+	info, _ := debug.ReadBuildInfo()
+	if slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return 30 * time.Minute
+	}
+	return 5 * time.Minute
+}
+
+// Ginkgo can time out only those specs that take a context, so a hang in any other ends the suite.
+var _ = BeforeEach(func() {
+	name := CurrentSpecReport().FullText()
+	hung := time.AfterFunc(2*deadline(), func() { panic("this spec hangs: " + name) })
+	DeferCleanup(func() { hung.Stop() })
 })
 
 // build compiles a main package of the checkout into scratch, once, and returns the executable.
@@ -72,7 +91,13 @@ func finish(cmd *exec.Cmd) result {
 	GinkgoHelper()
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {
+	// A child of the command may hold its output open.
+	cmd.WaitDelay = time.Minute
+	Expect(cmd.Start()).To(Succeed())
+	overdue := time.AfterFunc(deadline(), func() { _ = cmd.Process.Kill() })
+	err := cmd.Wait()
+	Expect(overdue.Stop()).To(BeTrue(), "%s was still running after %s:\n%s", cmd, deadline(), &stderr)
+	if !errors.As(err, new(*exec.ExitError)) {
 		Expect(err).NotTo(HaveOccurred())
 	}
 	Expect(stderr.String()).NotTo(ContainSubstring("DATA RACE"))
@@ -191,6 +216,8 @@ func (f frame) slots() []string {
 // scores is what eval prints.
 type scores struct {
 	Examples         int
+	TrainedOn        int     `json:"trained_on"`
+	LeftOut          int     `json:"left_out"`
 	SentenceAccuracy float64 `json:"sentence_accuracy"`
 	Slots            struct {
 		Precision, Recall, F1 float64

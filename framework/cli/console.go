@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -9,11 +10,11 @@ import (
 	"sync"
 	"text/tabwriter"
 	"time"
-	"unicode"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/nluhost/nluhost/framework/internal/terminal"
 	"github.com/nluhost/nluhost/framework/sdk"
 )
 
@@ -22,14 +23,14 @@ type console struct {
 	out   io.Writer
 	quiet bool
 
-	mu       sync.Mutex
-	terminal bool
-	bar      *progressbar.ProgressBar
-	task     string
+	mu          sync.Mutex
+	interactive bool
+	bar         *progressbar.ProgressBar
+	task        string
 }
 
 func newConsole() *console {
-	return &console{out: os.Stdout, terminal: term.IsTerminal(int(os.Stderr.Fd()))}
+	return &console{out: os.Stdout, interactive: term.IsTerminal(int(os.Stderr.Fd()))}
 }
 
 // note prints a remark, unless --quiet is set.
@@ -43,7 +44,7 @@ func (c *console) say(message string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.clearBar()
-	fmt.Fprintln(os.Stderr, printableLines(message))
+	fmt.Fprintln(os.Stderr, terminal.Lines(message))
 }
 
 // report shows a warning, or on a terminal a step of progress.
@@ -52,7 +53,7 @@ func (c *console) report(e sdk.Event) {
 		c.say("warning: " + e.Warning)
 		return
 	}
-	if c.quiet || !c.terminal || e.Total <= 0 {
+	if c.quiet || !c.interactive || e.Total <= 0 {
 		return
 	}
 	c.mu.Lock()
@@ -61,7 +62,7 @@ func (c *console) report(e sdk.Event) {
 		c.clearBar()
 		c.task = e.Task
 		c.bar = progressbar.NewOptions(e.Total,
-			progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(printable(e.Task)),
+			progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(terminal.Line(e.Task)),
 			progressbar.OptionSetWidth(30), progressbar.OptionThrottle(80*time.Millisecond))
 	}
 	if e.Done >= e.Total {
@@ -89,9 +90,14 @@ func (c *console) clearBar() {
 // printJSON prints a result on one line.
 func (c *console) printJSON(result any) error {
 	c.endProgress()
-	encoder := json.NewEncoder(c.out)
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(result)
+	if err := encoder.Encode(result); err != nil {
+		return err
+	}
+	_, err := c.out.Write(terminal.EscapeJSON(line.Bytes(), 0))
+	return err
 }
 
 // printTable prints rows in aligned columns.
@@ -101,36 +107,22 @@ func (c *console) printTable(rows ...[]string) error {
 }
 
 func writeTable(w io.Writer, rows [][]string) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	var aligned, trimmed bytes.Buffer
+	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		for len(row) > 0 && row[len(row)-1] == "" {
-			row = row[:len(row)-1]
-		}
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = printable(cell)
+			cells[i] = terminal.Line(cell)
 		}
 		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
-	return table.Flush()
-}
-
-// printable keeps users' text from moving the cursor or breaking a table.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
-}
-
-func printableLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = printable(line)
+	_ = table.Flush() // a buffer takes every write
+	for line := range bytes.Lines(aligned.Bytes()) {
+		trimmed.Write(bytes.TrimRight(line, " \n"))
+		trimmed.WriteByte('\n')
 	}
-	return strings.Join(lines, "\n")
+	_, err := trimmed.WriteTo(w)
+	return err
 }
 
 // percent shows a share as people read scores.

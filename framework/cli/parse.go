@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -12,12 +13,15 @@ import (
 
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/bulk"
+	"github.com/nluhost/nluhost/framework/internal/score"
+	"github.com/nluhost/nluhost/framework/internal/terminal"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
 func (a *app) parseCommand() *cobra.Command {
 	var job bulk.Job
 	var now, shard string
+	var skipBad bool
 	cmd := &cobra.Command{
 		Use:   "parse -m MODEL [TEXT]...",
 		Short: "Find the intent and slots of texts",
@@ -34,6 +38,7 @@ func (a *app) parseCommand() *cobra.Command {
 	flags.StringVar(&now, "reference-time", "", "the `moment` that \"tomorrow\" counts from, such as 2030-05-15T20:00:00Z (default now)")
 	flags.StringVar(&job.Context.Zone, "timezone", "", "the IANA time `zone` of dates and times (default the model's)")
 	flags.StringVar(&shard, "shard", "", "parse only shard `I/N` of the lines, counting from 0/N")
+	flags.BoolVar(&skipBad, "allow-bad-lines", false, "exit 0 even if some lines are too long or not UTF-8")
 	cmd.RunE = func(cmd *cobra.Command, texts []string) (err error) {
 		if now != "" {
 			if job.Context.Now, err = time.Parse(time.RFC3339, now); err != nil {
@@ -55,7 +60,8 @@ func (a *app) parseCommand() *cobra.Command {
 		}
 		failed := false
 		job.Failed = func(err error) {
-			failed = true
+			_, badLine := errors.AsType[host.BadRequest](err)
+			failed = failed || !skipBad || !badLine
 			a.say("nluhost: " + err.Error())
 		}
 		if job.Format = appendFrameTable; a.json {
@@ -81,6 +87,14 @@ func appendFrameJSON(dst []byte, frame *nlu.Frame, failure error) []byte {
 	return append(frame.AppendResult(dst, failure), '\n')
 }
 
+// wholeLabel turns a retrieval intent, "faq", into the label that was chosen for it, "faq/hours".
+func wholeLabel(frame *nlu.Frame, intent nlu.Intent) nlu.Intent {
+	if response, ok := score.Response(frame, intent.Name); ok {
+		return nlu.Intent{Name: response.Name, Confidence: intent.Confidence * response.Confidence}
+	}
+	return intent
+}
+
 func appendFrameTable(dst []byte, frame *nlu.Frame, failure error) []byte {
 	if failure != nil {
 		return dst
@@ -88,9 +102,10 @@ func appendFrameTable(dst []byte, frame *nlu.Frame, failure error) []byte {
 	var rows [][]string
 	switch intent := frame.Intent; {
 	case intent.Name == nlu.Fallback && len(frame.Ranking) > 0:
-		guess := frame.Ranking[0]
+		guess := wholeLabel(frame, frame.Ranking[0])
 		rows = append(rows, []string{"", "intent", fmt.Sprintf("%s (best guess: %s, %.2f)", intent.Name, guess.Name, guess.Confidence)})
 	case intent.Name != "":
+		intent = wholeLabel(frame, intent)
 		rows = append(rows, []string{"", "intent", intent.Name, fmt.Sprintf("%.2f", intent.Confidence)})
 	}
 	for _, slot := range frame.Slots {
@@ -103,7 +118,7 @@ func appendFrameTable(dst []byte, frame *nlu.Frame, failure error) []byte {
 	if rows == nil {
 		rows = append(rows, []string{"", "(nothing found)"})
 	}
-	out := bytes.NewBuffer(append(dst, printable(frame.Text)+"\n"...))
+	out := bytes.NewBuffer(append(dst, terminal.Line(frame.Text)+"\n"...))
 	_ = writeTable(out, rows) // a buffer takes every write
 	return out.Bytes()
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/reference"
 	"github.com/nluhost/nluhost/framework/internal/suggest"
+	"github.com/nluhost/nluhost/framework/internal/terminal"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 	"github.com/nluhost/nluhost/framework/sdk"
 )
@@ -157,7 +158,7 @@ func (a *app) pluginDescribeCommand() *cobra.Command {
 		if a.json {
 			return a.printJSON(p)
 		}
-		fmt.Fprintf(a.out, "%s\n\n", printableLines(fmt.Sprintf("%s %s (%s)\n%s", p.Name, p.Version, strings.Join(p.Kinds, ", "), p.Summary)))
+		fmt.Fprintf(a.out, "%s\n\n", terminal.Lines(fmt.Sprintf("%s %s (%s)\n%s", p.Name, p.Version, strings.Join(p.Kinds, ", "), p.Summary)))
 		if len(p.Options) == 0 {
 			return a.printTable([]string{"It has no options."})
 		}

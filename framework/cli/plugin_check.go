@@ -12,6 +12,7 @@ import (
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/config"
 	"github.com/nluhost/nluhost/framework/internal/conformance"
+	"github.com/nluhost/nluhost/framework/internal/terminal"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -60,7 +61,7 @@ func (a *app) pluginCheckCommand() *cobra.Command {
 			err = a.printJSON(map[string]any{"plugin": name, "passed": failed == 0, "checks": results})
 		} else {
 			_, err = fmt.Fprintf(a.out, "\n%s: %d passed, %d failed, %d skipped\n",
-				printable(name), counts[conformance.Passed], failed, counts[conformance.Skipped])
+				terminal.Line(name), counts[conformance.Passed], failed, counts[conformance.Skipped])
 		}
 		if err == nil && failed > 0 {
 			return errReported
@@ -79,7 +80,7 @@ func (a *app) printCheck(r host.CheckResult) {
 	case conformance.Failed:
 		text += strings.ReplaceAll("\n"+r.Detail+"\nfix: "+r.Fix, "\n", "\n      ")
 	}
-	fmt.Fprintln(a.out, printableLines(text))
+	fmt.Fprintln(a.out, terminal.Lines(text))
 }
 
 // pluginNamedBy returns the name of the plugin that arguments mean. If they are a path or a

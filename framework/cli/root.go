@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/suggest"
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
+	"github.com/nluhost/nluhost/framework/internal/terminal"
 	"github.com/nluhost/nluhost/framework/internal/version"
 	"github.com/nluhost/nluhost/framework/sdk"
 )
@@ -30,6 +32,9 @@ const (
 	exitInterrupted = 130
 )
 
+// interruptGrace is how long a command may take to stop after a signal.
+const interruptGrace = 5 * time.Second
+
 // app is what every command shares.
 type app struct {
 	*console
@@ -39,6 +44,8 @@ type app struct {
 	json bool
 	// running is set once the command line has been accepted; errors before that are wrong calls.
 	running bool
+	// drains is set for the server, which takes its own time to stop.
+	drains atomic.Bool
 }
 
 // usageError is a wrong call that only a command itself can notice.
@@ -59,6 +66,12 @@ func Main(plugins ...sdk.Plugin) int {
 	context.AfterFunc(ctx, stop)
 
 	a := &app{console: newConsole(), plugins: plugins}
+	// Opening or reading a pipe cannot be cancelled, and must not outlast a signal.
+	defer context.AfterFunc(ctx, func() {
+		if !a.drains.Load() {
+			time.AfterFunc(interruptGrace, func() { os.Exit(exitInterrupted) })
+		}
+	})()
 	cmd, err := a.rootCommand().ExecuteContextC(ctx)
 	a.endProgress()
 	_, wrongCall := errors.AsType[usageError](err)
@@ -71,10 +84,10 @@ func Main(plugins ...sdk.Plugin) int {
 		fmt.Fprintln(os.Stderr, "nluhost: interrupted")
 		return exitInterrupted
 	case wrongCall || isWrongOutput(err) || !a.running:
-		fmt.Fprintf(os.Stderr, "nluhost: %s\nSee `%s --help`.\n", printableLines(err.Error()), cmd.CommandPath())
+		fmt.Fprintf(os.Stderr, "nluhost: %s\nSee `%s --help`.\n", terminal.Lines(err.Error()), cmd.CommandPath())
 		return exitUsage
 	}
-	fmt.Fprintln(os.Stderr, "nluhost:", printableLines(err.Error()))
+	fmt.Fprintln(os.Stderr, "nluhost:", terminal.Lines(err.Error()))
 	return exitFailure
 }
 
@@ -86,6 +99,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.trainCommand(),
 		a.parseCommand(),
 		a.evalCommand(),
+		a.inspectCommand(),
 		a.compareCommand(),
 		a.testCommand(),
 		a.discoverCommand(),
@@ -111,6 +125,7 @@ func (a *app) rootCommand() *cobra.Command {
 			a.host.Log = os.Stderr
 		}
 		a.running = true
+		a.drains.Store(cmd.Name() == "serve")
 		return nil
 	}
 	flags := root.PersistentFlags()

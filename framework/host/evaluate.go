@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,15 +21,33 @@ import (
 type Scores = score.Scores
 
 // Evaluation is a model's answers on labelled examples, and their scores.
-type Evaluation struct {
-	Scores
-	// Frames has the frame of each example: what Parse answers for its text, less any typed values
-	// of an entity that no example annotates.
-	Frames []nlu.Frame `json:"-"`
+type Evaluation = score.Evaluation
+
+// ErrTrainingData is Evaluate's error for examples that the model was all trained on.
+var ErrTrainingData = score.ErrTrainingData
+
+// KnowsTrainingTexts is false of a model that the first release trained, for which TrainedOn is always false.
+func (m *Model) KnowsTrainingTexts() bool { return m.bundle.Fingerprints != nil }
+
+// TrainedOn reports whether a text was among the training examples. About one other text in 4,096 passes too.
+func (m *Model) TrainedOn(text string) bool { return m.bundle.Fingerprints.Has(text) }
+
+// Evaluate parses the examples' texts and scores the answers against their labels. If over a tenth of
+// them are the model's own training texts, those are left out of the scores.
+func (m *Model) Evaluate(ctx context.Context, examples []nlu.Example) (*Evaluation, error) {
+	frames, err := m.Predict(ctx, examples)
+	if err != nil {
+		return nil, err
+	}
+	evaluation := score.Evaluate(examples, frames)
+	if err := evaluation.HoldOut(m.TrainedOn); err != nil {
+		return nil, err
+	}
+	return evaluation, nil
 }
 
-// Evaluate parses the examples' texts and scores the answers against their labels.
-func (m *Model) Evaluate(ctx context.Context, examples []nlu.Example) (*Evaluation, error) {
+// Predict returns the frame of each example's text. Its error names the example that could not be parsed.
+func (m *Model) Predict(ctx context.Context, examples []nlu.Example) ([]nlu.Frame, error) {
 	if len(examples) == 0 {
 		return nil, errors.New("there are no examples to score")
 	}
@@ -39,21 +59,17 @@ func (m *Model) Evaluate(ctx context.Context, examples []nlu.Example) (*Evaluati
 	if failures, ok := errors.AsType[Failures](err); ok {
 		err = fmt.Errorf("%s: %w", examples[failures[0].Index].Source, failures[0].Err)
 	}
-	if err != nil {
-		return nil, err
-	}
-	score.DropUnannotatedValues(examples, frames)
-	return &Evaluation{score.Of(examples, frames), frames}, nil
+	return frames, err
 }
 
-// Evaluate runs a trained model for as long as it takes to score it.
-func (h *Host) Evaluate(ctx context.Context, t *Trained, examples []nlu.Example) (*Evaluation, error) {
+// Predict runs a trained model for as long as it takes to parse the examples.
+func (h *Host) Predict(ctx context.Context, t *Trained, examples []nlu.Example) ([]nlu.Frame, error) {
 	model, err := h.Start(ctx, t)
 	if err != nil {
 		return nil, err
 	}
 	defer model.Close()
-	return model.Evaluate(ctx, examples)
+	return model.Predict(ctx, examples)
 }
 
 // CrossValidate divides the examples into folds, as the config's seed decides, and parses each fold
@@ -63,8 +79,12 @@ func (h *Host) CrossValidate(ctx context.Context, c *Config, data *nlu.Dataset, 
 	if err != nil {
 		return nil, err
 	}
+	h.warn(dataset.Check(data, c.Tokenizer))
+	var done atomic.Int64
+	progress, task := h.Report.Progress, fmt.Sprintf("training %d folds", folds)
+	progress(task, 0, folds)
 	h = h.With(c).Muted()
-	results := make([]*Evaluation, len(parts))
+	results := make([][]nlu.Frame, len(parts))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, fold := range parts {
@@ -72,13 +92,14 @@ func (h *Host) CrossValidate(ctx context.Context, c *Config, data *nlu.Dataset, 
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			trained, err := h.Train(ctx, c, dataset.Only(data, fold.Train))
+			trained, err := h.train(ctx, c, dataset.Only(data, fold.Train))
 			if err == nil {
-				results[i], err = h.Evaluate(ctx, trained, fold.Test)
+				results[i], err = h.Predict(ctx, trained, fold.Test)
 			}
 			if err != nil {
 				return fmt.Errorf("fold %d: %w", i+1, err)
 			}
+			progress(task, int(done.Add(1)), folds)
 			return nil
 		})
 	}
@@ -89,14 +110,15 @@ func (h *Host) CrossValidate(ctx context.Context, c *Config, data *nlu.Dataset, 
 	byText := map[string]*nlu.Frame{}
 	for i, fold := range parts {
 		for j, example := range fold.Test {
-			byText[example.Text] = &results[i].Frames[j]
+			byText[example.Text] = &results[i][j]
 		}
 	}
 	frames := make([]nlu.Frame, len(data.Examples))
 	for i, example := range data.Examples {
 		frames[i] = *byText[example.Text]
+		frames[i].Slots = slices.Clone(frames[i].Slots)
 	}
-	return &Evaluation{score.Of(data.Examples, frames), frames}, nil
+	return score.Evaluate(data.Examples, frames), nil
 }
 
 // Muted returns a host for training many models on much the same data. It reports no progress, and

@@ -103,7 +103,7 @@ func refineSlots(slots []nlu.Slot, spans []nlu.Span, extractor string) []nlu.Slo
 	for _, span := range spans {
 		if i := search(slots, span.Start); i < len(slots) && slots[i].Start == span.Start && slots[i].End == span.End {
 			if span.Value != nil {
-				slots[i].Value, slots[i].Info = span.Value, span.Info
+				slots[i].Value, slots[i].Info, slots[i].Refined = span.Value, span.Info, true
 			}
 			continue
 		}

@@ -52,7 +52,7 @@ func (h *Host) Load(ctx context.Context, path string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := h.Start(ctx, &Trained{b})
+	m, err := h.Start(ctx, &Trained{bundle: b})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -65,7 +65,7 @@ func Read(r io.ReaderAt, size int64) (*Trained, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Trained{b}, nil
+	return &Trained{bundle: b}, nil
 }
 
 // Start runs a model. The context covers the start alone. If any plugin fails, none is left running.
@@ -77,7 +77,7 @@ func (h *Host) Start(ctx context.Context, t *Trained) (*Model, error) {
 	}
 	group, starting := errgroup.WithContext(ctx)
 	for i, stage := range b.Stages {
-		start := func(ctx context.Context) (*supervisor.Process, error) { return h.start(ctx, stage.Plugin) }
+		start := func(ctx context.Context) (*supervisor.Process, error) { return h.startReader(ctx, stage) }
 		lost := func(err error) { h.Report.Warn(err.Error() + "\n  Starting it again.") }
 		group.Go(func() (err error) {
 			if m.keepers[i], err = supervisor.Keep(starting, start, stage.State, lost); err != nil {

@@ -23,7 +23,7 @@ var payloadPattern = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // payload answers a chat button's "/intent@0.8{...}" without the model, and reports whether the
-// frame's text was one.
+// frame's text was one. A text that names no intent of the model is ordinary text.
 func (d *domain) payload(frame *nlu.Frame, allowed []string) bool {
 	text := frame.Text
 	if len(d.Intents) == 0 || !strings.HasPrefix(strings.TrimSpace(text), "/") {
@@ -34,8 +34,8 @@ func (d *domain) payload(frame *nlu.Frame, allowed []string) bool {
 		return false
 	}
 	intent := nlu.Intent{Name: text[at[2]:at[3]], Confidence: 1}
-	if d.Declared && !has(d.Intents, intent.Name) && !slices.Contains(rasaIntents, intent.Name) ||
-		len(allowed) > 0 && !slices.Contains(allowed, intent.Name) {
+	known := has(d.Intents, intent.Name) || d.Responses[intent.Name] != nil || slices.Contains(rasaIntents, intent.Name)
+	if !known || len(allowed) > 0 && !slices.Contains(allowed, intent.Name) {
 		return false
 	}
 	if at[4] >= 0 {
@@ -43,7 +43,14 @@ func (d *domain) payload(frame *nlu.Frame, allowed []string) bool {
 		confidence, _ := strconv.ParseFloat(text[at[4]:at[5]], 64)
 		intent.Confidence = min(confidence, 1)
 	}
-	if frame.Intent = intent; intent.Name != nlu.Fallback {
+	if name, ok := d.retrievalIntent(intent.Name); ok {
+		choice := nlu.Choice{
+			Intent: name, Ranking: []nlu.Intent{{Name: intent.Name, Confidence: 1}}, Responses: d.Responses[intent.Name],
+		}
+		intent.Name, frame.Retrieval = name, &nlu.Retrieval{Intents: d.Retrieval, Choices: []nlu.Choice{choice}}
+	}
+	frame.Intent = intent
+	if intent.Name != nlu.Fallback {
 		frame.Ranking = []nlu.Intent{intent}
 	}
 	if at[6] >= 0 {

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,10 +20,14 @@ import (
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
+	"github.com/nluhost/nluhost/framework/sdk"
 )
 
 // Trained is a model that is not running: Save writes it, and Host.Start runs it.
-type Trained struct{ bundle *bundle.Bundle }
+type Trained struct {
+	bundle   *bundle.Bundle
+	warnings []string
+}
 
 // Save writes the model file whole, or leaves what was at path.
 func (t *Trained) Save(path string) error { return files.Write(path, t.Write) }
@@ -33,17 +38,41 @@ func (t *Trained) Write(w io.Writer) error { return t.bundle.Write(w) }
 // ID is a hash of the model's content.
 func (t *Trained) ID() string { return t.bundle.ID }
 
+// Warnings returns what the checks of the data, and the plugins, objected to in training.
+func (t *Trained) Warnings() []string { return slices.Clone(t.warnings) }
+
 // Train fits the config's featurizers and trains its taggers. The same config, data and seed give
 // the same model.
 func (h *Host) Train(ctx context.Context, c *Config, data *nlu.Dataset) (*Trained, error) {
+	var mu sync.Mutex
+	var warnings []string
+	recording := *h
+	recording.Report = func(e sdk.Event) {
+		if e.Warning != "" {
+			mu.Lock()
+			warnings = append(warnings, e.Warning)
+			mu.Unlock()
+		}
+		if h.Report != nil {
+			h.Report(e)
+		}
+	}
+	recording.warn(dataset.Check(data, c.Tokenizer))
+	trained, err := recording.train(ctx, c, data)
+	if err != nil {
+		return nil, err
+	}
+	trained.warnings = warnings
+	return trained, nil
+}
+
+// train is Train for data that has been checked.
+func (h *Host) train(ctx context.Context, c *Config, data *nlu.Dataset) (*Trained, error) {
 	taggers := c.StagesOf(pluginpb.Tagger)
 	if len(taggers) == 0 {
 		return nil, fmt.Errorf("%s has no taggers to train; add some, or add `extends: %s`", c.Name, config.DefaultName)
 	}
 	h = h.With(c)
-	if h.Report != nil {
-		h.warn(dataset.Check(data, c.Tokenizer))
-	}
 	job, featurizers, err := h.prepare(ctx, c, data)
 	if err != nil {
 		return nil, err
@@ -57,7 +86,7 @@ func (h *Host) Train(ctx context.Context, c *Config, data *nlu.Dataset) (*Traine
 	}
 	b := &bundle.Bundle{
 		Tokenizer: c.Tokenizer, Language: job.Language, Seed: c.Seed, Fallback: c.Fallback,
-		Stages: append(featurizers, trained...), Domain: domainOf(data),
+		Stages: append(featurizers, trained...), Domain: domainOf(data), Fingerprints: bundle.FingerprintsOf(data.Examples),
 	}
 	for _, stage := range trained {
 		b.Domain.Intents = slices.Compact(slices.Sorted(slices.Values(slices.Concat(b.Domain.Intents, stage.Intents))))
@@ -65,7 +94,7 @@ func (h *Host) Train(ctx context.Context, c *Config, data *nlu.Dataset) (*Traine
 	if !slices.ContainsFunc(c.Data.Test, isPath) {
 		b.TestCorpora = c.Data.Test
 	}
-	return &Trained{b}, b.Seal()
+	return &Trained{bundle: b}, b.Seal()
 }
 
 func isPath(name string) bool { return !strings.HasPrefix(name, "corpus:") }
@@ -111,7 +140,8 @@ func (h *Host) learn(
 					return err
 				}
 				learned[i] = bundle.Stage{
-					Kind: stage.Kind, Name: stage.Name, Plugin: stage.Plugin, Version: p.Description.Version,
+					Kind: stage.Kind, Name: stage.Name, Plugin: stage.Plugin,
+					DescribedAs: p.Description.Name, Version: p.Description.Version,
 					Options: withoutPaths(stage.Options, p.Description), State: state.Data,
 					Dimensions: state.Names, PerWord: state.PerWord, Refines: state.Refines, Intents: state.Intents,
 				}

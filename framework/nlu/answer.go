@@ -2,9 +2,12 @@ package nlu
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/go-faster/jx"
+
+	"github.com/nluhost/nluhost/framework/internal/terminal"
 )
 
 // MarshalJSON gives the frame as Rasa's /model/parse would answer it.
@@ -36,10 +39,10 @@ func (f *Frame) AppendJSON(dst []byte) []byte {
 	w.ranking("name", f.Ranking)
 	w.ArrEnd()
 	if f.Retrieval != nil {
-		w.retrieval(f.Retrieval)
+		w.retrieval(f.Retrieval, f.Ranking)
 	}
 	w.ObjEnd()
-	return w.Buf
+	return terminal.EscapeJSON(w.Buf, len(dst))
 }
 
 // AppendResult is AppendJSON for one of a batch: if it failed, an "error" key says why.
@@ -50,7 +53,7 @@ func (f *Frame) AppendResult(dst []byte, failure error) []byte {
 	w := answerWriter{jx.Writer{Buf: dst[:len(dst)-1]}}
 	w.text(`,"error":`, strings.ToValidUTF8(failure.Error(), "\uFFFD"))
 	w.ObjEnd()
-	return w.Buf
+	return terminal.EscapeJSON(w.Buf, len(dst)-1)
 }
 
 // answerWriter writes by hand because reflection would cost more than the model does.
@@ -148,7 +151,7 @@ func (w *answerWriter) slot(text string, s *Slot) {
 	w.ObjEnd()
 }
 
-func (w *answerWriter) retrieval(r *Retrieval) {
+func (w *answerWriter) retrieval(r *Retrieval, ranking []Intent) {
 	w.RawStr(`,"response_selector":{"all_retrieval_intents":[`)
 	for i, name := range r.Intents {
 		w.comma(i)
@@ -156,22 +159,45 @@ func (w *answerWriter) retrieval(r *Retrieval) {
 	}
 	w.ArrEnd()
 	for _, choice := range r.Choices {
-		best := choice.Ranking[0]
-		w.text(",", choice.Intent)
-		w.RawStr(`:{"response":{"responses":`)
-		if choice.Responses != nil {
-			w.Raw(choice.Responses)
-		} else {
-			// With no reply on file, Rasa answers with the label.
-			w.text(`[{"text":`, best.Name)
-			w.RawStr("}]")
-		}
-		w.confidence(`,"confidence":`, best.Confidence)
-		w.text(`,"intent_response_key":`, best.Name)
-		w.text(`,"utter_action":`, "utter_"+best.Name)
-		w.RawStr(`},"ranking":[`)
-		w.ranking("intent_response_key", choice.Ranking)
-		w.RawStr("]}")
+		w.choice(choice.Intent, choice)
+	}
+	if !slices.Contains(r.Intents, defaultSelector) {
+		w.defaultChoice(r.Choices, ranking)
 	}
 	w.ObjEnd()
+}
+
+// defaultSelector is Rasa's key for a selector that is not tied to one intent, as in its default pipeline.
+const defaultSelector = "default"
+
+// defaultChoice repeats the choice of the best retrieval intent.
+func (w *answerWriter) defaultChoice(choices []Choice, ranking []Intent) {
+	for _, intent := range ranking {
+		if i := slices.IndexFunc(choices, func(c Choice) bool { return c.Intent == intent.Name }); i >= 0 {
+			w.choice(defaultSelector, choices[i])
+			return
+		}
+	}
+	w.text(",", defaultSelector)
+	w.RawStr(`:{"response":{"responses":null,"confidence":0.0,"intent_response_key":null,"utter_action":"utter_None"},`)
+	w.RawStr(`"ranking":[]}`)
+}
+
+func (w *answerWriter) choice(key string, choice Choice) {
+	best := choice.Ranking[0]
+	w.text(",", key)
+	w.RawStr(`:{"response":{"responses":`)
+	if choice.Responses != nil {
+		w.Raw(choice.Responses)
+	} else {
+		// With no reply on file, Rasa answers with the label.
+		w.text(`[{"text":`, best.Name)
+		w.RawStr("}]")
+	}
+	w.confidence(`,"confidence":`, best.Confidence)
+	w.text(`,"intent_response_key":`, best.Name)
+	w.text(`,"utter_action":`, "utter_"+best.Name)
+	w.RawStr(`},"ranking":[`)
+	w.ranking("intent_response_key", choice.Ranking)
+	w.RawStr("]}")
 }

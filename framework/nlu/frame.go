@@ -49,6 +49,8 @@ type Slot struct {
 	Extractor string
 	// Mapped is set if a synonym gave the value.
 	Mapped bool
+	// Refined is set if a refining tagger gave the value to another tagger's span.
+	Refined bool
 }
 
 // Retrieval holds the choice of a reply for each of a model's retrieval intents.

@@ -9,6 +9,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -28,9 +29,14 @@ type mock struct {
 }
 
 func main() {
-	sdk.Serve(sdk.Plugin{Name: "mock", Version: "1", Summary: "Misbehaves on request.", New: func() any {
+	p := sdk.Plugin{Summary: "Misbehaves on request.", New: func() any {
 		return &mock{Intent: "mock", Confidence: 1, Training: "work"}
-	}})
+	}}
+	flag.StringVar(&p.Name, "name", "mock", "the name to give")
+	flag.StringVar(&p.Version, "version", "1", "the version to give")
+	flag.Parse()
+	p.Accepts = flag.Args()
+	sdk.Serve(p)
 }
 
 func (m *mock) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, error) {

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/nluhost/nluhost/framework/internal/config"
@@ -25,7 +26,8 @@ import (
 const Format = 1
 
 const (
-	manifestName = "manifest.json"
+	manifestName     = "manifest.json"
+	fingerprintsName = "fingerprints"
 	// mostStages bounds the processes that opening a model can start.
 	mostStages = 32
 )
@@ -44,14 +46,18 @@ type Bundle struct {
 	TestCorpora []string `json:"test_corpora,omitempty"`
 	Stages      []Stage  `json:"stages"`
 	Domain      Domain   `json:"domain"`
+	// Fingerprints is nil in a file of the first release.
+	Fingerprints Fingerprints `json:"-"`
 }
 
 // Stage is a trained use of a plugin.
 type Stage struct {
-	Kind    string `json:"kind"`
-	Name    string `json:"name"`
-	Plugin  string `json:"plugin"`
-	Version string `json:"version"`
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	Plugin string `json:"plugin"`
+	// DescribedAs and Version are what the plugin said of itself. Plugin is the name that the config gave it.
+	DescribedAs string `json:"described_as,omitempty"`
+	Version     string `json:"version"`
 	// Options records what the config set, paths apart. It is for people; nothing reads it.
 	Options map[string]any `json:"options,omitempty"`
 	// Dimensions and PerWord are a featurizer's; Refines and Intents are a tagger's.
@@ -67,7 +73,7 @@ type Domain struct {
 	// Intents and Entities are those that the data shows or declares, sorted.
 	Intents  []string `json:"intents,omitempty"`
 	Entities []string `json:"entities,omitempty"`
-	// Declared is set if the data lists its intents, so that a payload may name no others.
+	// Declared is set if the data lists its intents, so that a payload may name no other entities.
 	Declared  bool                       `json:"declared,omitempty"`
 	Retrieval []string                   `json:"retrieval,omitempty"`
 	Responses map[string]json.RawMessage `json:"responses,omitempty"`
@@ -110,6 +116,11 @@ func (b *Bundle) Write(w io.Writer) error {
 	}
 	if err := add(manifestName, manifest); err != nil {
 		return err
+	}
+	if b.Fingerprints != nil {
+		if err := add(fingerprintsName, b.Fingerprints); err != nil {
+			return err
+		}
 	}
 	for i, stage := range b.Stages {
 		if err := add(stateName(i), stage.State); err != nil {
@@ -175,6 +186,11 @@ func Read(r io.ReaderAt, size int64) (*Bundle, error) {
 	b, err := parseManifest(manifest)
 	if err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(archive.File, func(entry *zip.File) bool { return entry.Name == fingerprintsName }) {
+		if b.Fingerprints, err = read(fingerprintsName); err != nil {
+			return nil, damaged(err)
+		}
 	}
 	for i := range b.Stages {
 		if b.Stages[i].State, err = read(stateName(i)); err != nil {

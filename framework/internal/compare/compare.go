@@ -134,10 +134,11 @@ func (r run) do(ctx context.Context) error {
 		return err
 	}
 	took := time.Since(began)
-	result, err := r.host.Evaluate(ctx, trained, fold.Test)
+	frames, err := r.host.Predict(ctx, trained, fold.Test)
 	if err != nil {
 		return err
 	}
+	score.DropUnannotatedValues(r.ground.examples, frames)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -145,9 +146,9 @@ func (r run) do(ctx context.Context) error {
 	if r.seed == 0 && r.fold == 0 {
 		r.first = trained
 	}
-	ranks := score.RanksIntents(result.Frames)
+	ranks := score.RanksIntents(frames)
 	for i := range fold.Test {
-		example, frame := &fold.Test[i], &result.Frames[i]
+		example, frame := &fold.Test[i], &frames[i]
 		text := r.ground.texts[nlu.FoldPhrase(example.Text)]
 		r.tallies[r.seed][text].Add(score.Judge(example, frame).Tally(example, frame, ranks))
 	}

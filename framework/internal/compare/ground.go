@@ -9,6 +9,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/score"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -27,7 +28,7 @@ type ground struct {
 	texts map[string]int
 	// test names what is scored. Configs with the same test can be compared text by text.
 	test     string
-	examples int
+	examples []nlu.Example
 }
 
 // groundsOf gives each config its ground, reading each source once.
@@ -86,11 +87,16 @@ func readGround(ctx context.Context, h *host.Host, train, test []string, seed ui
 	if len(held) == 0 {
 		return g, g.crossValidate(seed, options)
 	}
+	all := len(held)
+	held, seen, err := score.HeldOut(held, dataset.Texts(data.Examples))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; cross-validate with --folds 5", g.test, err)
+	}
+	if len(held) < all {
+		h.Report.Warn(score.LeftOutNote(seen, all))
+	}
 	g.rounds = slices.Repeat([][]dataset.Fold{{{Train: data.Examples, Test: held}}}, cmp.Or(options.Seeds, defaultSeeds))
 	g.index(held)
-	if leak := dataset.Leak(data.Examples, held); leak != "" {
-		h.Report.Warn(leak)
-	}
 	return g, nil
 }
 
@@ -128,7 +134,7 @@ func (g *ground) crossValidate(seed uint64, options Options) error {
 }
 
 func (g *ground) index(test []nlu.Example) {
-	g.examples, g.texts = len(test), map[string]int{}
+	g.examples, g.texts = test, map[string]int{}
 	for _, example := range test {
 		text := nlu.FoldPhrase(example.Text)
 		if _, ok := g.texts[text]; !ok {

@@ -85,7 +85,7 @@ func summarise(contenders []*contender, metric score.Metric) *Result {
 
 func (c *contender) entry() Entry {
 	e := Entry{
-		Config: c.config.Name, Test: c.ground.test, Examples: c.ground.examples,
+		Config: c.config.Name, Test: c.ground.test, Examples: len(c.ground.examples),
 		Scores: map[score.Metric]*Estimate{}, Published: c.config.Published,
 	}
 	var total score.Tally

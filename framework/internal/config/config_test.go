@@ -99,7 +99,7 @@ func TestMistakes(t *testing.T) {
 		"taggers: {a: tagger-joint}":  `tagger "a" names no plugin`,
 		"plugins: {a: 'x | y'}":       "no pipes",
 		"taggers.joint.epochs: 3":     "unknown key",
-		bomb:                          "aliasing",
+		bomb:                          "expand to more than",
 	} {
 		inFolder(t, "c.yaml", content)
 		c, err := Load("c.yaml", nil, nil)

@@ -18,6 +18,7 @@ import (
 	"github.com/nluhost/nluhost/framework/internal/dataset"
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/suggest"
+	"github.com/nluhost/nluhost/framework/internal/yamlpos"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -133,6 +134,9 @@ func readFile(name string, within []string, layers *[]layer) error {
 	l := layer{origins: origins{}}
 	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
 		return yamlError(name, err)
+	}
+	if err, ok := errors.AsType[yamlpos.AliasError](new(yamlpos.Aliases).Expand(&root)); ok {
+		return fmt.Errorf("%s:%d: %w", name, err.Line, err)
 	}
 	if len(root.Content) > 0 {
 		if top := root.Content[0]; top.Kind != yaml.MappingNode && top.Tag != "!!null" {

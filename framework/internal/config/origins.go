@@ -30,7 +30,7 @@ type origin struct {
 
 type origins map[string]origin
 
-// record notes the line of every key under node. It follows no alias, so its work is bounded.
+// record notes the line of every key under node.
 func (o origins) record(at path, node *yaml.Node, file, dir string) {
 	if node.Kind != yaml.MappingNode {
 		return

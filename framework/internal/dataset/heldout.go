@@ -1,8 +1,6 @@
 package dataset
 
 import (
-	"fmt"
-
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -24,21 +22,11 @@ func Only(data *nlu.Dataset, examples []nlu.Example) *nlu.Dataset {
 	return &part
 }
 
-// Leak returns a warning if much of a test is also in the training data, and else "". It passes over
-// the few stock phrases that any two samples of real traffic share.
-func Leak(train, test []nlu.Example) string {
-	trained := map[string]bool{}
-	for _, example := range train {
-		trained[nlu.FoldPhrase(example.Text)] = true
+// Texts returns a test of whether a text is one of the examples', whatever its case and spacing.
+func Texts(examples []nlu.Example) func(text string) bool {
+	texts := make(map[string]bool, len(examples))
+	for _, example := range examples {
+		texts[nlu.FoldPhrase(example.Text)] = true
 	}
-	shared := 0
-	for _, example := range test {
-		if trained[nlu.FoldPhrase(example.Text)] {
-			shared++
-		}
-	}
-	if 10*shared <= len(test) {
-		return ""
-	}
-	return fmt.Sprintf("%d of the %d test texts are also training texts, so the scores are better than new text would get", shared, len(test))
+	return func(text string) bool { return texts[nlu.FoldPhrase(text)] }
 }

@@ -14,7 +14,7 @@ import (
 const mostPairs = 12
 
 type evaluationPage struct {
-	score.Scores
+	*score.Evaluation
 	Headlines []headline
 	Chart     *Drawing
 	Cutoffs   []score.Cutoff
@@ -62,11 +62,13 @@ type piece struct {
 	Wrong       bool
 }
 
-// WriteEvaluation writes the page for a model's frames, one for each example.
-func WriteEvaluation(w io.Writer, title string, examples []nlu.Example, frames []nlu.Frame) error {
-	page := evaluationPage{Scores: score.Of(examples, frames)}
+// WriteEvaluation writes the page of a model's scores and errors.
+func WriteEvaluation(w io.Writer, title string, e *score.Evaluation) error {
+	examples, frames := e.Scored()
+	page := evaluationPage{Evaluation: e}
 	for _, m := range []score.Metric{
-		score.SentenceAccuracy, score.IntentAccuracy, score.FallbackRate, score.SlotF1, score.SlotPrecision, score.SlotRecall,
+		score.SentenceAccuracy, score.SentencesAfterFallback, score.IntentAccuracy, score.FallbackRate,
+		score.SlotF1, score.SlotPrecision, score.SlotRecall,
 	} {
 		if m.Measurable(page.Tally) {
 			page.Headlines = append(page.Headlines, headline{m.Title(), m.Of(page.Tally)})
@@ -79,38 +81,26 @@ func WriteEvaluation(w io.Writer, title string, examples []nlu.Example, frames [
 		}
 	}
 	intentPairs, slotPairs, ranks := map[pair]int{}, map[pair]int{}, score.RanksIntents(frames)
-	for i := range examples {
-		example, frame := &examples[i], &frames[i]
-		v := score.Judge(example, frame)
-		if v.Right(example, ranks) {
-			continue
+	for _, wrong := range score.Mistakes(examples, frames) {
+		page.Errors = append(page.Errors, mistakeOf(wrong, ranks))
+		if wrong.WrongIntent {
+			intentPairs[pair{wrong.Example.Intent, wrong.Guess}]++
 		}
-		m := mistakeOf(example, frame, v, ranks)
-		if page.Errors = append(page.Errors, m); m.WrongIntent {
-			intentPairs[pair{m.Intent, m.Guess}]++
-		}
-		countSlotPairs(slotPairs, v)
+		countSlotPairs(slotPairs, wrong.Verdict)
 	}
 	page.addSection("intents", "Intents", page.Intents.Labels, intentPairs)
 	page.addSection("slots", "Slots", page.Slots.Labels, slotPairs)
-	// A wrong intent that the model is sure of does the most harm, and is often a wrong label.
-	harm := func(m mistake) float64 {
-		if m.WrongIntent {
-			return 1 + m.Confidence
-		}
-		return 0
-	}
-	slices.SortStableFunc(page.Errors, func(a, b mistake) int { return cmp.Compare(harm(b), harm(a)) })
 	return writePage(w, "evaluation.html", title, page)
 }
 
-func mistakeOf(example *nlu.Example, frame *nlu.Frame, v score.Verdict, ranks bool) mistake {
+func mistakeOf(v score.Mistake, ranks bool) mistake {
+	example, frame := v.Example, v.Frame
 	m := mistake{
 		Source: example.Source, FellBack: frame.Intent.Name == nlu.Fallback,
 		Wanted: pieces(example.Text, example.Spans, v.Missed), Got: pieces(example.Text, score.SpansOf(frame), v.Spurious),
 	}
 	if ranks && example.Intent != "" {
-		m.Intent, m.Guess, m.WrongIntent = example.Intent, v.Guess, v.Guess != example.Intent
+		m.Intent, m.Guess, m.WrongIntent = example.Intent, v.Guess, v.WrongIntent
 	}
 	if len(frame.Ranking) > 0 {
 		m.Confidence = frame.Ranking[0].Confidence

@@ -14,11 +14,13 @@ const Scheme = "exact span (conlleval)"
 type Scores struct {
 	Examples int `json:"examples"`
 	// SentenceAccuracy is the share with every slot right, and the intent too where both the
-	// example and the model have one.
+	// example and the model have one. That is the best guess, before fallback.
 	SentenceAccuracy float64 `json:"sentence_accuracy"`
-	Slots            Slots   `json:"slots"`
-	Intents          Intents `json:"intents"`
-	Tally            Tally   `json:"-"`
+	// SentenceAccuracyAfterFallback counts a fallback as wrong, unless the example is labelled as one.
+	SentenceAccuracyAfterFallback float64 `json:"sentence_accuracy_after_fallback"`
+	Slots                         Slots   `json:"slots"`
+	Intents                       Intents `json:"intents"`
+	Tally                         Tally   `json:"-"`
 }
 
 // Slots scores spans: one is right if its bounds, entity, role and group all are.
@@ -131,20 +133,6 @@ func RanksIntents(frames []nlu.Frame) bool {
 	return slices.ContainsFunc(frames, func(f nlu.Frame) bool { return f.Intent.Name != "" })
 }
 
-// DropUnannotatedValues takes out of frames the typed values, such as times, of every entity that no
-// example annotates. They need no annotations, so their absence from the data says nothing against them.
-func DropUnannotatedValues(examples []nlu.Example, frames []nlu.Frame) {
-	annotated := map[string]bool{}
-	for i := range examples {
-		for _, span := range examples[i].Spans {
-			annotated[span.Entity] = true
-		}
-	}
-	for i := range frames {
-		frames[i].Slots = slices.DeleteFunc(frames[i].Slots, func(s nlu.Slot) bool { return s.Info != nil && !annotated[s.Entity] })
-	}
-}
-
 // Of scores frames, one for each example and in the same order.
 func Of(examples []nlu.Example, frames []nlu.Frame) Scores {
 	slots := Slots{Scheme: Scheme, Labels: map[string]Counts{}}
@@ -181,5 +169,5 @@ func Of(examples []nlu.Example, frames []nlu.Frame) Scores {
 	intents.Accuracy = IntentAccuracy.Of(total)
 	intents.AccuracyAfterFallback = AccuracyAfterFallback.Of(total)
 	intents.FallbackRate = FallbackRate.Of(total)
-	return Scores{len(examples), SentenceAccuracy.Of(total), slots, intents, total}
+	return Scores{len(examples), SentenceAccuracy.Of(total), SentencesAfterFallback.Of(total), slots, intents, total}
 }

@@ -12,8 +12,9 @@ type Tally struct {
 	Examples, RightSentences, Fallbacks int
 	Tokens, RightTokens                 int
 	Spans, FoundSpans, RightSpans       int
-	// KeptIntents are the right ones that did not then fall back.
-	Intents, RightIntents, KeptIntents int
+	Intents, RightIntents               int
+	// KeptIntents and KeptSentences are the right ones that did not then fall back.
+	KeptIntents, KeptSentences int
 }
 
 // Add adds another tally to t.
@@ -29,6 +30,7 @@ func (t *Tally) Add(other Tally) {
 	t.Intents += other.Intents
 	t.RightIntents += other.RightIntents
 	t.KeptIntents += other.KeptIntents
+	t.KeptSentences += other.KeptSentences
 }
 
 // Tally counts the example and the frame that the verdict is about.
@@ -39,9 +41,11 @@ func (v Verdict) Tally(example *nlu.Example, frame *nlu.Frame, ranksIntents bool
 		Tokens: len(frame.Tokens),
 		Spans:  len(example.Spans), FoundSpans: len(frame.Slots), RightSpans: len(example.Spans) - len(v.Missed),
 	}
+	t.KeptSentences = t.RightSentences
 	if ranksIntents && example.Intent != "" {
 		t.Intents, t.RightIntents = 1, count(v.Guess == example.Intent)
 		t.KeptIntents = t.RightIntents * count(!fellBack || example.Intent == nlu.Fallback)
+		t.KeptSentences *= t.KeptIntents
 	}
 	wanted := nlu.Tags(frame.Tokens, example.Spans)
 	for i, tag := range nlu.Tags(frame.Tokens, SpansOf(frame)) {
@@ -64,20 +68,22 @@ type Metric string
 
 // The overall scores.
 const (
-	TokenAccuracy         Metric = "slots.token_accuracy"
-	SlotPrecision         Metric = "slots.precision"
-	SlotRecall            Metric = "slots.recall"
-	SlotF1                Metric = "slots.f1"
-	IntentAccuracy        Metric = "intents.accuracy"
-	AccuracyAfterFallback Metric = "intents.accuracy_after_fallback"
-	FallbackRate          Metric = "intents.fallback_rate"
-	SentenceAccuracy      Metric = "sentence_accuracy"
+	TokenAccuracy          Metric = "slots.token_accuracy"
+	SlotPrecision          Metric = "slots.precision"
+	SlotRecall             Metric = "slots.recall"
+	SlotF1                 Metric = "slots.f1"
+	IntentAccuracy         Metric = "intents.accuracy"
+	AccuracyAfterFallback  Metric = "intents.accuracy_after_fallback"
+	FallbackRate           Metric = "intents.fallback_rate"
+	SentenceAccuracy       Metric = "sentence_accuracy"
+	SentencesAfterFallback Metric = "sentence_accuracy_after_fallback"
 )
 
 // Metrics lists every overall score.
 func Metrics() []Metric {
 	return []Metric{
-		TokenAccuracy, SlotPrecision, SlotRecall, SlotF1, IntentAccuracy, AccuracyAfterFallback, FallbackRate, SentenceAccuracy,
+		TokenAccuracy, SlotPrecision, SlotRecall, SlotF1, IntentAccuracy, AccuracyAfterFallback, FallbackRate,
+		SentenceAccuracy, SentencesAfterFallback,
 	}
 }
 
@@ -97,7 +103,7 @@ func (m Metric) Title() string {
 	return map[Metric]string{
 		TokenAccuracy: "token accuracy", SlotPrecision: "slot precision", SlotRecall: "slot recall", SlotF1: "slot F1",
 		IntentAccuracy: "intent accuracy", AccuracyAfterFallback: "accuracy after fallback", FallbackRate: "fallback rate",
-		SentenceAccuracy: "sentence accuracy",
+		SentenceAccuracy: "sentence accuracy", SentencesAfterFallback: "sentences after fallback",
 	}[m]
 }
 
@@ -116,6 +122,8 @@ func (m Metric) Ratio(t Tally) (part, whole int) {
 		return t.RightIntents, t.Intents
 	case AccuracyAfterFallback:
 		return t.KeptIntents, t.Intents
+	case SentencesAfterFallback:
+		return t.KeptSentences, t.Examples
 	case FallbackRate:
 		return t.Fallbacks, t.Examples
 	}
@@ -131,7 +139,7 @@ func (m Metric) Measurable(t Tally) bool {
 	switch m {
 	case SentenceAccuracy:
 		return t.Examples > 0
-	case IntentAccuracy, AccuracyAfterFallback, FallbackRate:
+	case IntentAccuracy, AccuracyAfterFallback, SentencesAfterFallback, FallbackRate:
 		return t.Intents > 0
 	}
 	return t.Spans > 0

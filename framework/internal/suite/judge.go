@@ -73,6 +73,8 @@ type answers struct {
 	test   []nlu.Example
 	frames []nlu.Frame
 	scores *score.Scores
+	// trainedOnAll means that the scores are of training texts, and must not be reported.
+	trainedOnAll bool
 }
 
 func (a answers) baseline() baseline {
@@ -96,7 +98,10 @@ func (r *Result) check(kind, name string, at nlu.Source, passed bool, format str
 
 // judge makes every check. Unless enforce is set, the old answers only show what has changed.
 func (s *Suite) judge(a answers, old baseline, enforce bool) (*Result, error) {
-	r := &Result{Suite: s.path, Passed: true, Checks: []Check{}, Broken: []Change{}, Fixed: []Change{}, Scores: a.scores}
+	r := &Result{Suite: s.path, Passed: true, Checks: []Check{}, Broken: []Change{}, Fixed: []Change{}}
+	if !a.trainedOnAll {
+		r.Scores = a.scores
+	}
 	for i, u := range s.utterances {
 		faults := u.faults(&a.pinned[i])
 		r.check(kindUtterance, u.text, u.at, faults == "", "%s", faults)

@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/config"
-	"github.com/nluhost/nluhost/framework/internal/dataset"
 	"github.com/nluhost/nluhost/framework/internal/files"
+	"github.com/nluhost/nluhost/framework/internal/score"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -42,11 +43,9 @@ func (s *Suite) Run(ctx context.Context, h *host.Host, options Options) (*Result
 		return nil, err
 	}
 	if len(test) > 0 {
-		evaluation, err := model.Evaluate(ctx, test)
-		if err != nil {
+		if err := s.evaluate(ctx, h, model, &a); err != nil {
 			return nil, err
 		}
-		a.frames, a.scores = evaluation.Frames, &evaluation.Scores
 	}
 	result, err := s.judge(a, old, !options.UpdateBaseline)
 	if err != nil {
@@ -58,6 +57,25 @@ func (s *Suite) Run(ctx context.Context, h *host.Host, options Options) (*Result
 	}
 	result.Model, result.Seconds = model.ID(), time.Since(began).Seconds()
 	return result, nil
+}
+
+// evaluate adds the answers on the test data. A baseline compares answers, which training texts cannot
+// flatter, so only floors and ceilings need texts that the model has not seen.
+func (s *Suite) evaluate(ctx context.Context, h *host.Host, model *host.Model, a *answers) error {
+	frames, err := model.Predict(ctx, a.test)
+	if err != nil {
+		return err
+	}
+	evaluation := score.Evaluate(a.test, frames)
+	err = evaluation.HoldOut(model.TrainedOn)
+	if bounds := slices.Concat(s.floors, s.ceilings); err != nil && len(bounds) > 0 {
+		return fmt.Errorf("%s: %w; `nluhost data split` makes test data", bounds[0].at, err)
+	}
+	if evaluation.LeftOut > 0 {
+		h.Report.Warn(score.LeftOutNote(evaluation.LeftOut, len(a.test)))
+	}
+	a.frames, a.scores, a.trainedOnAll = frames, &evaluation.Scores, err != nil
+	return nil
 }
 
 // openBaseline returns nil where there is no baseline to compare with. Even an update fails on a
@@ -116,9 +134,6 @@ func (s *Suite) prepare(ctx context.Context, h *host.Host, path string) (model *
 		if data, err = h.TrainingData(ctx, trainPaths...); err != nil {
 			return nil, nil, err
 		}
-	}
-	if leak := dataset.Leak(data.Examples, test); leak != "" {
-		h.Report.Warn(leak)
 	}
 	trained, err := h.Train(ctx, c, data)
 	if err != nil {

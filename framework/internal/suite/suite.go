@@ -15,6 +15,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/internal/dataset"
 	"github.com/nluhost/nluhost/framework/internal/files"
+	"github.com/nluhost/nluhost/framework/internal/yamlpos"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -60,12 +61,16 @@ func parse(path string, content []byte) (*Suite, error) {
 		return nil, err
 	}
 	s, r := &Suite{path: path}, &reader{file: path}
+	var aliases yamlpos.Aliases
 	for decoder, read := yaml.NewDecoder(strings.NewReader(text)), false; ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return nil, fmt.Errorf(`%s: %w; a text that starts with "[" or holds ": " needs quotes`, path, err)
+		}
+		if err, ok := errors.AsType[yamlpos.AliasError](aliases.Expand(&document)); ok {
+			return nil, fmt.Errorf("%s:%d: %w", path, err.Line, err)
 		}
 		switch root := document.Content[0]; {
 		case isNull(root):

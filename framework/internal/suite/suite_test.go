@@ -26,7 +26,7 @@ var mistakes = map[string]string{
 	"floors: {slots.f1: 90}":              "write 90% as 0.9",
 	"floors: {slots.f1: nan}":             "from 0 to 1",
 	"floors: {slots.f1: }":                "from 0 to 1",
-	"floors: &a {slots: *a}":              `there is no score "slots"`,
+	"floors: &a {slots: *a}":              "contain themselves",
 	"model: a\nmodel: b":                  `s.yaml:2: "model" is already given on line 1`,
 	"baseline: b\n---\nbaseline: c":       "s.yaml:3: a suite is one YAML document",
 	"model: a\ndata: {train: b}":          "either loads a model or trains one",
@@ -174,7 +174,7 @@ func TestFloors(t *testing.T) {
 func TestBaselineUsesTheTextsThatBothHave(t *testing.T) {
 	old := answered("a: one", "a: one", "a: two", "b: two", "a: gone", "a: gone").baseline()
 	const strict = "baseline: b.json"
-	all := "intents.accuracy intents.accuracy_after_fallback sentence_accuracy"
+	all := "intents.accuracy intents.accuracy_after_fallback sentence_accuracy sentence_accuracy_after_fallback"
 	for _, c := range []struct {
 		why, suite, want string
 		now              answers
@@ -182,7 +182,7 @@ func TestBaselineUsesTheTextsThatBothHave(t *testing.T) {
 		{"a hard new text is no drop", strict, "", answered("a: one", "a: one", "a: new", "b: new")},
 		{"easy new texts hide none", strict, all, answered("a: one", "b: one", "a: x", "a: x", "a: y", "a: y")},
 		{"a new label holds for both", strict, all, answered("b: two", "a: two")},
-		{"a fallback is a drop", strict, "intents.accuracy_after_fallback", answered("a: one", "a?: one")},
+		{"a fallback is a drop", strict, "intents.accuracy_after_fallback sentence_accuracy_after_fallback", answered("a: one", "a?: one")},
 		{"so is losing the intents", strict, "intents.accuracy intents.accuracy_after_fallback", answered("a: one", ": one")},
 		{"a drop may be allowed", "baseline: {file: b, max_drop: 0.5}", "", answered("a: one", "b: one", "a: two", "b: two")},
 		{"a fix makes up for a break", strict, "", answered("a: one", "b: one", "a: two", "a: two")},

@@ -65,7 +65,7 @@ func TestMistakesHaveTheirLines(t *testing.T) {
 		{"  - name: no\n", "", `f.yaml:13: "words" is given twice`},
 		{"[007]", "[]", `f.yaml:13: the intent "no" has no words`},
 		{`"fly me to Oslo, please"`, "memo: Oslo", "f.yaml:11: expected one text"},
-		{"[007]", "&a [*a]", "f.yaml:14: expected one text"},
+		{"[007]", "&a [*a]", "f.yaml:14: the aliases contain themselves"},
 		{"[007]", "[caf\xe9]", "f.yaml:14: this is not UTF-8"},
 		{"values: [oslo,\n      st. louis]", "", `f.yaml:17: the class "CITY" has no values`},
 		{"{name: city}", "city", "f.yaml:23: expected a slot"},

@@ -17,6 +17,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/suggest"
+	"github.com/nluhost/nluhost/framework/internal/yamlpos"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -96,7 +97,11 @@ func (r *reader) document(content []byte) *yaml.Node {
 	case len(first.Content) == 0:
 		r.fail(1, "the file is empty; `nluhost discover --frames FILE` drafts one")
 	default:
-		return first.Content[0]
+		tooMany, refused := errors.AsType[yamlpos.AliasError](new(yamlpos.Aliases).Expand(&first))
+		if !refused {
+			return first.Content[0]
+		}
+		r.fail(tooMany.Line, "%v", tooMany)
 	}
 	return nil
 }
