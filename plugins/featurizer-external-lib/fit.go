@@ -14,6 +14,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/lexicon"
 	"github.com/nluhost/nluhost/plugins/internal/slotkind"
 	"github.com/nluhost/nluhost/plugins/internal/state"
 	"github.com/nluhost/nluhost/plugins/internal/textfile"
@@ -27,6 +28,8 @@ type sets struct {
 	tokenizer nlu.Tokenizer
 	// of gives the features of each word, in order.
 	of map[string][]int
+	// rare holds the words that few examples have, and no library.
+	rare map[string]bool
 }
 
 func (f *featurizer) Fit(ctx context.Context, data *sdk.Training) (sdk.Fitted, error) {
@@ -43,7 +46,7 @@ func (f *featurizer) Fit(ctx context.Context, data *sdk.Training) (sdk.Fitted, e
 	if f.Preset == "none" && len(f.Groups)+len(f.Lists) == 0 && !slices.ContainsFunc(tags, func(t nlu.Tag) bool { return t.Entity != "" }) {
 		return sdk.Fitted{}, sdk.ErrIdle
 	}
-	s := sets{&f.options, f.features(tags), data.Tokenizer, map[string][]int{}}
+	s := sets{&f.options, f.features(tags), data.Tokenizer, map[string][]int{}, map[string]bool{}}
 	if err := s.check(tags, data.Reporter); err != nil {
 		return sdk.Fitted{}, err
 	}
@@ -51,9 +54,14 @@ func (f *featurizer) Fit(ctx context.Context, data *sdk.Training) (sdk.Fitted, e
 		for _, tag := range tags {
 			if feature.holds(tag) {
 				for _, word := range tagged[tag] {
-					s.add(word, j)
+					s.add(s.word(word), j)
 				}
 			}
+		}
+	}
+	for word, seen := range lexicon.Sightings(data.Utterances, s.word) {
+		if !seen.Common() && s.of[word] != nil {
+			s.rare[word] = true
 		}
 	}
 	if err := s.addLibraries(ctx, data.Lookups); err != nil {
@@ -109,11 +117,9 @@ func (s *sets) targets(list string) (first, later int) {
 	return find(s.features, list+firstSuffix), find(s.features, list+laterSuffix)
 }
 
-func (s *sets) add(text string, feature int) {
-	if feature < 0 {
-		return
-	}
-	word := wordmap.Word(text, s.MaskDigits)
+func (s *sets) word(text string) string { return wordmap.Word(text, s.MaskDigits) }
+
+func (s *sets) add(word string, feature int) {
 	if at, found := slices.BinarySearch(s.of[word], feature); !found {
 		s.of[word] = slices.Insert(s.of[word], at, feature)
 	}
@@ -122,7 +128,11 @@ func (s *sets) add(text string, feature int) {
 func (s *sets) addName(name string, first, later int) {
 	feature := first
 	for _, token := range s.tokenizer.Split(name) {
-		s.add(token.Text, feature)
+		if feature >= 0 {
+			word := s.word(token.Text)
+			s.add(word, feature)
+			delete(s.rare, word)
+		}
 		feature = later
 	}
 }
@@ -195,7 +205,14 @@ func (s *sets) vector(features []int) []element {
 
 // pack stores each distinct vector once, since most words share theirs with many others.
 func (s *sets) pack() ([]byte, error) {
-	h := header{MaskDigits: s.MaskDigits, Width: len(s.features)}
+	h := header{MaskDigits: s.MaskDigits, Width: len(s.features), Rare: len(s.rare)}
+	for word := range s.rare {
+		fingerprint := wordmap.Fingerprint(word, h.Rare)
+		for _, feature := range s.of[word] {
+			s.add(string(fingerprint[:]), feature)
+		}
+		delete(s.of, word)
+	}
 	index := map[string]uint64{}
 	entries := make([]wordmap.Entry, 0, len(s.of))
 	for _, word := range slices.Sorted(maps.Keys(s.of)) {

@@ -7,6 +7,7 @@ package externallib
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/nluhost/nluhost/framework/sdk"
@@ -18,7 +19,7 @@ import (
 func Plugin() sdk.Plugin {
 	return sdk.Plugin{
 		Name:    "featurizer-external-lib",
-		Version: "1.0.0",
+		Version: "1.1.0",
 		Summary: "Gives each word a vector of the kinds of slot it can fill, from the training labels and from lists of names.",
 		New:     func() any { return &featurizer{options: options{Preset: "none", MaskDigits: true}} },
 	}
@@ -30,13 +31,16 @@ type featurizer struct {
 	words  wordmap.Map
 }
 
-const stateVersion = 1
+// stateVersion 1 differs only in having no rare words.
+const stateVersion = 2
 
 // header is stored before the word map, which gives each word the index of its vector.
 type header struct {
 	MaskDigits bool        `json:"mask_digits"`
 	Width      int         `json:"width"`
 	Vectors    [][]element `json:"vectors"`
+	// Rare counts the words that are stored by their fingerprints.
+	Rare int `json:"rare"`
 }
 
 // element is a dimension of a vector that is not zero.
@@ -56,7 +60,8 @@ func (f *featurizer) Load(data []byte) error {
 	}
 	width := f.header.Width
 	outside := func(e element) bool { return e.Feature < 0 || e.Feature >= width }
-	if width < 1 || width > maxFeatures || slices.ContainsFunc(slices.Concat(f.header.Vectors...), outside) {
+	if width < 1 || width > maxFeatures || f.header.Rare < 0 || f.header.Rare > math.MaxInt32 ||
+		slices.ContainsFunc(slices.Concat(f.header.Vectors...), outside) {
 		return state.ErrDamaged
 	}
 	f.words, err = wordmap.Open(words)
@@ -68,7 +73,12 @@ func (f *featurizer) Featurize(_ context.Context, batch *sdk.Batch) ([]float32, 
 	rows := make([]float32, batch.Tokens()*width)
 	for _, u := range batch.Utterances {
 		for i, token := range u.Tokens {
-			vector, ok := f.words.Get(wordmap.Word(token.Text, f.header.MaskDigits))
+			word := wordmap.Word(token.Text, f.header.MaskDigits)
+			vector, ok := f.words.Get(word)
+			if !ok && f.header.Rare > 0 {
+				fingerprint := wordmap.Fingerprint(word, f.header.Rare)
+				vector, ok = f.words.Get(string(fingerprint[:]))
+			}
 			if !ok {
 				continue
 			}

@@ -104,6 +104,20 @@ func TestVectors(t *testing.T) {
 	}
 }
 
+func TestRareWordsAreNotInTheState(t *testing.T) {
+	data := travel()
+	data.Lookups = []nlu.Lookup{{Name: "city_name", Entries: []string{"Bern"}}}
+	fitted, err := (&featurizer{}).Fit(t.Context(), data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for word, want := range map[string]bool{"washington": false, "york": false, "718": false, "bern": true} {
+		if strings.Contains(string(fitted.State), word) != want {
+			t.Errorf("%s: in the state is %t", word, !want)
+		}
+	}
+}
+
 func TestPresetMatchesThePaper(t *testing.T) {
 	sizes := []int{4, 4, 3, 3, 1, 1, 4, 3, 2, 1, 4, 4, 7, 4, 6, 7, 1}
 	for j, f := range atisFeatures() {

@@ -16,18 +16,15 @@ import (
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/lexicon"
 	"github.com/nluhost/nluhost/plugins/internal/state"
 	"github.com/nluhost/nluhost/plugins/internal/textfile"
 	"github.com/nluhost/nluhost/plugins/internal/wordmap"
 )
 
 func (f *featurizer) Fit(ctx context.Context, data *sdk.Training) (sdk.Fitted, error) {
-	t := table{job: &data.Job, room: f.Words, wanted: map[string]bool{}, kept: map[string]bool{}}
-	for _, u := range data.Utterances {
-		for _, token := range u.Tokens {
-			t.wanted[nlu.Fold(token.Text)] = true
-		}
-	}
+	t := table{job: &data.Job, room: f.Words, kept: map[string]bool{}}
+	t.wanted = lexicon.Sightings(data.Utterances, nlu.Fold)
 	wanted := len(t.wanted)
 	if err := t.readFile(ctx, f.File); err != nil {
 		return sdk.Fitted{}, err
@@ -53,9 +50,12 @@ func (f *featurizer) Fit(ctx context.Context, data *sdk.Training) (sdk.Fitted, e
 // table gathers the vectors that the model will keep.
 type table struct {
 	job *sdk.Job
-	// room counts the words still to be taken from the top of the file; wanted ones are taken from anywhere.
-	room         int
-	wanted, kept map[string]bool
+	// room counts the words still to be taken from the top of the file.
+	room int
+	// wanted holds the examples' words that the file has not yet shown. The common ones are taken from
+	// anywhere. A rare one is not, even under a fingerprint: its vector would give it away.
+	wanted map[string]wordmap.Sightings
+	kept   map[string]bool
 
 	dims    int
 	entries []wordmap.Entry
@@ -99,7 +99,12 @@ func (t *table) readLine(line []byte) error {
 	}
 	// Of "The" and "the", the commoner comes first and stands for both.
 	word := nlu.Fold(string(text))
-	if !t.wanted[word] && (t.room == 0 || t.kept[word] || !utf8.Valid(text) || len(t.job.Tokenizer.Split(word)) != 1) {
+	if t.room == 0 && len(t.wanted) == 0 {
+		return textfile.Stop
+	}
+	if !t.wanted[word].Common() &&
+		(t.room == 0 || t.kept[word] || !utf8.Valid(text) || len(t.job.Tokenizer.Split(word)) != 1) {
+		delete(t.wanted, word)
 		return nil
 	}
 	fields := bytes.FieldsFunc(line, isSeparator)[1:]
@@ -113,9 +118,7 @@ func (t *table) readLine(line []byte) error {
 		return err
 	}
 	delete(t.wanted, word)
-	if t.room = max(0, t.room-1); t.room == 0 && len(t.wanted) == 0 {
-		return textfile.Stop
-	}
+	t.room = max(0, t.room-1)
 	return nil
 }
 

@@ -22,7 +22,9 @@ func fit(t testing.TB, name, content string, words int) (sdk.Fitted, error) {
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	data := &sdk.Training{Batch: sdk.NewBatch(nlu.Words, nlu.Example{Text: "Trained zero the"})}
+	data := &sdk.Training{Batch: sdk.NewBatch(nlu.Words,
+		nlu.Example{Text: "Trained zero the"}, nlu.Example{Text: "rare trained zero"},
+		nlu.Example{Text: "zero trained rare"})}
 	return (&featurizer{File: path, Words: words}).Fit(t.Context(), data)
 }
 
@@ -48,7 +50,10 @@ func TestEveryFormGivesTheSameVectors(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		// The first two words and the training words are kept; "rare" is neither.
+		// The first two words and the common training words are kept; "rare" is in only two examples.
+		if bytes.Contains(fitted.State, []byte("rare")) {
+			t.Errorf("%s: the state holds a rare word", name)
+		}
 		batch := sdk.NewBatch(nlu.Words, nlu.Example{Text: "the CAFE\u0301 rare zero trained"})
 		got, err := loaded.Featurize(t.Context(), &batch)
 		want := []float32{.6, .8, 0, -1, 0, 0, 0, 0, -.6, .8}

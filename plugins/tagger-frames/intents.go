@@ -16,13 +16,14 @@ type intents struct {
 	model      *mixture.Model
 	vocabulary mixture.Vocabulary
 	examples   map[string]int
+	rare       int
 	// names are distinct, and of gives the index of each group's name, or -1.
 	names []string
 	of    []int
 }
 
 func newIntents(s *stored) *intents {
-	in := &intents{vocabulary: make(mixture.Vocabulary, len(s.Terms)), examples: s.Examples}
+	in := &intents{vocabulary: make(mixture.Vocabulary, len(s.Terms)), examples: s.Examples, rare: s.Rare}
 	for term, text := range s.Terms {
 		in.vocabulary[text] = int32(term)
 	}
@@ -42,7 +43,7 @@ func newIntents(s *stored) *intents {
 
 // isRare reports whether a word was seen once at most, and is named by no frame.
 func (in *intents) isRare(word string) bool {
-	_, known := in.vocabulary[mixture.Stem(word)]
+	_, known := in.term(mixture.Stem(word))
 	return !known
 }
 
@@ -51,7 +52,7 @@ func (in *intents) rank(u *sdk.Utterance) (ranking []nlu.Intent, none float64) {
 	if len(in.names) == 0 || len(u.Tokens) == 0 {
 		return nil, 0
 	}
-	bag, unknown := in.vocabulary.Bag(nil, u.Tokens)
+	bag, unknown := mixture.AppendBag(nil, u.Tokens, in.term)
 	if len(bag) == 0 {
 		return nil, 1
 	}
@@ -59,7 +60,7 @@ func (in *intents) rank(u *sdk.Utterance) (ranking []nlu.Intent, none float64) {
 	in.model.Score(scores, bag)
 	best := slices.Index(scores, slices.Max(scores))
 	fit := in.fit(best, bag, unknown)
-	if g, ok := in.examples[exampleKey(u.Tokens)]; ok {
+	if g, ok := in.example(u.Tokens); ok {
 		const certain = 20
 		scores[g], best, fit = scores[best]+certain, g, 1
 	}

@@ -36,7 +36,7 @@ func (s *stored) learnIntents(ctx context.Context, file *frames.File, data *sdk.
 		s.Groups = append(s.Groups, frame.Name)
 		profiles[g] = sow(sample, g, frame, listed, data.Tokenizer)
 		for _, example := range frame.Examples {
-			s.Examples[exampleKey(data.Tokenizer.Split(example))] = g
+			s.Examples[exampleDigest(data.Tokenizer.Split(example))] = g
 		}
 	}
 	s.start(sample.Items[:drawn], found, newIndex(profiles, sample))
@@ -45,6 +45,7 @@ func (s *stored) learnIntents(ctx context.Context, file *frames.File, data *sdk.
 		return err
 	}
 	s.keep(model, sample, drawn)
+	s.hideRare(file, data)
 	return nil
 }
 

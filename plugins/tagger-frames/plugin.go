@@ -13,7 +13,7 @@ import (
 // Plugin describes tagger-frames.
 func Plugin() sdk.Plugin {
 	return sdk.Plugin{
-		Name: "tagger-frames", Version: "1.0.0",
+		Name: "tagger-frames", Version: "1.1.0",
 		Summary: "Parses with a frames file, and learns more of its intents' words from any utterances, labelled or not.",
 		New:     func() any { return &tagger{} },
 	}

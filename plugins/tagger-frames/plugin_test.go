@@ -133,6 +133,20 @@ func TestLogsWidenTheFrames(t *testing.T) {
 	}
 }
 
+func TestRareWordsAreNotInTheState(t *testing.T) {
+	texts := append(logs(), "rain for zyxel", "snow forecast zyxel", "trains qwerk", "trains qwerk", "Trains qwerk!")
+	tg, state := train(t, texts...)
+	for word, want := range map[string]bool{"zyxel": false, "qwerk": false, "cance": false, "check": false, "jazz": true} {
+		if strings.Contains(string(state), word) != want {
+			t.Errorf("%s: in the state is %t", word, !want)
+		}
+	}
+	expect(t, tg, map[string]string{"Cancel the rain check!": "travel"})
+	if tg.intents.isRare("zyxel") {
+		t.Error("a word seen twice is not known by its fingerprint")
+	}
+}
+
 func TestStateOfVersion1(t *testing.T) {
 	state, err := os.ReadFile("testdata/version1.state")
 	tg := &tagger{}

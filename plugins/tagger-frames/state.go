@@ -2,6 +2,7 @@ package framestagger
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/nluhost/nluhost/framework/nlu/frames"
@@ -9,7 +10,8 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/state"
 )
 
-const stateVersion = 1
+// stateVersion 1 has every term and example in clear.
+const stateVersion = 2
 
 // stored is what a model file keeps.
 type stored struct {
@@ -20,8 +22,10 @@ type stored struct {
 	Weights []float64 `json:"weights"`
 	// Examples gives the group of each example of the frames, by its key.
 	Examples map[string]int `json:"examples"`
-	Classes  []class        `json:"classes"`
-	counts   []count
+	// Rare is at least the number of Terms that are fingerprints. It is 0 only in version 1.
+	Rare    int     `json:"rare"`
+	Classes []class `json:"classes"`
+	counts  []count
 }
 
 type count struct {
@@ -62,7 +66,8 @@ func (s *stored) sound() bool {
 			return false
 		}
 	}
-	return len(s.Terms) == len(s.Weights) && len(s.Groups) <= frames.MaxIntents+mixture.MaxGroups &&
+	return s.Rare >= 0 && s.Rare <= math.MaxInt32 &&
+		len(s.Terms) == len(s.Weights) && len(s.Groups) <= frames.MaxIntents+mixture.MaxGroups &&
 		!slices.ContainsFunc(s.Weights, func(w float64) bool { return w <= 0 || w > 1 }) &&
 		!slices.ContainsFunc(s.counts, func(c count) bool {
 			inRange := uint64(c.Term) < uint64(len(s.Terms)) && uint64(c.Group) < uint64(len(s.Groups)) && c.Times > 0 && c.Times < mostTimes

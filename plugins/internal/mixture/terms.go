@@ -48,9 +48,16 @@ type Vocabulary map[string]int32
 
 // Bag returns an utterance's known terms, reusing dst, and counts the others.
 func (v Vocabulary) Bag(dst Bag, tokens []nlu.Token) (bag Bag, unknown int) {
-	bag = dst[:0]
+	return AppendBag(dst[:0], tokens, func(term string) (int32, bool) {
+		id, ok := v[term]
+		return id, ok
+	})
+}
+
+// AppendBag is Vocabulary.Bag for terms that a function numbers.
+func AppendBag(bag Bag, tokens []nlu.Token, number func(term string) (int32, bool)) (_ Bag, unknown int) {
 	Terms(tokens, func(term string, _, _ int) {
-		if id, ok := v[term]; ok {
+		if id, ok := number(term); ok {
 			bag = append(bag, id)
 		} else {
 			unknown++
