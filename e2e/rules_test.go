@@ -69,8 +69,17 @@ var _ = Describe("lookups and regexes", func() {
 		Expect(parse(model, "where is my order ЖЯ555")[0].slots()).To(Equal([]string{"order_id 18-23 ЖЯ555"}))
 	})
 
+	It("leave a model as it was if a pattern matches nearly everything", func() {
+		text := []string{"good morning", "where is my order", "track order QQ111"}
+		plain := train("--data", rasaFile(orders))
+		model := filepath.Join(GinkgoT().TempDir(), "model.nlu")
+		trained := try("train", "--data", rasaFile(orders, rasaBlock("regex", "order_id", `[\w' -]+`)), "-o", model)
+		Expect(trained.stderr).To(ContainSubstring("matches most words of the examples"))
+		Expect(parse(model, text...)).To(Equal(parse(plain, text...)))
+	})
+
 	It("report the line of a pattern that cannot be compiled", func() {
-		data := rasaFile(orders, rasaBlock("regex", "order_id", `\w{2}\d{3}`, `(?<=#)\d+`))
+		data := rasaFile(orders, rasaBlock("regex", "order_id", `\w{2}\d{3}`, `(?<=#+)\d+`))
 		model := filepath.Join(GinkgoT().TempDir(), "model.nlu")
 		failed := try("train", "--data", data, "-o", model)
 		Expect(failed.status).To(Equal(1))

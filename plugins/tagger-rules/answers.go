@@ -3,82 +3,54 @@ package rules
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"maps"
 	"slices"
+	"strings"
 	"unicode"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/lexicon"
 )
 
-// Train keeps the rules that are named after an entity type.
+// Train keeps the rules that are named after an entity type, as far as the examples bear them out.
 func (p *plugin) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, error) {
 	sources, err := p.sources(data, nil)
 	if err != nil {
 		return sdk.Trained{}, err
 	}
-	if sources = slices.DeleteFunc(sources, func(s source) bool { return !s.isEntity }); len(sources) == 0 {
-		return sdk.Trained{}, sdk.ErrIdle
+	sources = slices.DeleteFunc(sources, func(s source) bool { return !s.isEntity })
+	for i := range sources {
+		if err := p.reviewRegexes(ctx, data, &sources[i]); err != nil {
+			return sdk.Trained{}, err
+		}
 	}
 	m, err := newMatcher(ctx, data.Tokenizer, sources, p.CaseSensitive)
 	if err != nil {
 		return sdk.Trained{}, err
 	}
-	if err := m.findExceptions(ctx, data); err != nil {
+	demoted, err := reviewLookups(ctx, data, m, sources)
+	if err != nil {
 		return sdk.Trained{}, err
+	}
+	if !slices.ContainsFunc(sources, func(s source) bool { return !s.isEmpty() }) {
+		return sdk.Trained{}, sdk.ErrIdle
+	}
+	if demoted {
+		m, err = newMatcher(ctx, data.Tokenizer, sources, p.CaseSensitive)
+		if err != nil {
+			return sdk.Trained{}, err
+		}
+	}
+	for i, s := range sources {
+		slices.Sort(s.Except)
+		slices.Sort(s.Capitalised)
+		m.Rules[i].Except, m.Rules[i].Capitalised, m.Rules[i].Joins = slices.Compact(s.Except), s.Capitalised, s.Joins
 	}
 	state, err := m.pack()
 	return sdk.Trained{State: state}, err
 }
 
-// findExceptions leaves to the learner the matches that the examples show to be ordinary words,
-// like "may" in a list of names: unlabelled at least twice, and more often than labelled.
-func (m *matcher) findExceptions(ctx context.Context, data *sdk.Training) error {
-	type uses struct{ labelled, plain int }
-	counts := make([]map[string]uses, len(m.Rules))
-	for i := range counts {
-		counts[i] = map[string]uses{}
-	}
-	s := search{matcher: m}
-	for i := range data.Utterances {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		u := &data.Utterances[i]
-		for _, found := range s.choose(u) {
-			text := found.folded(u)
-			count := counts[found.rule][text]
-			if slices.ContainsFunc(u.Spans, found.span().Overlaps) {
-				count.labelled++
-			} else {
-				count.plain++
-			}
-			counts[found.rule][text] = count
-		}
-	}
-	shown := annotated(data)
-	for i := range m.Rules {
-		rule := &m.Rules[i]
-		if !shown[rule.Name] {
-			continue // with no annotations, the lack of one says nothing
-		}
-		for _, text := range slices.Sorted(maps.Keys(counts[i])) {
-			if count := counts[i][text]; count.plain >= 2 && count.plain > count.labelled {
-				rule.Except = append(rule.Except, text)
-			}
-		}
-		if n := len(rule.Except); n > 0 {
-			data.Warn(fmt.Sprintf("the examples mostly leave %d of the matches of %q unlabelled, such as %q; the learner decides on those, unless you label them",
-				n, rule.Name, rule.Except[:min(n, 3)]))
-		}
-	}
-	return nil
-}
-
-func (m match) folded(u *sdk.Utterance) string {
-	return nlu.FoldPhrase(nlu.Slice(u.Text, m.start, m.end))
-}
+func (m match) text(u *sdk.Utterance) string { return nlu.Slice(u.Text, m.start, m.end) }
 
 func (p *plugin) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error) {
 	answers := make([]sdk.Answer, len(batch.Utterances))
@@ -96,16 +68,52 @@ func (p *plugin) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error
 	return answers, nil
 }
 
-// choose returns matches that do not overlap, in order: the longest win, then the earliest.
+// choose returns the matches that are answered, in order.
 func (s *search) choose(u *sdk.Utterance) []match {
 	matches := slices.DeleteFunc(s.find(u), func(m match) bool {
-		if except := s.Rules[m.rule].Except; len(except) > 0 {
-			if _, found := slices.BinarySearch(except, m.folded(u)); found {
-				return true
-			}
-		}
-		return len(s.patterns) > 0 && (s.splitsRun(m.start) || s.splitsRun(m.end))
+		return s.excepts(u, m) || len(s.patterns) > 0 && (s.splitsRun(m.start) || s.splitsRun(m.end))
 	})
+	joined := longest(u, matches)
+	matches = joined[:0]
+	for _, m := range joined {
+		if n := len(matches); n > 0 && s.Rules[m.rule].Joins && m.follows(matches[n-1], s.runes(u)) {
+			matches[n-1].end = m.end
+		} else {
+			matches = append(matches, m)
+		}
+	}
+	return matches
+}
+
+// follows reports whether two entries of one lookup have only spaces and hyphens between them.
+func (m match) follows(before match, text []rune) bool {
+	return m.rule == before.rule && m.pattern == nil && before.pattern == nil &&
+		strings.Trim(string(text[before.end:m.start]), " -") == ""
+}
+
+func (s *search) excepts(u *sdk.Utterance, m match) bool {
+	r := &s.Rules[m.rule]
+	if len(r.Except)+len(r.Capitalised) == 0 {
+		return false
+	}
+	text := nlu.FoldPhrase(string(s.runes(u)[m.start:m.end]))
+	_, never := slices.BinarySearch(r.Except, text)
+	_, needsCapital := slices.BinarySearch(r.Capitalised, text)
+	return never || needsCapital && !m.isCapitalised(u)
+}
+
+// isCapitalised reports whether an entry has a capital that neither the start of a sentence nor
+// shouting accounts for.
+func (m match) isCapitalised(u *sdk.Utterance) bool {
+	first, _ := m.span().Covered(u.Tokens)
+	if first == 0 || first >= len(u.Tokens) || !lexicon.IsCapitalised(u.Tokens[first].Text) {
+		return false
+	}
+	return strings.ContainsFunc(u.Tokens[first-1].Text, unicode.IsLower)
+}
+
+// longest returns matches that do not overlap, in order: the longest win, then the earliest.
+func longest(u *sdk.Utterance, matches []match) []match {
 	if len(matches) < 2 {
 		return matches
 	}
@@ -134,5 +142,6 @@ func (s *search) splitsRun(at int) bool {
 		return false
 	}
 	before, after := s.text[at-1], s.text[at]
-	return inSpacedWord(before) && inSpacedWord(after) && before != '_' && after != '_' && unicode.IsDigit(before) == unicode.IsDigit(after)
+	return inSpacedWord(before) && inSpacedWord(after) && before != '_' && after != '_' &&
+		unicode.IsDigit(before) == unicode.IsDigit(after)
 }

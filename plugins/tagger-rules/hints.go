@@ -18,8 +18,14 @@ func (p *plugin) Fit(ctx context.Context, data *sdk.Training) (sdk.Fitted, error
 		return sdk.Fitted{}, err
 	}
 	sources = slices.DeleteFunc(sources, func(s source) bool {
-		return len(s.entries) == 0 && len(s.compiled) == 1 && s.compiled[0].isKeyword()
+		return len(s.entries) == 0 && len(s.regexes) == 1 && s.regexes[0].compiled.isKeyword()
 	})
+	for i := range sources {
+		if err := p.reviewHints(ctx, data, &sources[i]); err != nil {
+			return sdk.Fitted{}, err
+		}
+	}
+	sources = slices.DeleteFunc(sources, source.isEmpty)
 	// A second round, without the rules that never matched, may find that the rest are per word.
 	for len(sources) > 0 {
 		m, err := newMatcher(ctx, data.Tokenizer, sources, p.CaseSensitive)
@@ -43,6 +49,24 @@ func (p *plugin) Fit(ctx context.Context, data *sdk.Training) (sdk.Fitted, error
 		sources = used
 	}
 	return sdk.Fitted{}, sdk.ErrIdle
+}
+
+// reviewHints drops the regexes that match nearly everything, which would drown the others of their name.
+func (p *plugin) reviewHints(ctx context.Context, data *sdk.Training, s *source) error {
+	var kept []written
+	for _, regex := range s.regexes {
+		e, err := p.tryRegex(ctx, data, &regex)
+		if err != nil {
+			return err
+		}
+		if !e.matchesMost() {
+			kept = append(kept, regex)
+		} else if !s.isEntity { // of the others, Train tells
+			data.Warn(regex.String() + matchesMost)
+		}
+	}
+	s.regexes = kept
+	return nil
 }
 
 func (m *matcher) hintNames() []string {

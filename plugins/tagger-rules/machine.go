@@ -1,82 +1,232 @@
 package rules
 
-import "regexp/syntax"
+import (
+	"regexp/syntax"
+	"slices"
+	"strings"
+)
 
-// machine runs a pattern's program over code points, all paths in step, so a search takes time
-// linear in the text. The regexp package would do, but its \b knows only ASCII letters.
+// stepsPerCharacter is what a pattern with a backreference may spend, besides its own size.
+const stepsPerCharacter = 256
+
+// machine finds all of a pattern's matches in a text. It tries paths in Python's order, but remembers
+// how each instruction fared at each place, from one match to the next too, so its time is linear in
+// the text. Backreferences defeat that memory; those patterns get a number of steps instead.
+//
+// Parsing and compiling are left to regexp/syntax, but no library can do the matching. The regexp
+// package has no lookaround, its \b knows only ASCII, and its FindAll is quadratic on
+// (?:\w+ )+street|\d. dlclark/regexp2 is exponential on (\w+ ?)+$, and only a clock can stop it,
+// which would make answers depend on the load.
 type machine struct {
-	prog *syntax.Prog
+	*pattern
 	text []rune
-	// now and next are the live paths, most preferred first.
-	now, next []path
-	// visited[pc] == step marks the instructions already reached at the current place.
-	visited []int
-	step    int
+	// tried has a bit for each state, in stride bytes for each place. A tried state has failed, unless
+	// it is in ends, which says where it reached the end of its lookaround or atomic group.
+	tried  []byte
+	stride int
+	ends   map[int]int
+	trail  []note
+	// bounds holds, for each group, where it last began and ended, and where it is beginning anew.
+	bounds       []int
+	steps, limit int
 }
 
-type path struct {
-	pc    uint32
-	start int
+// place is an instruction before text[at]. Of the loops around it, the innermost empty are in a
+// round that has consumed nothing.
+type place struct {
+	pc        uint32
+	at, empty int
+}
+
+// note is what a search leaves to come back to: a place to try, a state that it passed, or a bound to restore.
+type note struct {
+	kind uint8
+	place
+}
+
+const (
+	alternative = iota
+	passed      // at is the state
+	overwritten // pc is the index of the bound, and at its value
+)
+
+func (m *machine) reset(p *pattern, text []rune) {
+	m.pattern, m.text, m.stride, m.steps = p, text, (p.prog.states()+7)/8, 0
+	m.tried = append(m.tried[:0], make([]byte, m.stride*(len(text)+1))...)
+	m.limit = times(stepsPerCharacter+len(p.prog.Inst), len(text)+1)
+	m.ends = nil
+	if p.prog.refers {
+		m.bounds = slices.Repeat([]int{-1}, 3*(p.prog.groups+1))
+	}
 }
 
 // find returns the first match at or after from that is not empty, as Python would choose it.
-func (m *machine) find(p *pattern, text []rune, from int) (start, end int, found bool) {
-	m.prog, m.text, m.now = p.prog, text, m.now[:0]
-	if len(m.visited) < len(p.prog.Inst) {
-		m.visited = make([]int, len(p.prog.Inst))
+func (m *machine) find(from int) (start, end int, found bool) {
+	for start = from; start < len(m.text); start++ {
+		if !m.first.has(m.text[start]) {
+			continue
+		}
+		if end, found := m.run(place{pc: uint32(m.prog.Start), at: start}, 0); found {
+			m.retreat(0, false)
+			// The states at a match's end may have led to it, and the next search begins among them.
+			clear(m.tried[end*m.stride:][:m.stride])
+			return start, end, true
+		}
 	}
-	for at := from; ; at++ {
-		if len(m.now) == 0 {
-			for !found && at < len(text) && !p.first.has(text[at]) {
-				at++
-			}
-			if found || at >= len(text) {
-				return start, end, found
-			}
-			m.step++
+	return 0, 0, false
+}
+
+// run returns where the preferred path reaches the instruction goal or, if that is 0, a match.
+func (m *machine) run(p place, goal uint32) (end int, found bool) {
+	prog, base, start := m.prog, len(m.trail), p.at
+	for {
+		m.steps++
+		if prog.refers && m.steps > m.limit {
+			m.retreat(base, false)
+			return 0, false
 		}
-		if !found && at < len(text) && p.first.has(text[at]) {
-			m.now = m.follow(m.now, path{uint32(p.prog.Start), at}, at)
+		alive := true
+		if p.pc == goal && goal != 0 {
+			return m.succeed(base, p.at), true
 		}
-		m.step++
-		m.next = m.next[:0]
-		for _, t := range m.now {
-			inst := &p.prog.Inst[t.pc]
-			if inst.Op == syntax.InstMatch {
-				if at == t.start {
-					continue
+		if join := int(prog.join[p.pc]); join > 0 {
+			state := p.at*m.stride*8 + p.empty*prog.joins + join - 1
+			alive = m.tried[state/8]>>(state%8)&1 == 0
+			m.tried[state/8] |= 1 << (state % 8)
+			if goal != 0 {
+				if end, known := m.ends[state]; known {
+					return m.succeed(base, end), true
 				}
-				start, end, found = t.start, at, true
-				break // the remaining paths are less preferred
-			}
-			if at < len(text) && inst.MatchRune(text[at]) {
-				m.next = m.follow(m.next, path{inst.Out, t.start}, at+1)
+				m.trail = append(m.trail, note{passed, place{at: state}})
 			}
 		}
-		m.now, m.next = m.next, m.now
+		inst := &prog.Inst[p.pc]
+		next := place{inst.Out, p.at, p.empty}
+		switch {
+		case !alive, inst.Op == syntax.InstNop:
+		case inst.Op >= syntax.InstRune:
+			alive = p.at < len(m.text) && inst.MatchRune(m.text[p.at])
+			next.at, next.empty = p.at+1, 0
+		case inst.Op == syntax.InstAlt:
+			m.trail = append(m.trail, note{alternative, place{inst.Arg, p.at, p.empty}})
+		case inst.Op == syntax.InstEmptyWidth:
+			alive = syntax.EmptyOp(inst.Arg)&^m.context(p.at) == 0
+		case inst.Op == syntax.InstCapture:
+			next, alive = m.cross(p)
+		case inst.Op == syntax.InstMatch && p.at > start:
+			return p.at, true
+		default:
+			alive = false
+		}
+		if !alive {
+			next, alive = m.retreat(base, true)
+		}
+		if !alive {
+			return 0, false
+		}
+		p = next
 	}
 }
 
-// follow adds the instructions that t reaches without consuming a character.
-func (m *machine) follow(paths []path, t path, at int) []path {
-	for m.visited[t.pc] != m.step {
-		m.visited[t.pc] = m.step
-		switch inst := &m.prog.Inst[t.pc]; inst.Op {
-		case syntax.InstFail:
-		case syntax.InstAlt, syntax.InstAltMatch:
-			paths = m.follow(paths, path{inst.Out, t.start}, at)
-			t.pc = inst.Arg
-		case syntax.InstEmptyWidth:
-			if syntax.EmptyOp(inst.Arg)&^m.context(at) == 0 {
-				t.pc = inst.Out
-			}
-		case syntax.InstCapture, syntax.InstNop:
-			t.pc = inst.Out
-		default:
-			paths = append(paths, t)
+// retreat undoes the trail down to base or, if it is to resume, to the latest alternative.
+func (m *machine) retreat(base int, resume bool) (place, bool) {
+	for len(m.trail) > base {
+		n := m.trail[len(m.trail)-1]
+		m.trail = m.trail[:len(m.trail)-1]
+		if n.kind == alternative && resume {
+			return n.place, true
+		} else if n.kind == overwritten {
+			m.bounds[n.pc] = n.at
 		}
 	}
-	return paths
+	return place{}, false
+}
+
+// succeed ends a lookaround or an atomic group, whose other alternatives are never tried.
+func (m *machine) succeed(base, end int) int {
+	kept := m.trail[:base]
+	for _, n := range m.trail[base:] {
+		switch n.kind {
+		case passed:
+			if m.ends == nil {
+				m.ends = map[int]int{}
+			}
+			m.ends[n.at] = end
+		case overwritten:
+			kept = append(kept, n)
+		}
+	}
+	m.trail = kept
+	return end
+}
+
+// cross goes past the opening or closing of a group, which may be the mark of something else.
+func (m *machine) cross(p place) (next place, alive bool) {
+	inst := &m.prog.Inst[p.pc]
+	mark, opens := &m.prog.marks[inst.Arg/2], inst.Arg%2 == 0
+	next = place{inst.Out, p.at, p.empty}
+	switch {
+	case mark.name == markGroup && !m.prog.refers:
+	case mark.name == markGroup && opens:
+		m.bound(3*mark.numbers[0]+2, p.at)
+	case mark.name == markGroup:
+		m.bound(3*mark.numbers[0], m.bounds[3*mark.numbers[0]+2])
+		m.bound(3*mark.numbers[0]+1, p.at)
+	case mark.name == markRound && opens:
+		next.empty++
+	case mark.name == markRound && p.empty > 0:
+		loop := &m.prog.Inst[inst.Out]
+		next.pc, next.empty = loop.Out, p.empty-1
+		if m.prog.closing[loop.Out] == p.pc {
+			next.pc = loop.Arg
+		}
+	case opens:
+		return m.test(p, mark)
+	}
+	return next, true
+}
+
+func (m *machine) bound(i, value int) {
+	m.trail = append(m.trail, note{overwritten, place{pc: uint32(i), at: m.bounds[i]}})
+	m.bounds[i] = value
+}
+
+// test runs the whole of a lookaround, an atomic group, a backreference or a condition.
+func (m *machine) test(p place, mark *meaning) (next place, alive bool) {
+	inside, closing := place{pc: m.prog.Inst[p.pc].Out, at: p.at}, m.prog.closing[p.pc]
+	end := p.at
+	switch mark.name {
+	case markAtomic:
+		end, alive = m.run(inside, closing)
+	case markSame:
+		end, alive = m.repeats(p.at, mark.numbers[0], mark.numbers[1] == 1)
+	case markSet, markUnset:
+		alive = (m.bounds[3*mark.numbers[0]] >= 0) == (mark.name == markSet)
+	default:
+		if mark.name == markBehind || mark.name == markNotBehind {
+			inside.at -= mark.least
+		}
+		if inside.at >= 0 {
+			_, alive = m.run(inside, closing)
+		}
+		alive = alive == (mark.name == markAhead || mark.name == markBehind)
+	}
+	return place{m.prog.Inst[closing].Out, end, p.empty * number(end == p.at)}, alive
+}
+
+// repeats reports whether the text of a group comes again at a place, and where it then ends.
+func (m *machine) repeats(at, group int, ignoreCase bool) (end int, found bool) {
+	from, to := m.bounds[3*group], m.bounds[3*group+1]
+	if from < 0 || at+to-from > len(m.text) {
+		return 0, false
+	}
+	for i, r := range m.text[from:to] {
+		m.steps++
+		if again := m.text[at+i]; again != r && (!ignoreCase || !strings.EqualFold(string(r), string(again))) {
+			return 0, false
+		}
+	}
+	return at + to - from, true
 }
 
 // context returns the assertions that hold before text[at].

@@ -12,7 +12,7 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/wordmap"
 )
 
-const stateVersion = 1
+const stateVersion = 2
 
 // header is stored before the tree of lookup entries.
 type header struct {
@@ -32,6 +32,10 @@ type rule struct {
 	Hints [2]bool `json:"hints"`
 	// Except holds folded texts that match but are not answered, in order.
 	Except []string `json:"except,omitempty"`
+	// Capitalised holds those that are answered only where a capital marks them as names, in order.
+	Capitalised []string `json:"capitalised,omitempty"`
+	// Joins makes one answer of entries that follow each other, like a first and a last name.
+	Joins bool `json:"joins,omitempty"`
 }
 
 // matcher finds every match of a set of rules.
@@ -40,6 +44,7 @@ type matcher struct {
 	stored   []byte
 	tree     wordmap.Map
 	patterns []rulePattern
+	format1  bool
 }
 
 type rulePattern struct {
@@ -50,6 +55,8 @@ type rulePattern struct {
 // match is a stretch of code points that a rule matches.
 type match struct {
 	rule, start, end int
+	// pattern is the one that matched, or nil for an entry of a lookup.
+	pattern *pattern
 }
 
 func (m match) span() nlu.Span { return nlu.Span{Start: m.start, End: m.end} }
@@ -57,6 +64,9 @@ func (m match) span() nlu.Span { return nlu.Span{Start: m.start, End: m.end} }
 func newMatcher(ctx context.Context, tokenizer nlu.Tokenizer, sources []source, caseSensitive bool) (*matcher, error) {
 	m := &matcher{header: header{CaseSensitive: caseSensitive}}
 	for _, s := range sources {
+		for _, regex := range s.regexes {
+			s.Patterns = append(s.Patterns, regex.stored)
+		}
 		m.Rules = append(m.Rules, s.rule)
 	}
 	var err error
@@ -72,6 +82,7 @@ func (m *matcher) unpack(data []byte) error {
 	if err := state.Unpack(data, stateVersion, &m.header, &m.stored); err != nil {
 		return err
 	}
+	m.format1 = data[0] == 1
 	unknown := func(rule int) bool { return rule < 0 || rule >= len(m.Rules) }
 	if len(m.Sets) == 0 || slices.ContainsFunc(slices.Concat(m.Sets...), unknown) {
 		return state.ErrDamaged
@@ -82,7 +93,7 @@ func (m *matcher) unpack(data []byte) error {
 func (m *matcher) open() (err error) {
 	for i, rule := range m.Rules {
 		for _, source := range rule.Patterns {
-			p, err := compile(source, m.CaseSensitive)
+			p, err := compile(source, dialect{m.CaseSensitive, m.format1})
 			if err != nil {
 				return state.ErrDamaged // training stores only patterns that compile
 			}
@@ -104,7 +115,7 @@ type search struct {
 
 // find returns an utterance's matches, which may overlap: lookups first. The slice is reused.
 func (s *search) find(u *sdk.Utterance) []match {
-	s.matches = s.matches[:0]
+	s.matches, s.text = s.matches[:0], s.text[:0]
 	if s.Longest > 0 {
 		s.findEntries(u.Tokens)
 	}
@@ -112,6 +123,14 @@ func (s *search) find(u *sdk.Utterance) []match {
 		s.findPatterns(u.Text)
 	}
 	return s.matches
+}
+
+// runes returns the code points of the utterance last searched.
+func (s *search) runes(u *sdk.Utterance) []rune {
+	if len(s.text) == 0 {
+		s.text = append(s.text, []rune(u.Text)...)
+	}
+	return s.text
 }
 
 func (s *search) findEntries(tokens []nlu.Token) {
@@ -131,7 +150,7 @@ func (s *search) findEntries(tokens []nlu.Token) {
 			node = value / sets
 			if rules := s.Sets[value%sets]; len(rules) > 0 && !joined(tokens, last+1) {
 				for _, rule := range rules {
-					s.matches = append(s.matches, match{rule, tokens[first].Start, tokens[last].End})
+					s.matches = append(s.matches, match{rule, tokens[first].Start, tokens[last].End, nil})
 				}
 			}
 		}
@@ -151,12 +170,12 @@ func joined(tokens []nlu.Token, i int) bool {
 // inSpacedWord is isWord for the scripts in which only a space or punctuation ends a word.
 func inSpacedWord(r rune) bool {
 	return isWord(r) && (r < utf8.RuneSelf || r != 'ー' &&
-		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul,
+			unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
 }
 
 func (s *search) findPatterns(text string) {
 	var present runeSet
-	s.text = s.text[:0]
 	for _, r := range text {
 		s.text = append(s.text, r)
 		present.add(r)
@@ -165,8 +184,9 @@ func (s *search) findPatterns(text string) {
 		if !p.mayMatch(present) {
 			continue
 		}
+		s.machine.reset(p.pattern, s.text)
 		for from := 0; ; {
-			start, end, found := s.machine.find(p.pattern, s.text, from)
+			start, end, found := s.machine.find(from)
 			if !found {
 				break
 			}
@@ -178,7 +198,7 @@ func (s *search) findPatterns(text string) {
 				end--
 			}
 			if start < end {
-				s.matches = append(s.matches, match{p.rule, start, end})
+				s.matches = append(s.matches, match{p.rule, start, end, p.pattern})
 			}
 		}
 	}

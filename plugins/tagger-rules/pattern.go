@@ -42,20 +42,20 @@ func foldsBeyondASCII(r rune) bool { return unicode.SimpleFold(unicode.ToLower(r
 // pattern is a compiled regex, with what lets most texts and most places in them be skipped.
 type pattern struct {
 	tree *syntax.Regexp
-	prog *syntax.Prog
+	prog *program
 	// first holds the characters that can begin a match.
 	first runeSet
 	// Every match has a character from each of the needed sets.
 	needed []runeSet
 }
 
-func compile(source string, caseSensitive bool) (*pattern, error) {
-	tree, err := parsePython(source, caseSensitive)
+func compile(source string, d dialect) (*pattern, error) {
+	tree, err := parsePython(source, d)
 	if err != nil {
 		return nil, err
 	}
 	p := &pattern{tree: tree}
-	if p.prog, err = syntax.Compile(tree.Simplify()); err != nil {
+	if p.prog, err = newProgram(tree, source, d); err != nil {
 		return nil, err
 	}
 	p.findFirst(uint32(p.prog.Start), make([]bool, len(p.prog.Inst)))
@@ -72,7 +72,14 @@ func (p *pattern) findFirst(pc uint32, seen []bool) {
 	case syntax.InstAlt, syntax.InstAltMatch:
 		p.findFirst(inst.Arg, seen)
 		fallthrough
-	case syntax.InstCapture, syntax.InstNop, syntax.InstEmptyWidth:
+	case syntax.InstNop, syntax.InstEmptyWidth:
+		p.findFirst(inst.Out, seen)
+	case syntax.InstCapture:
+		if name := p.prog.marks[inst.Arg/2].name; looks(name) {
+			inst = &p.prog.Inst[p.prog.closing[pc]]
+		} else if name == markSame {
+			p.first = runeSet{^uint64(0), ^uint64(0)}
+		}
 		p.findFirst(inst.Out, seen)
 	default:
 		if len(inst.Rune) > 0 {
@@ -96,11 +103,17 @@ func (p *pattern) findNeeded(re *syntax.Regexp) {
 		}
 	case re.Op == syntax.OpCharClass && len(re.Rune) > 0:
 		need(re.Rune...)
-	case re.Op == syntax.OpConcat, re.Op == syntax.OpCapture, re.Op == syntax.OpPlus, re.Op == syntax.OpRepeat && re.Min > 0:
+	case needsAll(re):
 		for _, sub := range re.Sub {
 			p.findNeeded(sub)
 		}
 	}
+}
+
+// needsAll reports whether every match of a tree holds a match of each of its branches.
+func needsAll(re *syntax.Regexp) bool {
+	return re.Op == syntax.OpConcat || re.Op == syntax.OpPlus || re.Op == syntax.OpRepeat && re.Min > 0 ||
+		re.Op == syntax.OpCapture && !looks(re.Name)
 }
 
 // mayMatch is false if a text with these characters cannot hold a match.
@@ -126,7 +139,11 @@ func (p *pattern) isKeyword() bool {
 // staysInWord reports whether matches never cross tokens: they are all digits, or all letters of
 // the scripts that have case, which also put spaces between words.
 func (p *pattern) staysInWord() bool {
-	return p.consumesOnly(unicode.IsDigit) || p.consumesOnly(func(r rune) bool { return unicode.IsUpper(r) || unicode.IsLower(r) })
+	if slices.ContainsFunc(p.prog.marks, func(m meaning) bool { return looks(m.name) }) {
+		return false
+	}
+	hasCase := func(r rune) bool { return unicode.IsUpper(r) || unicode.IsLower(r) }
+	return p.consumesOnly(unicode.IsDigit) || p.consumesOnly(hasCase)
 }
 
 func (p *pattern) consumesOnly(allowed func(rune) bool) bool {

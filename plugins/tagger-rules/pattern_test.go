@@ -39,8 +39,20 @@ func TestPatternsReadAsInPython(t *testing.T) {
 		{`(?P<n>\d*)`, "a12", "12"},
 		{`(?-i:AB)\d`, "ab1 AB2", "AB2"},
 		{`k`, "\u212a", "\u212a"},
+		{`a{2000}`, strings.Repeat("a", 2001), strings.Repeat("a", 2000)},
+		{`\N{euro sign}\d+\101`, "€12A", "€12A"},
+		{`(?<=#)\d+(?!\d|%)`, "1 #22 #33% #4", "22|4"},
+		{`(?<![\w-])(?=\w*\d)\w{3}\b`, "abc a1c x-b2c", "a1c"},
+		{`\b(\w+) \1\b`, "so So bad bade", "so So"},
+		{`(?P<q>['"]).*?(?P=q)`, `"it's" 'a'`, `"it's"|'a'`},
+		{`(<)?\d(?(1)>|!)`, "<1> <2! 3>", "<1>|2!"},
+		{`\d++5|(?>ab|a)b`, "125 ab abb", "abb"},
+		{"(?x) \\d {2} # digits\n [ ]\\ a", "12  a", "12  a"},
+		{`(?a)\b\w+\b`, "größe", "gr|e"},
+		{`#(?:a*|b)*`, "#ab", "#a"},
+		{`o\Z`, "no\n", ""},
 	} {
-		p, err := compile(c.pattern, false)
+		p, err := compile(c.pattern, dialect{})
 		if err != nil {
 			t.Errorf("%s: %v", c.pattern, err)
 		} else if got := strings.Join(matchesOf(p, c.text), "|"); got != c.want {
@@ -59,7 +71,7 @@ func TestAgreesWithRegexpOnASCII(t *testing.T) {
 		}
 		// After an empty match Python and Go differ, so the pattern must consume something.
 		source = "(" + source + ")" + atom.Draw(t, "last")
-		p, err := compile(source, false)
+		p, err := compile(source, dialect{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -73,12 +85,38 @@ func TestAgreesWithRegexpOnASCII(t *testing.T) {
 	})
 }
 
+func TestStepsGrowWithTheText(t *testing.T) {
+	for source, unit := range map[string]string{
+		`(?:\w+ )+street|\d`: "1 ", `(\w+ ?)+$x|!`: "ab ", `(a*)*b|(a|aa)+c`: "a", `\w++x`: "a", `(?>(?:a|b)*)c|a`: "ab",
+		`(?=\w*\d)a`: "a", `a(?=a*$)`: "a", `(?>\w+)!*x`: "a", `(\w+)+\1x`: "a", `(.+)\1x`: "a",
+	} {
+		p, err := compile(source, dialect{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		steps := func(n int) int {
+			var m machine
+			m.reset(p, []rune(strings.Repeat(unit, n)))
+			for end, found := 0, true; found; {
+				_, end, found = m.find(end)
+			}
+			return m.steps
+		}
+		if short, long := steps(500), steps(5000); long > 11*short {
+			t.Errorf("%s: %d steps, and %d for ten times the text", source, short, long)
+		}
+	}
+}
+
 func FuzzPattern(f *testing.F) {
 	f.Add(`\b[^\W\d]{,2}\u00e9$`, "café")
+	f.Add(`(?x)(?<!a)(?P<n>b*+|(?>c))*(?(n)\1|\N{DIGIT ONE}){2,}?(?=(?a:\B))`, "bb1c")
 	f.Fuzz(func(_ *testing.T, source, text string) {
-		if p, err := compile(source, false); err == nil {
+		if p, err := compile(source, dialect{}); err == nil {
 			p.isKeyword()
 			p.staysInWord()
+			p.meansCase()
+			spellsOut(p.tree)
 			matchesOf(p, text)
 		}
 	})

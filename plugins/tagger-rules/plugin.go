@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
 )
 
@@ -15,14 +16,14 @@ import (
 func Plugin() sdk.Plugin {
 	return sdk.Plugin{
 		Name:    "tagger-rules",
-		Version: "1.0.0",
+		Version: "1.1.0",
 		Summary: "Matches the data's lookups and regexes: as a tagger it answers with them, as a featurizer it gives them to the learner as hints.",
 		New:     func() any { return &plugin{} },
 	}
 }
 
 type plugin struct {
-	CaseSensitive bool `json:"case_sensitive" help:"Make regexes tell capitals from small letters. Lookups never do."`
+	CaseSensitive bool `json:"case_sensitive" help:"Make every regex tell capitals from small letters, not only those that plainly mean to."`
 	loaded        matcher
 }
 
@@ -35,9 +36,23 @@ func (p *plugin) Load(state []byte) error {
 type source struct {
 	rule
 	entries  []string
-	compiled []*pattern
+	regexes  []written
 	isEntity bool
 }
+
+// written is a regex of the data.
+type written struct {
+	nlu.Regex
+	compiled *pattern
+	// stored is the pattern with the flag for case that training chose.
+	stored string
+}
+
+func (w written) String() string {
+	return fmt.Sprintf("%s: regex %q (`%.40s`)", w.Source, w.Name, w.Pattern)
+}
+
+func (s source) isEmpty() bool { return len(s.entries)+len(s.regexes) == 0 }
 
 // sources gathers the data's lookups and regexes by name, in order. A pattern that does not compile
 // is an error if its name is an entity type; one that could only be a hint goes to skipped.
@@ -61,11 +76,11 @@ func (p *plugin) sources(data *sdk.Training, skipped sdk.Reporter) ([]source, er
 	}
 	var errs []error
 	for _, regex := range data.Regexes {
-		compiled, err := compile(regex.Pattern, p.CaseSensitive)
+		compiled, err := compile(regex.Pattern, dialect{caseSensitive: p.CaseSensitive})
 		switch {
 		case err == nil:
 			s := named(regex.Name)
-			s.Patterns, s.compiled = append(s.Patterns, regex.Pattern), append(s.compiled, compiled)
+			s.regexes = append(s.regexes, written{regex, compiled, regex.Pattern})
 		case entities[regex.Name]:
 			errs = append(errs, fmt.Errorf("%s: regex %q: %w", regex.Source, regex.Name, err))
 		default:

@@ -3,6 +3,7 @@ package rules
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -77,6 +78,18 @@ func TestAnswers(t *testing.T) {
 	}
 }
 
+func TestStateOfVersion1(t *testing.T) {
+	state, err := os.ReadFile("testdata/version1.state")
+	p := load(t, state, err)
+	for text, want := range map[string]string{
+		"so blue, a red leicester": "a|red leicester", "get the bus\n": "bus", "#ab ab12345": "#ab|ab12345",
+	} {
+		if got := answered(t, p, text); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestHints(t *testing.T) {
 	for _, c := range []struct {
 		data    sdk.Training
@@ -113,8 +126,9 @@ func TestKeywordsLeaveBothKindsIdle(t *testing.T) {
 
 func TestBadPatternsAreReportedWithTheirLines(t *testing.T) {
 	for pattern, want := range map[string]string{
-		`(?<=#)\d+`: "lookbehind", `a(?!b)`: "lookahead", `(a)\1`: "backreferences", `(?P<a>x)(?P=a)`: "backreferences",
-		`(\w`: "missing closing )", `a**`: "in `**`",
+		`(?<=#+)\d+`: "fixed width", `(a)\2`: `no group "2"`, `\N{NO SUCH SIGN}`: "no character",
+		`(a{999}){999}`: "use +",
+		`(\w`:           "missing closing )", `a**`: "nothing to repeat", `[z-a]`: "in `z-a`", `(?z)`: "unknown kind",
 	} {
 		data := shop()
 		data.Regexes = []nlu.Regex{{Name: "zip", Pattern: pattern, Source: nlu.Source{File: "nlu.yml", Line: 7}}}
@@ -131,8 +145,12 @@ func TestBadPatternsAreReportedWithTheirLines(t *testing.T) {
 }
 
 func FuzzLoad(f *testing.F) {
-	trained, _ := (&plugin{}).Train(f.Context(), shop())
+	data := shop()
+	data.Regexes = append(data.Regexes, nlu.Regex{Name: "zip", Pattern: `(?<=to )(\d)\1?+(?:a*)*`})
+	trained, _ := (&plugin{}).Train(f.Context(), data)
 	f.Add(trained.State)
+	old, _ := os.ReadFile("testdata/version1.state")
+	f.Add(old)
 	batch := batchOf("red leicester to 10115")
 	f.Fuzz(func(t *testing.T, state []byte) {
 		if p := (&plugin{}); p.Load(state) == nil {
