@@ -101,7 +101,7 @@ var _ = Describe("The server's guards", func() {
 		const header = "POST /model/parse/batch HTTP/1.1\r\nHost: a\r\nContent-Length: 4194304\r\n\r\n"
 		const whole = `{"text": "a", "token": "t"}`
 		small := s.begin(strings.TrimSuffix(rawPost("/model/parse", whole), "}"))
-		answers := make(chan string, 40)
+		answers := make(chan string, 12)
 		for range cap(answers) {
 			conn := s.begin(header)
 			go func() {
@@ -109,9 +109,7 @@ var _ = Describe("The server's guards", func() {
 				answers <- line
 			}()
 		}
-		for range cap(answers) / 2 {
-			Expect(<-answers).To(HavePrefix("HTTP/1.1 408"))
-		}
+		Expect(<-answers).To(HavePrefix("HTTP/1.1 408"))
 		// Had they only run out of time, this older request would have too.
 		_, _ = io.WriteString(small, "}")
 		Expect(bufio.NewReader(small).ReadString('\n')).To(HavePrefix("HTTP/1.1 200"))

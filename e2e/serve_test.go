@@ -189,6 +189,13 @@ var _ = Describe("The server", func() {
 		for _, body := range []string{`{"text": "a"}`, `{"text": "a", "token": "s3cre"}`, `{"text": "a", "token": ""}`, `{`} {
 			Expect(reason(s.expect(401, "POST", "/model/parse?token=", body))).To(Equal("NotAuthenticated"))
 		}
+		for _, framing := range []string{
+			"Content-Length: 12\r\n\r\n{\"text\":\"d\"}",
+			"Transfer-Encoding: chunked\r\n\r\nc\r\n{\"text\":\"d\"}\r\n0\r\n\r\n",
+		} {
+			Expect(s.raw("POST /model/parse HTTP/1.1\r\nHost: a\r\nConnection: close\r\n" + strings.Repeat("a: b\r\n", 2000) +
+				"Authorization: Bearer s3cret\r\n" + framing)).To(ContainSubstring(`"text":"d"`))
+		}
 		large := `{"texts": [], "token": "s3cret"}` + strings.Repeat(" ", 1<<20)
 		s.expect(200, "POST", "/model/parse/batch", large, "Authorization", "Bearer of-a-gateway")
 		s.expect(401, "POST", "/model/train?token=wrong", large)
@@ -197,7 +204,7 @@ var _ = Describe("The server", func() {
 		s.expect(401, "GET", "/status", "")
 		s.expect(401, "GET", "/metrics", "")
 		Expect(s.expect(400, "POST", "/model/parse", `{"token": "s3cret", "text": 5}`).body).NotTo(ContainSubstring("s3cret"))
-		Eventually(func() []frame { return framesOf(string(s.Out.Contents())) }, patience).Should(HaveLen(3))
+		Eventually(func() []frame { return framesOf(string(s.Out.Contents())) }, patience).Should(HaveLen(5))
 		Expect(s.log() + string(s.Out.Contents())).NotTo(ContainSubstring("s3cret"))
 	})
 

@@ -114,19 +114,43 @@ func peak(cmd *exec.Cmd) (seconds, megabytes float64) {
 
 // resident adds up the resident megabytes of a process and its children. The pages of the one
 // executable, which they share, count once for each.
-func resident(pid int) float64 {
+func resident(pid int) (total float64) {
+	for _, pid := range family(pid) {
+		all, _ := residentOf(pid)
+		total += all
+	}
+	return total
+}
+
+// charged is resident as a container's limit counts it, with the executable's pages once.
+func charged(pid int) float64 {
+	own, executable := 0.0, 0.0
+	for _, pid := range family(pid) {
+		all, ofFiles := residentOf(pid)
+		own, executable = own+all-ofFiles, max(executable, ofFiles)
+	}
+	return own + executable
+}
+
+func residentOf(pid int) (megabytes, ofFiles float64) {
 	statm, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
-	var size, pages float64
-	_, _ = fmt.Sscan(string(statm), &size, &pages)
-	total := pages * float64(os.Getpagesize()) / 1e6
+	var size, pages, filePages float64
+	_, _ = fmt.Sscan(string(statm), &size, &pages, &filePages)
+	page := float64(os.Getpagesize()) / 1e6
+	return pages * page, filePages * page
+}
+
+// family lists a process and its descendants.
+func family(pid int) []int {
+	pids := []int{pid}
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
 	for _, list := range lists {
 		children, _ := os.ReadFile(list)
 		for child := range strings.FieldsSeq(string(children)) {
-			total += resident(must(strconv.Atoi(child)))
+			pids = append(pids, family(must(strconv.Atoi(child)))...)
 		}
 	}
-	return total
+	return pids
 }
 
 // texts returns the utterances of a corpus.

@@ -27,23 +27,23 @@ const (
 type crowd struct {
 	name    string
 	clients int
-	request string
+	request []byte
 	// withhold is how many bytes at the request's end are never sent.
 	withhold int
 	// deaf clients never read the answer, and idle ones never ask again.
 	deaf, idle bool
 }
 
-func post(path string, body any, headers string) string {
+func post(path string, body any, headers string) []byte {
 	encoded := must(json.Marshal(body))
-	return fmt.Sprintf("POST %s HTTP/1.1\r\nHost: localhost\r\n%sContent-Length: %d\r\n\r\n%s", path, headers, len(encoded), encoded)
+	return fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: localhost\r\n%sContent-Length: %d\r\n\r\n%s", path, headers, len(encoded), encoded)
 }
 
 func worstMix() []crowd {
 	type object = map[string]any
 	fill := func(piece string, length int) string { return strings.Repeat(piece, length/len(piece)) }
-	parse := func(text string) string { return post("/model/parse", object{"text": text}, "") }
-	batch := func(text string, n int, allowed ...string) string {
+	parse := func(text string) []byte { return post("/model/parse", object{"text": text}, "") }
+	batch := func(text string, n int, allowed ...string) []byte {
 		return post("/model/parse/batch", object{"texts": slices.Repeat([]string{text}, n), "allowed_intents": allowed}, "")
 	}
 	mondays, short := batch(fill("monday ", textLength), 415), parse("a flight to Oslo")
@@ -99,7 +99,7 @@ func (b *bench) worst() {
 	megabytes := 0.0
 	running.Go(func() {
 		for pause(ctx, 50*time.Millisecond) {
-			megabytes = max(megabytes, resident(s.cmd.Process.Pid))
+			megabytes = max(megabytes, charged(s.cmd.Process.Pid))
 		}
 	})
 	times, failed := s.probe(ctx)
@@ -131,7 +131,7 @@ func (c crowd) visit(ctx context.Context, address string, outcomes *tally) strin
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	for answers := bufio.NewReaderSize(conn, 512); ; outcomes.add("200") {
-		_, err := io.Copy(conn, strings.NewReader(c.request[:len(c.request)-c.withhold]))
+		_, err := conn.Write(c.request[:len(c.request)-c.withhold])
 		if err == nil && c.deaf {
 			pause(ctx, 10*time.Second)
 			return "left unread"

@@ -75,8 +75,9 @@ type model struct {
 	zone    *time.Location
 	kinds   kinds
 	// slots gives the kinds of the roles and entity types that namedKind does not decide.
-	slots   map[string]kinds
-	readers sync.Pool
+	slots map[string]kinds
+	// A long text grows its reader by megabytes. Were those mixed with the rest, every reader would grow in turn.
+	readers, longReaders sync.Pool
 }
 
 // Validate implements sdk.Validator.
@@ -155,6 +156,7 @@ func (t *tagger) Load(text []byte) (err error) {
 	}
 	m := &model{slots: make(map[string]kinds, len(s.Slots))}
 	m.readers.New = func() any { return &reader{model: m} }
+	m.longReaders.New = m.readers.New
 	var unknown, more []string
 	m.kinds, unknown = kindsNamed(s.Kinds...)
 	for slot, names := range s.Slots {
@@ -174,10 +176,19 @@ func (t *tagger) Load(text []byte) (err error) {
 	return nil
 }
 
+// longText is the length in bytes past which a text is read by one of longReaders.
+const longText = 1024
+
 // Tag implements sdk.Tagger.
 func (t *tagger) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error) {
-	r := t.model.readers.Get().(*reader)
-	defer t.model.readers.Put(r)
+	readers := &t.model.readers
+	for i := range batch.Utterances {
+		if len(batch.Utterances[i].Text) > longText {
+			readers = &t.model.longReaders
+		}
+	}
+	r := readers.Get().(*reader)
+	defer readers.Put(r)
 	answers := make([]sdk.Answer, len(batch.Utterances))
 	for i := range batch.Utterances {
 		if err := ctx.Err(); err != nil {

@@ -143,6 +143,7 @@ func BenchmarkTag(b *testing.B) {
 		{"500 words", strings.Repeat("twenty one thousand and ", 125)},
 		{"1000 words", strings.Repeat("twenty one thousand and ", 250)},
 		{"10000 digits", strings.Repeat("100 ", 2500)},
+		{"10000 slashes", strings.Repeat("1/", 5000)},
 		{"10000 dots", strings.Repeat("a.", 5000)},
 	} {
 		for _, zone := range []string{"UTC", "America/New_York"} {

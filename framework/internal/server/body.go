@@ -2,22 +2,29 @@ package server
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"net"
 	"slices"
+	"time"
 
 	"github.com/valyala/fasthttp"
 )
 
-// unreadHeader is how limits tells the handler that it has left a body unread.
-const unreadHeader = "Nluhost-Unread"
+// unreadHeader is how limits tells the handler that it has left a body unread, and why.
+const (
+	unreadHeader = "Nluhost-Unread"
+	tooLarge     = "large"
+	tooMany      = "many"
+)
 
 // limits allows a route its larger body. A body that is sure to be refused is left unread, and the request
 // goes on without it, so that it gets the answer that it would have got first.
 func (s *Server) limits(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
+	slimHeader(header)
 	config := fasthttp.RequestConfig{MaxRequestBodySize: bodyBytes}
 	length := header.ContentLength()
-	if length != chunked && length <= bodyBytes {
+	if length != chunked && length <= smallHolderBytes {
 		return config
 	}
 	var uri fasthttp.URI
@@ -33,13 +40,34 @@ func (s *Server) limits(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
 	case right: // Only an owner may make the server hold a dataset.
 		config = fasthttp.RequestConfig{MaxRequestBodySize: r.bodyBytes, ReadTimeout: dataReadTimeout}
 	}
-	// A parse may have a gateway's bearer header, and the token in its body.
-	if length > config.MaxRequestBodySize || given && !right && r != nil && r.bodyBytes == dataBodyBytes {
-		header.Del(fasthttp.HeaderExpect)
-		header.SetContentLength(0)
-		header.Set(unreadHeader, "1")
+	switch {
+	// Only data needs the token outside the body. A parse may have a gateway's bearer header.
+	case length > config.MaxRequestBodySize, given && !right && r != nil && r.bodyBytes == dataBodyBytes:
+		leaveUnread(header, tooLarge)
+	case length != chunked && config.MaxRequestBodySize != dataBodyBytes && !s.awaitIntake(length, right):
+		leaveUnread(header, tooMany)
 	}
+	config.ReadTimeout = max(config.ReadTimeout, readTimeout) // counted from now
 	return config
+}
+
+func leaveUnread(header *fasthttp.RequestHeader, why string) {
+	header.Del(fasthttp.HeaderExpect)
+	header.SetContentLength(0)
+	header.Set(unreadHeader, why)
+}
+
+// awaitIntake waits until a large body may be read, and reports whether that was soon enough. Smaller bodies
+// wait longer, so they still get in when larger ones do not. Callers who have shown the token queue apart.
+func (s *Server) awaitIntake(length int, shownToken bool) bool {
+	intake := s.intake
+	if shownToken {
+		intake = s.trustedIntake
+	}
+	patience := time.Second + time.Second*time.Duration(batchBodyBytes-length)/batchBodyBytes
+	ctx, cancel := context.WithTimeout(s.life, patience)
+	defer cancel()
+	return intake.WaitN(ctx, length) == nil
 }
 
 // chunked is fasthttp's length for a body that comes in chunks.
@@ -53,8 +81,11 @@ var compressions = []string{"gzip", "x-gzip", "deflate", "br", "zstd", "compress
 
 // checkBody refuses a body that no route can take.
 func checkBody(ctx *fasthttp.RequestCtx) error {
-	if unread(ctx) {
+	switch string(ctx.Request.Header.Peek(unreadHeader)) {
+	case tooLarge:
 		return errTooLarge()
+	case tooMany:
+		return fail(fasthttp.StatusTooManyRequests, "too many large bodies are arriving; try again shortly")
 	}
 	// Some clients name a character set in this header, so only compressions count.
 	encoding := bytes.ToLower(ctx.Request.Header.ContentEncoding())

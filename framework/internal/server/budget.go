@@ -17,16 +17,19 @@ import (
 const (
 	// Requests that are arriving and answers that are leaving: those up to smallHolderBytes, and the rest.
 	smallStallBytes  = 16 << 20
-	largeStallBytes  = 48 << 20
+	largeStallBytes  = 40 << 20
 	smallHolderBytes = 128 << 10
 	// Requests that are waiting for the model: short parses, other parses, and batches.
 	shortBytes = 24 << 20
 	longBytes  = 16 << 20
 	batchBytes = 24 << 20
+	// intakeRate is how many bytes of large bodies are taken in a second, for every two cores. It is several
+	// times what a model can parse, and gives a body a second before later ones can push it out.
+	intakeRate = 32 << 20
 	// pooledBytes is the largest buffer that is kept for another request.
 	pooledBytes = 16 << 10
 	// heapBytes is where the collector stops letting garbage double the heap.
-	heapBytes = 240 << 20
+	heapBytes = 224 << 20
 )
 
 // limitHeap sets the collector's soft limit, unless the operator has. Training needs what it needs.

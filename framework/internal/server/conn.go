@@ -2,21 +2,26 @@ package server
 
 import (
 	"container/list"
+	"context"
+	"io"
 	"net"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/valyala/fasthttp"
+	"golang.org/x/time/rate"
 )
 
 const (
 	// lingerTimeout is how long the rest of a refused request is read and dropped.
 	lingerTimeout = 5 * time.Second
+	// scrapReads is how many reads of it are made between pauses.
+	scrapReads = 32
 	// bufferBytes is about what fasthttp holds for any request that it is reading or answering.
 	bufferBytes = headerBytes + 8<<10
-	// headerGrowth is how much larger a header of tiny fields is once parsed.
-	headerGrowth = 16
+	// headerCopies is how many more copies of a header fasthttp keeps.
+	headerCopies = 2
 )
 
 // listener makes connections that account for the memory that a slow client keeps in use.
@@ -24,10 +29,15 @@ type listener struct {
 	net.Listener
 	// Small holders are kept apart, so that no large body or answer can push an ordinary request out.
 	small, large stalls
+	// scraps paces the reading of refused requests, which would otherwise take a core.
+	scraps *rate.Limiter
 }
 
 func newListener(l net.Listener) *listener {
-	return &listener{Listener: l, small: stalls{limit: smallStallBytes}, large: stalls{limit: largeStallBytes}}
+	return &listener{
+		Listener: l, small: stalls{limit: smallStallBytes}, large: stalls{limit: largeStallBytes},
+		scraps: rate.NewLimiter(intakeRate, dataBodyBytes),
+	}
 }
 
 func (l *listener) Accept() (net.Conn, error) {
@@ -66,8 +76,8 @@ func (c *conn) Read(p []byte) (n int, err error) {
 		n, err = copy(p, c.unread), nil
 		c.unread = c.unread[n:]
 	} else {
-		// Room for a body is made before it arrives, and p is what is left of that.
-		c.hold(c.received+len(p)+headerGrowth*min(c.received, headerBytes), net.Conn.SetReadDeadline)
+		// Room for a body is made before it arrives, and a p larger than the buffer is what is left of that.
+		c.hold(c.received+max(0, len(p)-headerBytes)+headerCopies*min(c.received, headerBytes), net.Conn.SetReadDeadline)
 		n, err = c.Conn.Read(p)
 	}
 	c.received += n
@@ -98,12 +108,23 @@ func stateChanged(c net.Conn, state fasthttp.ConnState) {
 func (c *conn) Close() error {
 	if tcp, ok := c.Conn.(*net.TCPConn); ok && c.refused.Swap(false) {
 		_ = tcp.CloseWrite()
-		err := tcp.SetReadDeadline(time.Now().Add(lingerTimeout))
-		for scrap := make([]byte, 4<<10); err == nil; {
-			_, err = tcp.Read(scrap)
-		}
+		c.dropRest()
 	}
 	return c.Conn.Close()
+}
+
+func (c *conn) dropRest() {
+	ctx, cancel := context.WithTimeout(context.Background(), lingerTimeout)
+	defer cancel()
+	err := c.SetReadDeadline(time.Now().Add(lingerTimeout))
+	for scrap := make([]byte, 4<<10); err == nil; {
+		for i := 0; i < scrapReads && err == nil; i++ {
+			_, err = io.ReadFull(c.Conn, scrap)
+		}
+		if err == nil {
+			err = c.listener.scraps.WaitN(ctx, scrapReads*len(scrap))
+		}
+	}
 }
 
 // hold records that the server keeps so many bytes in use while it waits for the client.

@@ -49,7 +49,7 @@ func (s *Server) decode(
 	ctx *fasthttp.RequestCtx, gate *gate, read func([]byte) (parseJob, error),
 ) (job parseJob, needs demand, err error) {
 	body, header := ctx.PostBody(), &ctx.Request.Header
-	needs.bytes = len(body) + headerGrowth*(len(header.RawHeaders())+len(header.RequestURI()))
+	needs.bytes = len(body) + headerCopies*len(header.RawHeaders()) + queryGrowth*len(header.RequestURI())
 	if len(body) <= quickBodyBytes {
 		job, err = read(body)
 	} else {

@@ -103,6 +103,7 @@ func (s *Server) handle(ctx *fasthttp.RequestCtx) {
 	if s.draining.Load() {
 		ctx.SetConnectionClose()
 	}
+	slimQuery(ctx)
 	meter.record(ctx.Response.StatusCode(), time.Since(ctx.Time()))
 }
 
@@ -151,7 +152,7 @@ func (s *Server) authorize(r *route, ctx *fasthttp.RequestCtx) error {
 		return nil
 	}
 	// The token may be in a body that cannot be read.
-	if err := checkBody(ctx); err != nil && !given {
+	if err := checkBody(ctx); err != nil && (!given || string(ctx.Request.Header.Peek(unreadHeader)) == tooMany) {
 		return err
 	}
 	ctx.Response.Header.Set("WWW-Authenticate", "Bearer")

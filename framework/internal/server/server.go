@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/valyala/fasthttp"
+	"golang.org/x/time/rate"
 
 	"github.com/nluhost/nluhost/framework/host"
 )
@@ -76,7 +77,8 @@ type Server struct {
 	// loopbackPort is set if the server listens on loopback.
 	loopbackPort string
 
-	short, long, batches gate
+	intake, trustedIntake *rate.Limiter
+	short, long, batches  gate
 	// A turn is for any long work. A long text needs one of longTurns as well.
 	turns, longTurns turns
 	limiting         sync.Mutex
@@ -95,6 +97,8 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	s.long.limit = demand{options.Queue, longBytes}
 	s.batches.limit = demand{options.Queue, batchBytes}
 	s.turns.free, s.longTurns.free = max(1, runtime.GOMAXPROCS(0)/2), longTexts
+	s.intake = rate.NewLimiter(rate.Limit(intakeRate*s.turns.free), largeStallBytes/2)
+	s.trustedIntake = rate.NewLimiter(s.intake.Limit(), s.intake.Burst())
 	if options.Answers != nil {
 		s.log = newAnswerLog(options.Answers, func() {
 			s.Host.Report.Warn("the reader of the utterance log has fallen behind; answers are left out until it catches up")

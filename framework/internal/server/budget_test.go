@@ -1,0 +1,53 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"testing"
+)
+
+func granted(t *turn) bool {
+	select {
+	case <-t.granted:
+		return true
+	default:
+		return false
+	}
+}
+
+func TestSmallWorkPassesLargeButCannotStarveIt(t *testing.T) {
+	var all turns
+	large := all.join(10_000)
+	passed := 0
+	for ; passed < 1000; passed++ {
+		small := all.join(1000)
+		if all.pass(); !granted(small) {
+			break
+		}
+	}
+	if !granted(large) || passed < 10 || passed > 20 {
+		t.Errorf("%d small pieces went first; the large one's turn came: %t", passed, granted(large))
+	}
+}
+
+func TestATurnThatIsGivenUpIsNotLost(t *testing.T) {
+	all := turns{free: 1}
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	err := all.take(t.Context(), 1, func() error {
+		return all.take(cancelled, 1, func() error { return errors.New("two ran at once") })
+	})
+	if !errors.Is(err, context.Canceled) || all.free != 1 || len(all.waiting) != 0 {
+		t.Errorf("got %v, with %d free and %d waiting", err, all.free, len(all.waiting))
+	}
+}
+
+func TestLargeRequestsLeaveRoomForSmall(t *testing.T) {
+	g := gate{limit: demand{100, 1000}}
+	large := demand{1, 250}
+	for g.enter(large) == nil {
+	}
+	if err := g.enter(demand{1, 10}); err != nil || g.used.bytes > g.limit.bytes {
+		t.Errorf("got %v, with %d bytes in use", err, g.used.bytes)
+	}
+}
