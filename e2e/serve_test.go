@@ -226,9 +226,15 @@ var _ = Describe("The server", func() {
 		s.expect(400, "POST", "/model/train?token=t&callback_url=http://127.0.0.1:1/", teaBot)
 
 		type evaluation struct {
-			Intents struct{ Accuracy float64 } `json:"intent_evaluation"`
+			Intents struct {
+				Accuracy    float64
+				Predictions []any
+			} `json:"intent_evaluation"`
 		}
-		Expect(decode[evaluation](s.expect(200, "POST", "/model/test/intents?token=t&model="+name, teaBot).body).Intents.Accuracy).To(Equal(1.0))
+		unseen := teaBot + "    - yes that is right\n"
+		tested := s.expect(200, "POST", "/model/test/intents?token=t&model="+name, unseen)
+		Expect(decode[evaluation](tested.body).Intents).To(And(HaveField("Accuracy", 1.0), HaveField("Predictions", HaveLen(1))))
+		Expect(tested.Header.Get("Nluhost-Left-Out")).To(Equal("8"))
 		folds := s.expect(200, "POST", "/model/test/intents?token=t&cross_validation_folds=2", teaBot)
 		parts := decode[map[string]map[string]any](folds.body)
 		Expect(parts["entity_evaluation"]).To(HaveKeyWithValue("report", HaveKey("tea")))
@@ -238,7 +244,8 @@ var _ = Describe("The server", func() {
 
 		s.expect(204, "PUT", "/model?token=t", `{"model_file": "`+name+`"}`)
 		Expect(s.parse(`{"text": "🙌", "token": "t"}`).Intent.Name).To(Equal("affirm"))
-		s.expect(200, "POST", "/model/test/intents?token=t", teaBot)
+		s.expect(200, "POST", "/model/test/intents?token=t", unseen)
+		Expect(s.expect(400, "POST", "/model/test/intents?token=t", teaBot).body).To(ContainSubstring("cross_validation_folds"))
 		s.expect(204, "DELETE", "/model?token=t", "")
 		s.expect(409, "POST", "/model/parse?token=t", `{"text": "a"}`)
 	})

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -98,13 +99,17 @@ func (s *Server) test(ctx *fasthttp.RequestCtx) error {
 		return err
 	}
 	result, err := s.evaluate(data, ctx.QueryArgs())
+	if errors.Is(err, host.ErrTrainingData) {
+		return badRequest("%v; send other texts, or add ?cross_validation_folds=5", err)
+	}
 	if err != nil {
 		return blame("TestingError", err)
 	}
+	ctx.Response.Header.Set("Nluhost-Left-Out", strconv.Itoa(result.LeftOut))
 	if ctx.QueryArgs().Has("cross_validation_folds") {
-		return writeJSON(ctx, rasareport.HTTPFolds(data.Examples, result.Frames))
+		return writeJSON(ctx, rasareport.HTTPFolds(result.Scored()))
 	}
-	return writeJSON(ctx, rasareport.HTTPResult(data.Examples, result.Frames))
+	return writeJSON(ctx, rasareport.HTTPResult(result.Scored()))
 }
 
 func (s *Server) evaluate(data *nlu.Dataset, query *fasthttp.Args) (result *host.Evaluation, err error) {

@@ -145,6 +145,11 @@ paths:
           description: >-
             Rasa's evaluation. Entity results are keyed by extractor, and a part that does not apply is null.
             In a cross-validation every part is one flat object, whose report may be empty.
+          headers:
+            Nluhost-Left-Out:
+              required: true
+              description: How many texts are not scored because the model was trained on them. If all are, the answer is 400.
+              schema: {type: integer}
           content:
             application/json:
               schema:

@@ -48,7 +48,7 @@ func (s *Server) checkPage(ctx *fasthttp.RequestCtx) error {
 	}
 	if s.allows(origin) {
 		ctx.Response.Header.Set("Access-Control-Allow-Origin", origin)
-		ctx.Response.Header.Set("Access-Control-Expose-Headers", "filename, Retry-After")
+		ctx.Response.Header.Set("Access-Control-Expose-Headers", "filename, Retry-After, Nluhost-Left-Out")
 		return nil
 	}
 	_, from, _ := strings.Cut(origin, "://")
