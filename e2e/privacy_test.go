@@ -35,7 +35,7 @@ func unpacked(model string) string {
 }
 
 var _ = Describe("A model file", func() {
-	secrets := []string{"xylozebra", "wojtkowiak", "quennevil", "bjarnholt", "fjordpixy", "mcvickerz", "4929", "8173", "6650", "2718"}
+	secrets := strings.Fields("xylozebra wojtkowiak quennevil bjarnholt fjordpixy mcvickerz 4929 8173 6650 2718")
 
 	// Small networks leave few bytes of weights to match a piece by chance.
 	DescribeTable("gives away no word of one or two examples, and still knows it, with", func(options ...string) {
@@ -62,8 +62,8 @@ var _ = Describe("A model file", func() {
 		Expect(frames[2].slots()).To(Equal([]string{"name 8-22 Tom Mcvickerz."}))
 	},
 		Entry("the default config", "--set", "taggers.joint.embedding=16", "--set", "taggers.joint.hidden=24"),
-		Entry("a CNN", "-c", "builtin:slots/biscnn", "--set", "taggers.slots.embedding=16", "--set", "taggers.slots.filters=8",
-			"--set", "taggers.slots.hidden=16"),
+		Entry("a CNN", "-c", "builtin:slots/biscnn", "--set", "taggers.slots.embedding=16",
+			"--set", "taggers.slots.filters=8", "--set", "taggers.slots.hidden=16"),
 		Entry("a CNN that keeps every word", "-c", "builtin:slots/seqcnn", "--set", "taggers.slots.embedding=16",
 			"--set", "taggers.slots.filters=8", "--set", "taggers.slots.hidden=16",
 			"--set", "taggers.slots.unk=false", "--set", "taggers.slots.mask_digits=false"),

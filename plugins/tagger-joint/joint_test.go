@@ -135,7 +135,8 @@ func TestMarksAndShoutingLeaveTheSameWords(t *testing.T) {
 func TestNearest(t *testing.T) {
 	var l lexicon
 	items := appendItems(nil, &sdk.NewBatch(nlu.Words, nlu.Example{Text: "flight from hotel"}).Utterances[0])
-	if _, err := l.learnWords([]example{{items: items}, {items: items[:2]}, {items: items[:1]}, {items: items[1:]}}, nil); err != nil {
+	examples := []example{{items: items}, {items: items[:2]}, {items: items[:1]}, {items: items[1:]}}
+	if _, err := l.learnWords(examples, nil); err != nil {
 		t.Fatal(err)
 	}
 	flight := items[0].word
