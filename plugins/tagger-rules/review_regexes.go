@@ -155,10 +155,10 @@ func (p *pattern) meansCase() bool {
 
 // everyMatchHas reports whether each match of a tree uses a literal or a class that passes a test.
 func everyMatchHas(re *syntax.Regexp, test func(*syntax.Regexp) bool) bool {
-	switch {
-	case re.Op == syntax.OpLiteral, re.Op == syntax.OpCharClass:
+	switch re.Op {
+	case syntax.OpLiteral, syntax.OpCharClass:
 		return test(re)
-	case re.Op == syntax.OpAlternate:
+	case syntax.OpAlternate:
 		return !slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return !everyMatchHas(sub, test) })
 	}
 	return (needsAll(re) || re.Name == markAhead || re.Name == markBehind) &&
