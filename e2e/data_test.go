@@ -115,7 +115,9 @@ var _ = Describe("data", func() {
 		data := write("nlu.yml", intentFile("greet", "hello", "hi there")+intentFile("leave", "bye", "see you")[5:])
 		answers := run("parse", "-m", train("--data", data), "--json", "hello you", "bye now").stdout
 		log := write("log.jsonl", answers)
-		for _, args := range [][]string{{"train", "--data", data, "--data", log, "-o", log + ".nlu"}, {"data", "convert", log, "--to", "csv"}} {
+		for _, args := range [][]string{
+			{"train", "--data", data, "--data", log, "-o", log + ".nlu"}, {"data", "convert", log, "--to", "csv"},
+		} {
 			r := try(args...)
 			Expect(r.status).To(Equal(1))
 			Expect(r.stderr).To(ContainSubstring(`"accepted": true`))
@@ -138,7 +140,8 @@ values: ["3", sales & marketing, T-Mobile, Legal]
 			"three": "3", "sales and marketing": `sales & marketing`, "t mobile": "T-Mobile", "legal": "Legal",
 			"help desk": "help-desk",
 		} {
-			answer := decode[struct{ Entities []struct{ Value any } }](run("parse", "-m", model, "--json", "put me through to "+said).stdout)
+			printed := run("parse", "-m", model, "--json", "put me through to "+said).stdout
+			answer := decode[struct{ Entities []struct{ Value any } }](printed)
 			Expect(answer.Entities).To(ConsistOf(HaveField("Value", value)), said)
 		}
 	})

@@ -19,6 +19,8 @@ type table struct {
 	columns []rankedColumn
 	// known counts the kinds of column that were recognised.
 	known int
+	// reviewed is set if there is a column "accepted".
+	reviewed bool
 }
 
 const (
@@ -35,7 +37,8 @@ func tableOf(separator rune, line int, names []string) table {
 	var r row
 	for _, name := range names {
 		column, rank := columnNamed(strings.TrimSpace(name))
-		if t.columns = append(t.columns, rankedColumn{column, rank}); column != noColumn && column < answerColumn && r.ranks[column] == 0 {
+		t.columns = append(t.columns, rankedColumn{column, rank})
+		if column != noColumn && column != answerColumn && column != acceptedColumn && r.ranks[column] == 0 {
 			r.set(column, rank, "")
 			t.known++
 		}
@@ -43,6 +46,7 @@ func tableOf(separator rune, line int, names []string) table {
 	if !r.hasText() {
 		t.known = 0
 	}
+	t.reviewed = t.has(acceptedColumn)
 	return t
 }
 
@@ -195,7 +199,7 @@ func (f *file) readRows(text string, t table) {
 		}
 	}
 	f.reportRunOns(t, runOns)
-	if !t.has(acceptedColumn) && !t.has(answerColumn) && !f.guesses {
+	if !t.reviewed && !t.has(answerColumn) && !f.guesses {
 		f.fillDown()
 	}
 	labelled := slices.ContainsFunc(f.data.Examples, func(e nlu.Example) bool { return len(e.Spans) > 0 })
@@ -236,13 +240,8 @@ func (t table) isRule(cells []string) bool {
 
 func (f *file) readRow(t table, rec record) {
 	r := row{line: rec.line}
-	for i, c := range t.columns {
-		cell := ""
-		if i < len(rec.cells) {
-			cell = rec.cells[i]
-		} else if c.column != acceptedColumn { // Without its empty last cell, a row would pass for accepted.
-			continue
-		}
+	for i, c := range t.columns[:min(len(t.columns), len(rec.cells))] {
+		cell := rec.cells[i]
 		if rec.literal && strings.HasPrefix(cell, `"`) && strings.Count(cell, `"`) == 1 {
 			f.flag(rec.line, "a double quote is never closed, and is read as text")
 		}
@@ -252,6 +251,9 @@ func (f *file) readRow(t table, rec record) {
 		} else {
 			r.setNamed(name, c.column, c.rank, unguard(cell))
 		}
+	}
+	if t.reviewed { // Without its empty last cell, a row would pass for a label.
+		r.set(acceptedColumn, 0, "")
 	}
 	f.addRow(&r)
 }

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/go-faster/jx"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -49,7 +51,7 @@ func (f *file) readTask(base row, task jsonValue) bool {
 	}
 	for _, annotation := range annotations {
 		r := base
-		r.spans, r.others = slices.Clone(r.spans), slices.Clone(r.others)
+		r.spans, r.others = slices.Clone(r.spans), slices.Clip(r.others[:min(len(r.others), mostUnread)])
 		for result := range annotation.get("result").items() {
 			r.setResult(result)
 		}
@@ -139,21 +141,28 @@ func (r *row) markChoices(names []string) {
 	}
 }
 
-// placeRegion checks a span against the words that Label Studio says it covers. Some of its
-// versions count UTF-16 units, and those offsets are converted.
+// placeRegion checks a span against the words that Label Studio says it covers. Some of its versions
+// count UTF-16 units, and a file's accents may have been decomposed since; such offsets are converted.
 func placeRegion(text string, span *nlu.Span, said string) error {
-	words := func(s string) string { return strings.Join(strings.Fields(strings.ReplaceAll(s, `\n`, " ")), " ") }
+	words := func(s string) string { return nlu.FoldPhrase(strings.ReplaceAll(s, `\n`, " ")) }
 	covered := nlu.Slice(text, span.Start, span.End)
 	if said == "" || words(covered) == words(said) {
 		return nil
 	}
-	units := utf16.Encode([]rune(text))
-	if span.Start < span.End && span.End <= len(units) {
-		start, end := len(utf16.Decode(units[:span.Start])), len(utf16.Decode(units[:span.End]))
-		if words(nlu.Slice(text, start, end)) == words(said) {
+	units, composed := utf16.Encode([]rune(text)), norm.NFC.String(text)
+	for _, convert := range []func(int) int{
+		func(at int) int { return len(utf16.Decode(units[:min(at, len(units))])) },
+		func(at int) int { return utf8.RuneCountInString(norm.NFD.String(nlu.Slice(composed, 0, at))) },
+	} {
+		if start, end := convert(span.Start), convert(span.End); words(nlu.Slice(text, start, end)) == words(said) {
 			span.Start, span.End = start, end
 			return nil
 		}
 	}
 	return fmt.Errorf("covers %s, not %s; annotate it again, or correct the offsets", quote(covered), quote(said))
+}
+
+// isUnannotated recognises a row of JSON-MIN or CSV whose task nobody has done.
+func (r *row) isUnannotated() bool {
+	return slices.Contains(r.others, field{name: "annotation_id"}) && slices.Contains(r.others, field{name: "annotator"})
 }

@@ -161,7 +161,8 @@ func mistypedKey(label jsonValue) error {
 	for key := range label.fields() {
 		for _, known := range []string{"role", "group", "value"} {
 			lower := strings.ToLower(key)
-			if lower != known && strings.HasPrefix(lower, known[:1]) && len(key) < 10 && levenshtein.ComputeDistance(lower, known) <= 2 {
+			alike := strings.HasPrefix(lower, known[:1]) && len(key) < 10 && levenshtein.ComputeDistance(lower, known) <= 2
+			if alike && lower != known {
 				return doubtfulKey(fmt.Sprintf("the annotation's key %s means nothing; did you mean %q?", quote(key), known))
 			}
 		}

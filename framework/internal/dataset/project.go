@@ -143,7 +143,8 @@ func (fi *finder) imports(config *file) []*file {
 		case err != nil:
 			config.warn(imported.line, "skipped the import %s: %v", quote(imported.text), files.Cause(err))
 		case !info.IsDir() && !isConfigName(path):
-			config.warn(imported.line, "skipped the import %s, as Rasa does: it is no folder or config.yml", quote(imported.text))
+			config.warn(imported.line, "skipped the import %s, as Rasa does: it is no folder or config.yml",
+				quote(imported.text))
 		case info.IsDir():
 			whole := *fi
 			whole.imported = true

@@ -20,7 +20,8 @@ func TestProjectTrainsOnWhatRasaReads(t *testing.T) {
 			"data/validation.yml": one("d"), "tests/x.yml": one("t"),
 		}, "a b c d", []string{"test.yml: this is training data"}},
 		{"no other formats", map[string]string{
-			"config.yml": "pipeline:", "data/a.yml": one("a"), "data/b.json": `{"rasa_nlu_data": {"common_examples": [{"text": "b"}]}}`,
+			"config.yml": "pipeline:", "data/a.yml": one("a"),
+			"data/b.json":     `{"rasa_nlu_data": {"common_examples": [{"text": "b"}]}}`,
 			"data/places.csv": "text,category\nx,thai", "data/rows.json": `[{"text": "x"}]`, "data/stories.yml": "stories: [",
 		}, "a b", []string{"places.csv: skipped*--data", "rows.json: skipped", "stories.yml: skipped"}},
 		{"Markdown before Rasa 3", map[string]string{"domain.yml": domain, "data/a.md": "## intent:i\n- a"}, "a", nil},
@@ -29,13 +30,17 @@ func TestProjectTrainsOnWhatRasaReads(t *testing.T) {
 		}, "a", []string{"a.md: skipped"}},
 		{"imports", map[string]string{
 			"config.yml": multi + "imports: [bots/a, bots/a/data, gone]", "data/x.yml": one("root"), "unused/x.yml": one("x"),
-			"bots/a/config.yml": "language: fr\nimports: [../b, ../a]", "bots/a/data/dev.yml": one("a"), "bots/b/nlu.yml": one("b"),
+			"bots/a/config.yml": "language: fr\nimports: [../b, ../a]", "bots/a/data/dev.yml": one("a"),
+			"bots/b/nlu.yml": one("b"),
 		}, "root b a", []string{`config.yml:2: skipped the import "gone"`}},
-		{"only imports", map[string]string{"config.yml": multi + "imports: [a]", "a/x.yml": one("a"), "b/x.yml": one("x")}, "a", nil},
-		{"imports with no importer", map[string]string{"config.yml": "imports: [a]", "data/x.yml": one("root"), "a/x.yml": one("x")},
+		{"only imports", map[string]string{"config.yml": multi + "imports: [a]", "a/x.yml": one("a"), "b/x.yml": one("x")},
+			"a", nil},
+		{"imports with no importer",
+			map[string]string{"config.yml": "imports: [a]", "data/x.yml": one("root"), "a/x.yml": one("x")},
 			"root", []string{"config.yml:1: *MultiProjectImporter"}},
 		{"a domain beside a sheet", map[string]string{"domain.yml": domain, "data/a.csv": "text,intent\na,i"}, "a", nil},
-		{"another tool's config", map[string]string{"config.yml": "seed: 1", "data/train.yml": one("a"), "data/test.yml": one("t")}, "a", nil},
+		{"another tool's config",
+			map[string]string{"config.yml": "seed: 1", "data/train.yml": one("a"), "data/test.yml": one("t")}, "a", nil},
 	} {
 		t.Run(c.about, func(t *testing.T) {
 			inFolder(t, c.files)
@@ -56,7 +61,8 @@ func TestProjectTrainsOnWhatRasaReads(t *testing.T) {
 
 func TestYAMLThatRasaAccepts(t *testing.T) {
 	data, problems := mustParse(t, "a.yml", "%YAML 1.2\n---\n"+
-		rasa(`caf\u00e9/x`, `\U0001F381 \\u00e9 [a]{"entity": "e", "note": {"by": 1}}`, `[b]{"entity": "e", "rol": "r"}`)+`- intent: j
+		rasa(`caf\u00e9/x`, `\U0001F381 \\u00e9 [a]{"entity": "e", "note": {"by": 1}}`,
+			`[b]{"entity": "e", "rol": "r"}`)+`- intent: j
   examples: [{text: '\u00e9'}, {text: "\\u00e9 \ud83d\ude00"}]
 - regex: r
   examples: |
@@ -67,7 +73,8 @@ responses:
 `)
 	equal(t, show(data.Examples), []string{`café/x|🎁 \\u00e9 a|e 10-11`, "café/x|b|e 0-1", "j|é", `j|\u00e9 😀`})
 	equal(t, data.Regexes[0].Pattern, `\u002e\N{DASH}`)
-	equal(t, data.Responses["a/b"], json.RawMessage(`[{"custom":{"1":2,"all":[true,null],"most":".inf","on":"2030-05-15"},"text":"café"}]`))
+	equal(t, data.Responses["a/b"],
+		json.RawMessage(`[{"custom":{"1":2,"all":[true,null],"most":".inf","on":"2030-05-15"},"text":"café"}]`))
 	expectProblems(t, problems, `warning a.yml:7: *"rol"*"role"`)
 
 	data, _ = mustParse(t, "a.yml", rasa("i", `é \u00e9`)+`x: "\ud83d\ude00"`)

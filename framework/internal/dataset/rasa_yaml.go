@@ -172,7 +172,8 @@ func (f *file) readResponses(responses *yaml.Node) {
 		}
 		notReply := func(reply *yaml.Node) bool { return reply.Kind != yaml.MappingNode }
 		encoded, err := json.Marshal(jsonOf(value))
-		if err != nil || value.Kind != yaml.SequenceNode && value.Tag != "!!null" || slices.ContainsFunc(value.Content, notReply) {
+		isList := value.Kind == yaml.SequenceNode || value.Tag == "!!null"
+		if err != nil || !isList || slices.ContainsFunc(value.Content, notReply) {
 			f.fail(key.Line, `response %s must be a list of replies such as "- text: Hello"`, quote(key.Value))
 			continue
 		}

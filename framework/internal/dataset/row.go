@@ -140,6 +140,10 @@ func (r *row) intent() string {
 }
 
 func (f *file) addRow(r *row) {
+	if !f.raw && r.isUnannotated() {
+		f.unannotated.add(f.at(r.line))
+		return
+	}
 	unaccepted := f.awaitsReview(r)
 	if unaccepted && !f.raw {
 		f.unaccepted.add(f.at(r.line))

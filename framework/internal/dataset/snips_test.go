@@ -39,6 +39,7 @@ values: [t-mobile, [orange, fruit, apple], [Apple, fruit], a-b, a.b]
 		synonyms = append(synonyms, fmt.Sprintf("%s %q", s.Value, s.Texts))
 	}
 	equal(t, synonyms, []string{`t-mobile ["t mobile" "tmobile"]`, `orange ["fruit"]`})
-	equal(t, data.Lookups[0].Entries, []string{"t-mobile", "orange", "fruit", "Apple", "a-b", "a.b", "t mobile", "tmobile"})
+	equal(t, data.Lookups[0].Entries,
+		[]string{"t-mobile", "orange", "fruit", "Apple", "a-b", "a.b", "t mobile", "tmobile"})
 	expectProblems(t, problems, `"apple" stands for "Apple"`, `"fruit" stands for "orange"`)
 }
