@@ -63,13 +63,22 @@ func (v jsonValue) first() jsonValue {
 	return nil
 }
 
-func (v jsonValue) get(name string) jsonValue {
-	for key, value := range v.fields() {
-		if key == name {
-			return value
-		}
+// get is nil if there is no such member. Unlike fields, it makes no string of a key.
+func (v jsonValue) get(name string) (found jsonValue) {
+	if !v.opens('{') {
+		return nil
 	}
-	return nil
+	d := jx.GetDecoder()
+	defer jx.PutDecoder(d)
+	d.ResetBytes(v)
+	_ = d.ObjBytes(func(d *jx.Decoder, key []byte) error {
+		if string(key) != name {
+			return d.Skip()
+		}
+		found, _ = rawValue(d)
+		return errStop
+	})
+	return found
 }
 
 // text gives a string's content, a number or a boolean as it is written, and else "".

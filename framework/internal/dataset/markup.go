@@ -82,7 +82,7 @@ func parseMarkup(s string, colons bool) (nlu.Example, error) {
 			if broken == nil {
 				broken = brokenAt(s[max(open, 0):], string(why))
 			}
-		} else if errors.As(err, new(doubtfulKey)) {
+		} else if _, ok := errors.AsType[doubtfulKey](err); ok {
 			doubt = cmp.Or(doubt, err)
 		} else if err != nil {
 			return nlu.Example{}, fmt.Errorf("bad annotation %s: %w", quote(s[max(open, 0):]), err)
@@ -170,23 +170,36 @@ func mistypedKey(label jsonValue) error {
 	return nil
 }
 
-func parseJSONLabel(s string) ([]nlu.Span, int, error) {
-	var raw json.RawMessage
+// decodeLabels reads the label, or the list of them, that s starts with, and gives its size in bytes.
+func decodeLabels(s string, strict bool) ([]jsonLabel, int, error) {
+	labels := make([]jsonLabel, 1)
+	var target any = &labels[0]
+	if s[0] == '[' {
+		target = &labels
+	}
 	decoder := json.NewDecoder(strings.NewReader(s))
-	if err := decoder.Decode(&raw); err != nil {
-		_, cause := jsonMistake([]byte(s), err)
-		return nil, 0, fmt.Errorf(`%s; write it like {"entity": "city", "role": "to"}`, cause)
+	if strict {
+		decoder.DisallowUnknownFields()
 	}
-	if s[0] != '[' {
-		raw = slices.Concat([]byte("["), raw, []byte("]"))
-	}
-	var labels []jsonLabel
-	if json.Unmarshal(raw, &labels) != nil {
-		return nil, 0, errors.New(`each label needs an "entity", in double quotes`)
-	}
+	err := decoder.Decode(target)
+	return labels, int(decoder.InputOffset()), err
+}
+
+func parseJSONLabel(s string) ([]nlu.Span, int, error) {
 	var doubt error
-	for label := range jsonValue(raw).items() {
-		doubt = cmp.Or(doubt, mistypedKey(label))
+	labels, size, err := decodeLabels(s, true)
+	if err != nil {
+		labels, size, err = decodeLabels(s, false)
+		if errors.As(err, new(*json.UnmarshalTypeError)) {
+			return nil, 0, errors.New(`each label needs an "entity", in double quotes`)
+		} else if err != nil {
+			_, cause := jsonMistake([]byte(s), err)
+			return nil, 0, fmt.Errorf(`%s; write it like {"entity": "city", "role": "to"}`, cause)
+		}
+		whole := jsonValue(s[:size])
+		for _, label := range slices.AppendSeq([]jsonValue{whole}, whole.items()) {
+			doubt = cmp.Or(doubt, mistypedKey(label))
+		}
 	}
 	name := func(v any) string {
 		if v == nil {
@@ -201,7 +214,7 @@ func parseJSONLabel(s string) ([]nlu.Span, int, error) {
 		}
 		spans[i] = nlu.Span{Label: nlu.Label{Entity: label.Entity, Role: name(label.Role), Group: name(label.Group)}, Value: label.Value}
 	}
-	return spans, int(decoder.InputOffset()), doubt
+	return spans, size, doubt
 }
 
 // unmark is parseMarkup with its problems recorded.
@@ -209,7 +222,7 @@ func (f *file) unmark(line int, text string, colons bool) (nlu.Example, bool) {
 	example, err := parseMarkup(text, colons)
 	if _, ok := errors.AsType[brokenMarkup](err); ok {
 		f.flag(line, "%v", err)
-	} else if errors.As(err, new(doubtfulKey)) {
+	} else if _, ok := errors.AsType[doubtfulKey](err); ok {
 		f.warn(line, "%v", err)
 	} else if err != nil {
 		f.fail(line, "%v", err)
