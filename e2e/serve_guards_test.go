@@ -46,14 +46,17 @@ var _ = Describe("The server's guards", func() {
 		s.expect(403, "GET", "/status", "", "Host", "rebound.example"+port)
 
 		parse(200, "Origin", s.url)
-		for _, host := range []string{"localhost" + port, "[::1]" + port, "host.docker.internal" + port, "replicas", "nlu.example"} {
+		for _, host := range []string{
+			"localhost" + port, "[::1]" + port, "host.docker.internal" + port, "replicas", "nlu.example",
+		} {
 			parse(200, "Host", host)
 		}
 		// The playground, behind a proxy that rewrites Host, with TLS and without.
 		parse(200, "Origin", "https://nlu.example", "Sec-Fetch-Site", "same-origin")
 		parse(200, "Origin", "http://nlu.example", "Nluhost-Page", "1")
 
-		Expect(parse(200, "Origin", "https://app.example").Header.Get("Access-Control-Allow-Origin")).To(Equal("https://app.example"))
+		Expect(parse(200, "Origin", "https://app.example").Header.Get("Access-Control-Allow-Origin")).
+			To(Equal("https://app.example"))
 		for origin, status := range map[string]int{"https://app.example": 204, "https://other.example": 403} {
 			r, err := s.send("OPTIONS", "/model/parse", "", "Origin", origin, "Access-Control-Request-Headers", "content-type")
 			Expect(err).NotTo(HaveOccurred())

@@ -115,7 +115,8 @@ var _ = Describe("The server", func() {
 			Entry("emulation", 400, "POST", "/model/parse?emulation_mode=WIT", `{"text": "a"}`, "not supported"),
 			Entry("a large batch", 413, "POST", "/model/parse/batch", `{"texts": [`+strings.Repeat(`"a",`, 1000)+`"a"]}`, "1000 texts"),
 			Entry("another model", 400, "POST", "/model/parse", `{"text": "a", "model": "other"}`, `has \"travel.nlu\"`),
-			Entry("another model for an item", 400, "POST", "/model/parse/batch", `{"texts": [{"text": "a", "model": "b"}]}`, "not loaded"),
+			Entry("another model for an item", 400, "POST", "/model/parse/batch",
+				`{"texts": [{"text": "a", "model": "b"}]}`, "not loaded"),
 			Entry("a body of 20 MB", 413, "POST", "/model/parse", strings.Repeat(" ", 20e6), "over the limit"),
 			Entry("a compressed body", 415, "POST", "/model/parse", "\x1f\x8b\x08", "compressed"),
 			Entry("an unknown route", 404, "GET", "/domain", "", "no such route"),
@@ -159,8 +160,10 @@ var _ = Describe("The server", func() {
 		})
 
 		It("refuses a large body from its header alone", func() {
-			Expect(s.raw("POST /model/parse HTTP/1.1\r\nHost: a\r\nContent-Length: 300000\r\n\r\n")).To(HavePrefix("HTTP/1.1 413"))
-			Expect(s.raw("POST /model/train HTTP/1.1\r\nHost: a\r\nContent-Length: 300000\r\n\r\n")).To(HavePrefix("HTTP/1.1 403"))
+			Expect(s.raw("POST /model/parse HTTP/1.1\r\nHost: a\r\nContent-Length: 300000\r\n\r\n")).
+				To(HavePrefix("HTTP/1.1 413"))
+			Expect(s.raw("POST /model/train HTTP/1.1\r\nHost: a\r\nContent-Length: 300000\r\n\r\n")).
+				To(HavePrefix("HTTP/1.1 403"))
 			// A client that reads nothing until it has sent everything still gets the answer.
 			whole := "POST /model/parse HTTP/1.1\r\nHost: a\r\nContent-Length: 20000000\r\n\r\n" + strings.Repeat(" ", 20e6)
 			Expect(s.raw(whole)).To(HavePrefix("HTTP/1.1 413"))
@@ -233,7 +236,8 @@ var _ = Describe("The server", func() {
 		}
 		unseen := teaBot + "    - yes that is right\n"
 		tested := s.expect(200, "POST", "/model/test/intents?token=t&model="+name, unseen)
-		Expect(decode[evaluation](tested.body).Intents).To(And(HaveField("Accuracy", 1.0), HaveField("Predictions", HaveLen(1))))
+		Expect(decode[evaluation](tested.body).Intents).
+			To(And(HaveField("Accuracy", 1.0), HaveField("Predictions", HaveLen(1))))
 		Expect(tested.Header.Get("Nluhost-Left-Out")).To(Equal("8"))
 		folds := s.expect(200, "POST", "/model/test/intents?token=t&cross_validation_folds=2", teaBot)
 		parts := decode[map[string]map[string]any](folds.body)
@@ -245,7 +249,8 @@ var _ = Describe("The server", func() {
 		s.expect(204, "PUT", "/model?token=t", `{"model_file": "`+name+`"}`)
 		Expect(s.parse(`{"text": "🙌", "token": "t"}`).Intent.Name).To(Equal("affirm"))
 		s.expect(200, "POST", "/model/test/intents?token=t", unseen)
-		Expect(s.expect(400, "POST", "/model/test/intents?token=t", teaBot).body).To(ContainSubstring("cross_validation_folds"))
+		Expect(s.expect(400, "POST", "/model/test/intents?token=t", teaBot).body).
+			To(ContainSubstring("cross_validation_folds"))
 		s.expect(204, "DELETE", "/model?token=t", "")
 		s.expect(409, "POST", "/model/parse?token=t", `{"text": "a"}`)
 	})

@@ -36,7 +36,8 @@ type crowd struct {
 
 func post(path string, body any, headers string) []byte {
 	encoded := must(json.Marshal(body))
-	return fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: localhost\r\n%sContent-Length: %d\r\n\r\n%s", path, headers, len(encoded), encoded)
+	return fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: localhost\r\n%sContent-Length: %d\r\n\r\n%s",
+		path, headers, len(encoded), encoded)
 }
 
 func worstMix() []crowd {
@@ -48,6 +49,7 @@ func worstMix() []crowd {
 	}
 	mondays, short := batch(fill("monday ", textLength), 415), parse("a flight to Oslo")
 	payload := `/greet{"city":[` + fill("1,", textLength-20) + `1]}`
+	greets := slices.Repeat([]string{"greet"}, 50_000)
 	tinyFields := post("/model/parse", object{"text": "hi"}, fill("a: b\r\n", 15<<10))
 	return []crowd{
 		{name: `long texts of "1/"`, clients: 30, request: parse(fill("1/", textLength))},
@@ -59,7 +61,7 @@ func worstMix() []crowd {
 		{name: `batches of "monday "`, clients: 4, request: mondays},
 		{name: "batches of payloads", clients: 2, request: batch(payload, 400)},
 		{name: "batches of sentences", clients: 2, request: batch("book a flight from Boston to Denver tomorrow", 1000)},
-		{name: "batches with 50,000 allowed intents", clients: 2, request: batch("hi", 1000, slices.Repeat([]string{"greet"}, 50_000)...)},
+		{name: "batches with 50,000 allowed intents", clients: 2, request: batch("hi", 1000, greets...)},
 		{name: "slow readers of batches", clients: 20, request: mondays, deaf: true},
 		{name: "slow readers of long texts", clients: 100, request: parse(fill("monday ", textLength)), deaf: true},
 		{name: "slow senders of batches", clients: 150, request: mondays, withhold: 1},
@@ -159,7 +161,8 @@ func (c crowd) visit(ctx context.Context, address string, outcomes *tally) strin
 
 // probe sends short parses until the context ends, and returns their milliseconds in order.
 func (s server) probe(ctx context.Context) (times []float64, failed int) {
-	client := &http.Client{Timeout: time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 100, MaxConnsPerHost: 100}}
+	transport := &http.Transport{MaxIdleConnsPerHost: 100, MaxConnsPerHost: 100}
+	client := &http.Client{Timeout: time.Minute, Transport: transport}
 	var mu sync.Mutex
 	var running sync.WaitGroup
 	for pause(ctx, probeEvery) {

@@ -98,7 +98,8 @@ func checkBody(ctx *fasthttp.RequestCtx) error {
 
 func errTooLarge() error {
 	return fail(fasthttp.StatusRequestEntityTooLarge, "the body is over the limit: %d KiB, or %d MiB for a batch, "+
-		"or %d MiB for data sent with the token in the query or a header", bodyBytes>>10, batchBodyBytes>>20, dataBodyBytes>>20)
+		"or %d MiB for data sent with the token in the query or a header",
+		bodyBytes>>10, batchBodyBytes>>20, dataBodyBytes>>20)
 }
 
 // unreadable answers a request that never reached a route.

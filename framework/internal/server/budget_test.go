@@ -45,7 +45,8 @@ func TestATurnThatIsGivenUpIsNotLost(t *testing.T) {
 func TestLargeRequestsLeaveRoomForSmall(t *testing.T) {
 	g := gate{limit: demand{100, 1000}}
 	large := demand{1, 250}
-	for g.enter(large) == nil {
+	for range 10 {
+		_ = g.enter(large)
 	}
 	if err := g.enter(demand{1, 10}); err != nil || g.used.bytes > g.limit.bytes {
 		t.Errorf("got %v, with %d bytes in use", err, g.used.bytes)

@@ -22,7 +22,8 @@ func CheckOrigin(origin string) (string, error) {
 	}
 	u, err := url.Parse(strings.ToLower(strings.TrimSuffix(origin, "/")))
 	if err != nil || u.Host == "" || u.String() != u.Scheme+"://"+u.Host || strings.Contains(u.Host, "*") {
-		return "", fmt.Errorf("%q is not an origin; write a scheme and a host, such as https://example.com, or * for all", origin)
+		return "", fmt.Errorf(
+			"%q is not an origin; write a scheme and a host, such as https://example.com, or * for all", origin)
 	}
 	usualPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
 	return strings.TrimSuffix(u.String(), usualPort), nil
@@ -52,8 +53,9 @@ func (s *Server) checkPage(ctx *fasthttp.RequestCtx) error {
 		return nil
 	}
 	_, from, _ := strings.Cut(origin, "://")
-	site := string(header.Peek("Sec-Fetch-Site"))
-	if site == "same-origin" || site == "" && (strings.EqualFold(from, string(ctx.Host())) || header.Peek(ownPageHeader) != nil) {
+	own := strings.EqualFold(from, string(ctx.Host())) || header.Peek(ownPageHeader) != nil
+	// Browsers say it outright, but only over TLS and to loopback.
+	if site := string(header.Peek("Sec-Fetch-Site")); site == "same-origin" || site == "" && own {
 		return nil
 	}
 	return fail(fasthttp.StatusForbidden,
@@ -72,7 +74,8 @@ func (s *Server) rebound(host []byte) bool {
 		name, port = strings.Trim(string(host), "[]"), "80"
 	}
 	// Nobody can register these, nor a name with no dot. Containers reach their host by the second.
-	private := strings.HasSuffix(name, ".localhost") || strings.HasSuffix(name, ".internal") || !strings.Contains(name, ".")
+	private := strings.HasSuffix(name, ".localhost") || strings.HasSuffix(name, ".internal") ||
+		!strings.Contains(name, ".")
 	return port == s.loopbackPort && !private && net.ParseIP(name) == nil && !s.allows("http://"+string(host))
 }
 

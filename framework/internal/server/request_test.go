@@ -27,7 +27,8 @@ func TestTrainingRequestsInJSON(t *testing.T) {
 		`{"rasa_nlu_data": {"common_examples": [{"text": "hi 😀 a/b <c>", "intent": "greet"}]}}`,
 	} {
 		data, err := readData([]byte(body), dataset.Train)
-		if err != nil || len(data.Examples) != 1 || data.Examples[0].Text != "hi 😀 a/b <c>" || data.Examples[0].Intent != "greet" {
+		if err != nil || len(data.Examples) != 1 ||
+			data.Examples[0].Text != "hi 😀 a/b <c>" || data.Examples[0].Intent != "greet" {
 			t.Errorf("%s\ngave %+v, %v", body, data, err)
 		}
 	}

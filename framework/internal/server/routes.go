@@ -142,7 +142,8 @@ func (s *Server) call(r *route, ctx *fasthttp.RequestCtx) (err error) {
 
 func (s *Server) authorize(r *route, ctx *fasthttp.RequestCtx) error {
 	if r.access == owners && s.Token == "" {
-		return fail(fasthttp.StatusForbidden, "this route is off; to turn it on, start the server with --token or NLUHOST_TOKEN")
+		return fail(fasthttp.StatusForbidden,
+			"this route is off; to turn it on, start the server with --token or NLUHOST_TOKEN")
 	}
 	if r.access == anyone || s.Token == "" {
 		return nil
