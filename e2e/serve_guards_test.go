@@ -119,6 +119,14 @@ var _ = Describe("The server's guards", func() {
 		s.expect(200, "POST", "/model/parse/batch?token=t", `{"texts": []}`+strings.Repeat(" ", 4<<20-13))
 	})
 
+	It("pace headers of thousands of fields, and no others", func() {
+		s := serve("-m", train(mockArgs()...), mockPlugin())
+		swollen := "GET / HTTP/1.1\r\nHost: a\r\nConnection: close\r\n" + strings.Repeat("a: b\r\n", 2500) + "\r\n"
+		Expect(s.raw(swollen)).To(HavePrefix("HTTP/1.1 200"))
+		Eventually(s.raw, patience, time.Millisecond).WithArguments(swollen).Should(HavePrefix("HTTP/1.1 429"))
+		s.parse(`{"text": "a"` + strings.Repeat("\n", 15_000) + `}`)
+	})
+
 	It("go on answering when nobody reads the utterance log", func() {
 		unread, log, err := os.Pipe()
 		Expect(err).NotTo(HaveOccurred())

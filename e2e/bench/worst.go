@@ -62,6 +62,7 @@ func worstMix() []crowd {
 		{name: "batches of payloads", clients: 2, request: batch(payload, 400)},
 		{name: "batches of sentences", clients: 2, request: batch("book a flight from Boston to Denver tomorrow", 1000)},
 		{name: "batches with 50,000 allowed intents", clients: 2, request: batch("hi", 1000, greets...)},
+		{name: "headers of 2,500 fields", clients: 10, request: tinyFields},
 		{name: "slow readers of batches", clients: 20, request: mondays, deaf: true},
 		{name: "slow readers of long texts", clients: 100, request: parse(fill("monday ", textLength)), deaf: true},
 		{name: "slow senders of batches", clients: 150, request: mondays, withhold: 1},

@@ -112,6 +112,8 @@ func (s *Server) unreadable(ctx *fasthttp.RequestCtx, err error) {
 	switch {
 	case errors.Is(err, fasthttp.ErrBodyTooLarge):
 		err = errTooLarge()
+	case errors.Is(err, errManyFields):
+		err = errManyFields
 	case longHeader:
 		err = fail(fasthttp.StatusRequestHeaderFieldsTooLarge, "the headers are over the limit of %d KiB", headerBytes>>10)
 	case netErr != nil && netErr.Timeout():

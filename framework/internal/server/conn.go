@@ -31,12 +31,14 @@ type listener struct {
 	small, large stalls
 	// scraps paces the reading of refused requests, which would otherwise take a core.
 	scraps *rate.Limiter
+	// fields paces the parsing of unusually large headers, likewise.
+	fields *rate.Limiter
 }
 
 func newListener(l net.Listener) *listener {
 	return &listener{
 		Listener: l, small: stalls{limit: smallStallBytes}, large: stalls{limit: largeStallBytes},
-		scraps: rate.NewLimiter(intakeRate, dataBodyBytes),
+		scraps: rate.NewLimiter(intakeRate, dataBodyBytes), fields: rate.NewLimiter(fieldRate, fieldRate),
 	}
 }
 
@@ -58,6 +60,7 @@ type conn struct {
 	unread []byte
 	// received counts the bytes of the request that is arriving.
 	received int
+	header   headerMeter
 	// besides is memory that is in use for as long as a write takes, beyond what is written.
 	besides int
 	// refused is set if the client may still be sending a request that has had its answer.
@@ -80,6 +83,9 @@ func (c *conn) Read(p []byte) (n int, err error) {
 		c.hold(c.received+max(0, len(p)-headerBytes)+headerCopies*min(c.received, headerBytes), net.Conn.SetReadDeadline)
 		n, err = c.Conn.Read(p)
 	}
+	if c.received < headerBytes && !c.header.admit(p[:n], c.listener.fields) {
+		return 0, errManyFields
+	}
 	c.received += n
 	return n, err
 }
@@ -92,7 +98,7 @@ func (c *conn) Write(p []byte) (int, error) {
 
 // arrived is called when a request has been read, or has been given up.
 func (c *conn) arrived() {
-	c.received = 0
+	c.received, c.header = 0, headerMeter{}
 	c.release()
 }
 
