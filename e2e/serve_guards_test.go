@@ -105,14 +105,21 @@ var _ = Describe("The server's guards", func() {
 		const whole = `{"text": "a", "token": "t"}`
 		small := s.begin(strings.TrimSuffix(rawPost("/model/parse", whole), "}"))
 		answers := make(chan string, 12)
+		var senders []net.Conn
 		for range cap(answers) {
 			conn := s.begin(header)
+			senders = append(senders, conn)
 			go func() {
 				line, _ := bufio.NewReader(conn).ReadString('\n')
 				answers <- line
 			}()
 		}
-		Expect(<-answers).To(HavePrefix("HTTP/1.1 408"))
+		Eventually(func() chan string {
+			for _, conn := range senders {
+				_, _ = io.WriteString(conn, " ")
+			}
+			return answers
+		}, patience).Should(Receive(HavePrefix("HTTP/1.1 408")))
 		// Had they only run out of time, this older request would have too.
 		_, _ = io.WriteString(small, "}")
 		Expect(bufio.NewReader(small).ReadString('\n')).To(HavePrefix("HTTP/1.1 200"))

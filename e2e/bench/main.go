@@ -30,8 +30,9 @@ type bench struct {
 	runs int
 	// alone leaves the peers out.
 	alone bool
-	// siege is how long the worst mix lasts.
-	siege time.Duration
+	// siege is how long the worst mix lasts, and crowds picks its clients by name.
+	siege  time.Duration
+	crowds string
 }
 
 func main() {
@@ -40,7 +41,8 @@ func main() {
 	flag.StringVar(&b.python, "python", "", "a Python with the packages of peers/environment.yml (default: make one with micromamba)")
 	flag.IntVar(&b.runs, "runs", 3, "how often to take each of nluhost's figures")
 	flag.BoolVar(&b.alone, "alone", false, "leave the peers out")
-	flag.DurationVar(&b.siege, "siege", 30*time.Second, "how long the worst mix lasts")
+	flag.DurationVar(&b.siege, "siege", time.Minute, "how long the worst mix lasts")
+	flag.StringVar(&b.crowds, "crowds", "", "keep only the worst mix's clients whose name matches this regexp")
 	flag.Parse()
 	names := flag.Args()
 	if len(names) == 0 {

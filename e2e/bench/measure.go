@@ -123,9 +123,9 @@ func resident(pid int) (total float64) {
 }
 
 // charged is resident as a container's limit counts it, with the executable's pages once.
-func charged(pid int) float64 {
+func charged(pids []int) float64 {
 	own, executable := 0.0, 0.0
-	for _, pid := range family(pid) {
+	for _, pid := range pids {
 		all, ofFiles := residentOf(pid)
 		own, executable = own+all-ofFiles, max(executable, ofFiles)
 	}

@@ -10,7 +10,9 @@ import (
 	"net"
 	"net/http"
 	"os/exec"
+	"regexp"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -81,7 +83,9 @@ func (b *bench) worst() {
 	defer s.stop()
 	// With threads to spare, the probe does not wait behind this program's own clients.
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(16))
-	mix := worstMix()
+	defer debug.SetGCPercent(debug.SetGCPercent(800)) // nor behind its collector
+	wanted := must(regexp.Compile(b.crowds))
+	mix := slices.DeleteFunc(worstMix(), func(c crowd) bool { return !wanted.MatchString(c.name) })
 	s.probeOnce(http.DefaultClient) // the model is loaded once this is answered
 	ctx, cancel := context.WithTimeout(context.Background(), b.siege)
 	defer cancel()
@@ -101,8 +105,8 @@ func (b *bench) worst() {
 	}
 	megabytes := 0.0
 	running.Go(func() {
-		for pause(ctx, 50*time.Millisecond) {
-			megabytes = max(megabytes, charged(s.cmd.Process.Pid))
+		for pids := family(s.cmd.Process.Pid); pause(ctx, 50*time.Millisecond); {
+			megabytes = max(megabytes, charged(pids))
 		}
 	})
 	times, failed := s.probe(ctx)

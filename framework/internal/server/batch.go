@@ -75,6 +75,8 @@ type batchAnswer struct {
 // fill parses pieces of the batch until there is a part to send, and then leaves the gate.
 func (a *batchAnswer) fill() error {
 	defer a.server.batches.leave(a.needs)
+	a.server.longWork.Add(1)
+	defer a.server.longWork.Add(-1)
 	for !a.whole && len(a.part) < partBytes {
 		piece := parseJob{requests: firstPiece(a.job.requests[a.done:]), model: a.job.model}
 		err := a.server.withModel(piece, true, func(limited context.Context, model *host.Model) error {

@@ -105,7 +105,7 @@ func errTooLarge() error {
 // unreadable answers a request that never reached a route.
 func (s *Server) unreadable(ctx *fasthttp.RequestCtx, err error) {
 	c := ctx.Conn().(*conn)
-	c.arrived()
+	defer c.arrived()
 	c.refused.Store(true)
 	netErr, _ := errors.AsType[net.Error](err)
 	_, longHeader := errors.AsType[*fasthttp.ErrSmallBuffer](err)
@@ -117,6 +117,8 @@ func (s *Server) unreadable(ctx *fasthttp.RequestCtx, err error) {
 	case longHeader:
 		err = fail(fasthttp.StatusRequestHeaderFieldsTooLarge, "the headers are over the limit of %d KiB", headerBytes>>10)
 	case netErr != nil && netErr.Timeout():
+		ctx.Request.Header = fasthttp.RequestHeader{}
+		c.outwait()
 		err = fail(fasthttp.StatusRequestTimeout,
 			"the request did not arrive within %s, or was the slowest of too many arriving at once", readTimeout)
 	default:

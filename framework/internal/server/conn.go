@@ -61,6 +61,8 @@ type conn struct {
 	// received counts the bytes of the request that is arriving.
 	received int
 	header   headerMeter
+	// waitedSince is when the server first had to wait for more of it.
+	waitedSince time.Time
 	// besides is memory that is in use for as long as a write takes, beyond what is written.
 	besides int
 	// refused is set if the client may still be sending a request that has had its answer.
@@ -79,6 +81,9 @@ func (c *conn) Read(p []byte) (n int, err error) {
 		n, err = copy(p, c.unread), nil
 		c.unread = c.unread[n:]
 	} else {
+		if c.waitedSince.IsZero() {
+			c.waitedSince = time.Now()
+		}
 		// Room for a body is made before it arrives, and a p larger than the buffer is what is left of that.
 		c.hold(c.received+max(0, len(p)-headerBytes)+headerCopies*min(c.received, headerBytes), net.Conn.SetReadDeadline)
 		n, err = c.Conn.Read(p)
@@ -98,8 +103,17 @@ func (c *conn) Write(p []byte) (int, error) {
 
 // arrived is called when a request has been read, or has been given up.
 func (c *conn) arrived() {
-	c.received, c.header = 0, headerMeter{}
+	c.received, c.header, c.waitedSince = 0, headerMeter{}, time.Time{}
 	c.release()
+}
+
+// outwait returns when a client whose request was dropped early sends more of it, or its time is up.
+// Told at once, clients that are merely stalled would come straight back and push out others in turn.
+func (c *conn) outwait() {
+	c.release()
+	if c.SetReadDeadline(c.waitedSince.Add(readTimeout)) == nil {
+		_, _ = c.Conn.Read(c.ahead[:])
+	}
 }
 
 // stateChanged frees what a connection held when it ended. Close cannot, since any goroutine may call that.

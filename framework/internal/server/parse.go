@@ -34,7 +34,13 @@ func (s *Server) parse(ctx *fasthttp.RequestCtx) error {
 		return err
 	}
 	defer gate.leave(needs)
-	return s.withModel(job, request.Size() > host.LongRequest, func(limited context.Context, model *host.Model) error {
+	// A middling text is batched with its like, unless long work has half the cores already. Then it shares those.
+	inTurn := request.Size() > host.LongRequest || request.Size() > host.ShortRequest && s.longWork.Load() > 0
+	if request.Size() > host.LongRequest {
+		s.longWork.Add(1)
+		defer s.longWork.Add(-1)
+	}
+	return s.withModel(job, inTurn, func(limited context.Context, model *host.Model) error {
 		frame, err := model.ParseRequest(limited, request)
 		if err == nil {
 			ctx.SetContentType(jsonType)

@@ -81,7 +81,9 @@ type Server struct {
 	short, long, batches  gate
 	// A turn is for any long work. A long text needs one of longTurns as well.
 	turns, longTurns turns
-	limiting         sync.Mutex
+	// longWork counts the long texts and the batches that are being parsed.
+	longWork atomic.Int64
+	limiting sync.Mutex
 
 	jobs     atomic.Int64
 	draining atomic.Bool
