@@ -15,7 +15,7 @@ func (f Frame) MarshalJSON() ([]byte, error) { return f.AppendJSON(nil), nil }
 
 // AppendJSON appends what MarshalJSON gives to dst, on one line.
 func (f *Frame) AppendJSON(dst []byte) []byte {
-	w := answerWriter{jx.Writer{Buf: dst}}
+	w := answerWriter{Writer: jx.Writer{Buf: dst}}
 	w.text(`{"text":`, f.Text)
 	w.RawStr(`,"intent":`)
 	w.intent("name", f.Intent)
@@ -50,14 +50,28 @@ func (f *Frame) AppendResult(dst []byte, failure error) []byte {
 	if dst = f.AppendJSON(dst); failure == nil {
 		return dst
 	}
-	w := answerWriter{jx.Writer{Buf: dst[:len(dst)-1]}}
+	w := answerWriter{Writer: jx.Writer{Buf: dst[:len(dst)-1]}}
 	w.text(`,"error":`, strings.ToValidUTF8(failure.Error(), "\uFFFD"))
 	w.ObjEnd()
 	return terminal.EscapeJSON(w.Buf, len(dst)-1)
 }
 
 // answerWriter writes by hand because reflection would cost more than the model does.
-type answerWriter struct{ jx.Writer }
+type answerWriter struct {
+	jx.Writer
+	// The last slot's text starts at this code point and byte.
+	point, offset int
+}
+
+// said returns a slot's text. Slots come in order, so the text is walked once for all of them.
+func (w *answerWriter) said(text string, s *Slot) string {
+	if s.Start < w.point {
+		w.point, w.offset = 0, 0
+	}
+	w.offset += byteOffset(text[w.offset:], s.Start-w.point)
+	w.point = s.Start
+	return Slice(text[w.offset:], 0, s.End-s.Start)
+}
 
 func (w *answerWriter) comma(unlessZero int) {
 	if unlessZero > 0 {
@@ -139,7 +153,7 @@ func (w *answerWriter) slot(text string, s *Slot) {
 		w.confidence(`,"confidence_group":`, s.Confidence)
 	}
 	if s.Info != nil {
-		w.text(`,"text":`, Slice(text, s.Start, s.End))
+		w.text(`,"text":`, w.said(text, s))
 		w.confidence(`,"confidence":`, s.Confidence)
 		w.RawStr(`,"additional_info":`)
 		w.Raw(s.Info)

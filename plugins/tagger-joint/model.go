@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
@@ -43,7 +44,8 @@ type model struct {
 	phrases  *phrases
 	linear   linear
 	// workers holds the scratch space of tagging.
-	workers sync.Pool
+	workers    sync.Pool
+	longWorker atomic.Pointer[worker]
 }
 
 // blocks lists what is stored as it is.

@@ -42,10 +42,25 @@ type worker struct {
 	ranking   []int
 }
 
-func (m *model) worker() *worker {
-	if w, ok := m.workers.Get().(*worker); ok {
-		return w
+// longText is the number of tokens past which a text grows its worker by megabytes.
+const longText = 1024
+
+// workerFor returns a worker, and what to call when the batch is done. The worker of long texts is kept
+// apart: in the pool, short texts would take it, and every other would grow in turn.
+func (m *model) workerFor(batch *sdk.Batch) (w *worker, done func()) {
+	if !slices.ContainsFunc(batch.Utterances, func(u sdk.Utterance) bool { return len(u.Tokens) > longText }) {
+		if w, _ = m.workers.Get().(*worker); w == nil {
+			w = m.newWorker()
+		}
+		return w, func() { m.workers.Put(w) }
 	}
+	if w = m.longWorker.Swap(nil); w == nil {
+		w = m.newWorker()
+	}
+	return w, func() { m.longWorker.Store(w) }
+}
+
+func (m *model) newWorker() *worker {
 	w := &worker{}
 	w.init(m, &m.networks[0])
 	w.drop = func(x *nn.Matrix, _ float64) *nn.Matrix { return x }
@@ -69,7 +84,7 @@ func (t *tagger) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error
 	if !slices.EqualFunc(batch.Features, m.Features, func(f sdk.Features, b featureBlock) bool { return f.Width == b.Width }) {
 		return nil, errors.New("the features are not those that the model was trained with")
 	}
-	w := m.worker()
+	w, done := m.workerFor(batch)
 	answers, ranked := make([]sdk.Answer, len(batch.Utterances)), min(len(m.Intents), nlu.MaxRanking)
 	rankings := make([]nlu.Intent, len(answers)*ranked)
 	for next := 0; next < len(answers); {
@@ -90,7 +105,7 @@ func (t *tagger) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error
 			w.answer(batch, answers)
 		}
 	}
-	m.workers.Put(w)
+	done()
 	return answers, nil
 }
 
