@@ -4,8 +4,14 @@ run:
   allow-parallel-runners: true
 linters:
   default: standard
-  enable: [depguard, errorlint, ginkgolinter, misspell, revive, unconvert, usetesting]
+  enable: [depguard, errorlint, ginkgolinter, gocritic, lll, misspell, revive, unconvert, usetesting]
   settings:
+    lll: {line-length: 120}
+    gocritic:
+      disable-all: true
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard: {rules: "${base-path}/.ci/lint/rules.go", failOn: all}
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     depguard:
@@ -29,5 +35,6 @@ linters:
     presets: [std-error-handling]
     rules:
       - {path: _test\.go, linters: [revive], text: dot-imports}
+issues: {max-issues-per-linter: 0, max-same-issues: 0}
 formatters:
   enable: [gofmt]
