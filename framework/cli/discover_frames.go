@@ -12,6 +12,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/report"
+	"github.com/nluhost/nluhost/framework/labelling"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/nlu/frames"
 )
@@ -48,7 +49,7 @@ type knownFlags struct {
 }
 
 func addKnownFlags(cmd *cobra.Command) *knownFlags {
-	f := &knownFlags{threshold: host.DefaultMissed}
+	f := &knownFlags{threshold: labelling.DefaultMissed}
 	cmd.Flags().StringVarP(&f.path, "model", "m", "", "look only at what this model `file` falls back on or is unsure of")
 	cmd.Flags().Var(&f.threshold, "threshold", "with --model, the `confidence` below which it counts as unsure")
 	return f
@@ -66,7 +67,7 @@ func (a *app) discover(ctx context.Context, c *host.Config, data *nlu.Dataset, o
 		return nil, 0, err
 	}
 	defer model.Close()
-	found, missed, err := a.host.DiscoverMissing(ctx, c, data, options, model, float64(known.threshold))
+	found, missed, err := labelling.DiscoverMissing(ctx, &a.host, c, data, options, model, float64(known.threshold))
 	if err == nil {
 		a.note(fmt.Sprintf("%s falls back on or is unsure of %d of %d utterances", known.path, missed, all))
 	}

@@ -130,7 +130,8 @@ func (a *app) testModel(ctx context.Context, f *evalFlags) (*host.Evaluation, er
 		return nil, err
 	}
 	defer model.Close()
-	f.paths = orElse(f.paths, orElse(c.Data.Test, model.TestCorpora()))
+	summary := model.Summary()
+	f.paths = orElse(f.paths, orElse(c.Data.Test, summary.TestCorpora))
 	if len(f.paths) == 0 {
 		return nil, usageError("name the test data with --data, or a config that does with -c")
 	}
@@ -149,7 +150,7 @@ func (a *app) testModel(ctx context.Context, f *evalFlags) (*host.Evaluation, er
 	}
 	advice := fmt.Sprintf("To score data that has no test split, cross-validate: nluhost eval --folds 5 --data %s",
 		strings.Join(f.paths, " --data "))
-	if !model.KnowsTrainingTexts() && isTrainingFolder(f.paths, data.Examples) {
+	if summary.Examples == 0 && isTrainingFolder(f.paths, data.Examples) {
 		return nil, fmt.Errorf("this is a project's training data, and the model does not record whether it has seen it\n  %s",
 			advice)
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -75,11 +74,7 @@ func (f *modelFlags) readConfig() (*host.Config, error) {
 	if f.config == "" {
 		return &host.Config{}, nil
 	}
-	c, err := config.Load(f.config, os.Environ(), nil)
-	if err != nil {
-		return nil, err
-	}
-	return c, c.Err()
+	return host.ReadConfig(f.config)
 }
 
 func (f *modelFlags) load(ctx context.Context, h *host.Host) (*host.Model, *host.Config, error) {

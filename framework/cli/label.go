@@ -8,19 +8,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/dataset"
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/report"
+	"github.com/nluhost/nluhost/framework/labelling"
 )
 
 func (a *app) labelCommand() *cobra.Command {
 	var paths []string
 	var frames, output string
 	var force bool
-	threshold := shareFlag(host.DefaultSureness)
+	threshold := shareFlag(labelling.DefaultThreshold)
 	cmd := &cobra.Command{
-		Use:   "label --frames FILE --data PATH... -o FILE",
+		Use:   "label [-c CONFIG] --frames FILE --data PATH... -o FILE",
 		Short: "Turn unlabelled utterances into training data, by a frames file",
 		Long: "Label each distinct utterance with the intents and slots of a frames file, and write Rasa YAML\n" +
 			"that is marked as machine-labelled. The utterances that it is unsure of go beside that, to\n" +
@@ -31,6 +31,7 @@ func (a *app) labelCommand() *cobra.Command {
   nluhost train --data nlu.yml -o bot.nlu`,
 		Args: cobra.NoArgs,
 	}
+	configs := addConfigFlags(cmd)
 	addDataFlag(cmd, &paths, "utterances")
 	cmd.Flags().StringVar(&frames, "frames", "", "the frames `file`, as drafted by discover and then edited")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the YAML `file` to write")
@@ -45,19 +46,23 @@ func (a *app) labelCommand() *cobra.Command {
 		if format, _ := dataset.FormatOf(output); format != dataset.RasaYAML {
 			return usageError("label writes Rasa YAML, so name a .yml file; `nluhost data convert` makes other formats of it")
 		}
+		c, err := configs.load(ctx, &a.host)
+		if err != nil {
+			return err
+		}
 		data, err := a.host.RawData(ctx, paths...)
 		if err != nil {
 			return err
 		}
 		files.Protect(frames)
-		if err := checkOutputs(output, host.UnsurePath(output)); err != nil {
+		if err := checkOutputs(output, labelling.UnsurePath(output)); err != nil {
 			return err
 		}
-		labels, err := a.host.Label(ctx, frames, data, float64(threshold))
+		labels, err := labelling.Label(ctx, &a.host, c, frames, data, float64(threshold))
 		if err != nil {
 			return err
 		}
-		if err := a.host.SaveLabels(labels, output, force); errors.Is(err, host.ErrEdited) {
+		if err := labels.Save(output, force, a.host.Report); errors.Is(err, labelling.ErrEdited) {
 			return fmt.Errorf("%w; name another file, or pass --force to replace it", err)
 		} else if err != nil {
 			return err
@@ -67,7 +72,7 @@ func (a *app) labelCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printLabels(labels *host.Labels, output string) error {
+func (a *app) printLabels(labels *labelling.Labels, output string) error {
 	const shown = 10
 	counts := map[string]int{}
 	for _, example := range labels.Sure {
@@ -75,7 +80,7 @@ func (a *app) printLabels(labels *host.Labels, output string) error {
 	}
 	if a.json {
 		return a.printJSON(map[string]any{
-			"output": output, "labelled": len(labels.Sure), "intents": counts, "unsure_output": host.UnsurePath(output), "unsure": labels.Unsure,
+			"output": output, "labelled": len(labels.Sure), "intents": counts, "unsure_output": labelling.UnsurePath(output), "unsure": labels.Unsure,
 		})
 	}
 	rows := [][]string{{fmt.Sprintf("Labelled %d distinct utterances and wrote %s", len(labels.Sure), output)}, nil, {"examples", "intent"}}
@@ -83,7 +88,7 @@ func (a *app) printLabels(labels *host.Labels, output string) error {
 		rows = append(rows, []string{fmt.Sprintf("%8d", counts[name]), name})
 	}
 	if len(labels.Unsure) > 0 {
-		title := fmt.Sprintf("Unsure of %d, which are in %s, the most useful to review first", len(labels.Unsure), host.UnsurePath(output))
+		title := fmt.Sprintf("Unsure of %d, which are in %s, the most useful to review first", len(labels.Unsure), labelling.UnsurePath(output))
 		const how = `To train on one, correct it and write yes in its column "accepted"`
 		rows = append(rows, nil, []string{title}, []string{how}, nil, []string{"times", "guess", "confidence", "text"})
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/nluhost/nluhost/framework/internal/config"
 	"github.com/nluhost/nluhost/framework/internal/scaffold"
 	"github.com/nluhost/nluhost/framework/internal/suggest"
-	"github.com/nluhost/nluhost/framework/pluginpb"
+	"github.com/nluhost/nluhost/framework/internal/wire"
 )
 
 func (a *app) pluginNewCommand() *cobra.Command {
@@ -51,7 +51,7 @@ func (a *app) pluginNewCommand() *cobra.Command {
 		data := shellWord(filepath.Join(absolute(module.Checkout), "examples", "travel"))
 		use := "nluhost train -c config.yaml --data " + data + " -o model.nlu\n" +
 			`  nluhost parse -c config.yaml -m model.nlu "book a flight to Denver"`
-		if module.Kind == pluginpb.Discovery {
+		if module.Kind == wire.Discovery {
 			use = "nluhost discover -c config.yaml --data " + data
 		}
 		_, err := fmt.Fprintf(a.out, "Wrote the %s %s to %s. Its code is in main.go. To try it:\n\n"+

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -120,6 +121,10 @@ func (a *app) rootCommand() *cobra.Command {
 		if a.host.Timeout < 0 {
 			return errors.New("--plugin-timeout must be a positive duration, such as 30s")
 		}
+		if a.host.Threads < 0 {
+			return errors.New("--threads must be a positive number")
+		}
+		runtime.GOMAXPROCS(a.host.Threads)
 		a.host.Report, a.host.Note = a.report, a.note
 		if verbose {
 			a.host.Log = os.Stderr
@@ -135,6 +140,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringArrayVar(&commands, "plugin", nil, "start a plugin with a command, as `NAME=COMMAND`")
 	flags.StringArrayVar(&a.host.PluginDirs, "plugin-dir", filepath.SplitList(os.Getenv("NLUHOST_PLUGIN_DIR")),
 		"a `folder` of executables named nluhost-plugin-NAME (or set NLUHOST_PLUGIN_DIR)")
+	flags.IntVar(&a.host.Threads, "threads", 0, "keep at most `N` cores busy in each process (default all); models do not depend on it")
 	flags.DurationVar(&a.host.Timeout, "plugin-timeout", time.Duration(0),
 		fmt.Sprintf("how long a plugin may stay silent before it counts as frozen (default %s)", supervisor.DefaultTimeout))
 	return root

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/nluhost/nluhost/framework/internal/conformance"
-	"github.com/nluhost/nluhost/framework/internal/supervisor"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -19,7 +18,7 @@ func (h *Host) Check(ctx context.Context, plugin string, options []string, data 
 		return err
 	}
 	suite := conformance.Suite{
-		Command: command, Settings: options, Data: data, Options: supervisor.Options{Timeout: h.Timeout, Log: h.Log},
+		Command: command, Settings: options, Data: data, Options: h.options(),
 	}
 	return suite.Run(ctx, report)
 }

@@ -3,14 +3,66 @@ package host
 import (
 	"context"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/nluhost/nluhost/framework/internal/config"
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
+	"github.com/nluhost/nluhost/framework/internal/wire"
+	"github.com/nluhost/nluhost/framework/nlu"
 )
 
-// Config is a checked config. Its Seed and Data may be changed before it is used.
-type Config = config.Config
+// Config is a checked config. Its fields may be changed before it is used.
+type Config struct {
+	// Name is the file or builtin: name that it was read from.
+	Name string
+	Data struct{ Train, Test []string }
+	// Language is a BCP 47 tag. If it is empty, the data's is used.
+	Language  string
+	Seed      uint64
+	Tokenizer nlu.Tokenizer
+	Fallback  struct{ Threshold, Ambiguity float64 }
+	// Published holds a paper's figures for this config, by the name of the score.
+	Published map[string]float64
+
+	plugins map[string]Plugin
+	stages  []config.Stage
+}
+
+func configOf(read *config.Config) *Config {
+	c := &Config{
+		Name: read.Name, Language: read.Language, Seed: read.Seed, Tokenizer: read.Tokenizer, Published: read.Published,
+		plugins: map[string]Plugin{}, stages: read.Stages,
+	}
+	c.Data.Train, c.Data.Test = read.Data.Train, read.Data.Test
+	c.Fallback.Threshold, c.Fallback.Ambiguity = read.Fallback.Threshold, read.Fallback.Ambiguity
+	for name, plugin := range read.Plugins {
+		c.plugins[name] = Plugin(plugin)
+	}
+	return c
+}
+
+func (c *Config) stagesOf(kind string) []config.Stage {
+	return slices.DeleteFunc(slices.Clone(c.stages), func(s config.Stage) bool { return s.Kind != kind })
+}
+
+// WithTaggers returns a config whose featurizers feed another config's taggers, in place of its own.
+func (c *Config) WithTaggers(other *Config) *Config {
+	next := *c
+	next.Fallback, next.stages = other.Fallback, slices.Concat(c.stagesOf(wire.Featurizer), other.stagesOf(wire.Tagger))
+	return &next
+}
+
+// ReadConfig reads a config for its data and its plugins section, as a trained model needs. It starts
+// no plugin, and leaves the stages out.
+func ReadConfig(name string) (*Config, error) {
+	read, err := config.Load(name, os.Environ(), nil)
+	if err != nil {
+		return nil, err
+	}
+	read.Stages = nil
+	return configOf(read), read.Err()
+}
 
 // LoadConfig reads a config: a file, builtin:NAME, or "" for the default. Over it go the
 // NLUHOST_SET_ environment variables, then overrides of the form KEY=VALUE. It asks each stage's
@@ -20,7 +72,7 @@ func (h *Host) LoadConfig(ctx context.Context, name string, overrides ...string)
 	if err != nil {
 		return nil, err
 	}
-	h = h.With(c)
+	h = h.With(configOf(c))
 	processes := make([]*supervisor.Process, len(c.Stages))
 	failures := make([]error, len(c.Stages))
 	var running sync.WaitGroup
@@ -45,10 +97,10 @@ func (h *Host) LoadConfig(ctx context.Context, name string, overrides ...string)
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
-	return c, nil
+	return configOf(c), nil
 }
 
-func checkStage(ctx context.Context, c *Config, stage *config.Stage, p *supervisor.Process) error {
+func checkStage(ctx context.Context, c *config.Config, stage *config.Stage, p *supervisor.Process) error {
 	if !c.CheckStage(stage, p.Description) {
 		return nil
 	}

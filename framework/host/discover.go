@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
-	"github.com/nluhost/nluhost/framework/pluginpb"
 	"github.com/nluhost/nluhost/framework/sdk"
 )
 
@@ -28,7 +28,7 @@ type DiscoverOptions struct {
 // Discover runs the config's discovery stage on the texts of the data's examples. Their labels are
 // not passed on, to it or to the featurizers.
 func (h *Host) Discover(ctx context.Context, c *Config, data *nlu.Dataset, options DiscoverOptions) (*nlu.Discovery, error) {
-	stages := c.StagesOf(pluginpb.Discovery)
+	stages := c.stagesOf(wire.Discovery)
 	if len(stages) != 1 {
 		return nil, fmt.Errorf("%s has %d stages under discovery, and discover needs one", c.Name, len(stages))
 	}
@@ -42,7 +42,7 @@ func (h *Host) Discover(ctx context.Context, c *Config, data *nlu.Dataset, optio
 	for i := range raw.Examples {
 		raw.Examples[i].Text = data.Examples[i].Text
 	}
-	job, _, err := h.prepare(ctx, c, &raw)
+	job, err := newJob(c, &raw)
 	if err != nil {
 		return nil, err
 	}
@@ -62,9 +62,11 @@ func (h *Host) Discover(ctx context.Context, c *Config, data *nlu.Dataset, optio
 		}
 	}
 	var found *nlu.Discovery
-	err = h.withStage(ctx, stages[0], func(p *supervisor.Process) (err error) {
-		found, err = p.Discover(ctx, job, stages[0].OptionsJSON(), report)
-		return err
-	})
+	_, err = h.runStages(ctx, c, job, stages,
+		func(ctx context.Context, _ int, p *supervisor.Process, job supervisor.Job) (err error) {
+			job.Report = report
+			found, err = p.Discover(ctx, job)
+			return err
+		})
 	return found, err
 }

@@ -6,15 +6,14 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/progress"
 	"github.com/nluhost/nluhost/framework/internal/score"
 	"github.com/nluhost/nluhost/framework/nlu"
-	"github.com/nluhost/nluhost/framework/sdk"
 )
 
 // Scores sums up a model's answers on labelled examples. Every share runs from 0 to 1.
@@ -26,11 +25,9 @@ type Evaluation = score.Evaluation
 // ErrTrainingData is Evaluate's error for examples that the model was all trained on.
 var ErrTrainingData = score.ErrTrainingData
 
-// KnowsTrainingTexts is false of a model that the first release trained, for which TrainedOn is always false.
-func (m *Model) KnowsTrainingTexts() bool { return m.bundle.Fingerprints != nil }
-
 // TrainedOn reports whether a text was among the training examples. About one other text in 4,096 passes too.
-func (m *Model) TrainedOn(text string) bool { return m.bundle.Fingerprints.Has(text) }
+// A model of format 1 does not know, and says no.
+func (m *Model) TrainedOn(text string) bool { return m.fingerprints.Has(text) }
 
 // Evaluate parses the examples' texts and scores the answers against their labels. If over a tenth of
 // them are the model's own training texts, those are left out of the scores.
@@ -81,9 +78,10 @@ func (h *Host) CrossValidate(ctx context.Context, c *Config, data *nlu.Dataset, 
 	}
 	h.warn(dataset.Check(data, c.Tokenizer))
 	var done atomic.Int64
-	progress, task := h.Report.Progress, fmt.Sprintf("training %d folds", folds)
-	progress(task, 0, folds)
-	h = h.With(c).Muted()
+	report, task := h.Report.Progress, fmt.Sprintf("training %d folds", folds)
+	report(task, 0, folds)
+	h = h.With(c)
+	h.Report = progress.WarningsOnce(h.Report)
 	results := make([][]nlu.Frame, len(parts))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -99,7 +97,7 @@ func (h *Host) CrossValidate(ctx context.Context, c *Config, data *nlu.Dataset, 
 			if err != nil {
 				return fmt.Errorf("fold %d: %w", i+1, err)
 			}
-			progress(task, int(done.Add(1)), folds)
+			report(task, int(done.Add(1)), folds)
 			return nil
 		})
 	}
@@ -119,19 +117,4 @@ func (h *Host) CrossValidate(ctx context.Context, c *Config, data *nlu.Dataset, 
 		frames[i].Slots = slices.Clone(frames[i].Slots)
 	}
 	return score.Evaluate(data.Examples, frames), nil
-}
-
-// Muted returns a host for training many models on much the same data. It reports no progress, and
-// each warning once.
-func (h *Host) Muted() *Host {
-	next := *h
-	if h.Report != nil {
-		var seen sync.Map
-		next.Report = func(e sdk.Event) {
-			if _, again := seen.LoadOrStore(e.Warning, true); e.Warning != "" && !again {
-				h.Report(e)
-			}
-		}
-	}
-	return &next
 }

@@ -5,9 +5,7 @@ import (
 	"testing"
 
 	"github.com/nluhost/nluhost/framework/host"
-	"github.com/nluhost/nluhost/framework/internal/config"
 	"github.com/nluhost/nluhost/framework/internal/dataset"
-	"github.com/nluhost/nluhost/framework/pluginpb"
 )
 
 func TestCrossValidateKeepsOrderAndGivesNothingAway(t *testing.T) {
@@ -23,8 +21,7 @@ values: [chai]
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := must(config.Load("", nil, nil))
-	c.Stages = []config.Stage{{Kind: pluginpb.Tagger, Name: "rules", Plugin: "tagger-rules", Options: map[string]any{}}}
+	c := must(new(host.Host).LoadConfig(t.Context(), "", "taggers.joint=null", "taggers.values=null"))
 	result := must(new(host.Host).CrossValidate(t.Context(), c, data, 3))
 	for i, example := range data.Examples {
 		if result.Frames[i].Text != example.Text {

@@ -1,12 +1,13 @@
 package host
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
 
-	"github.com/nluhost/nluhost/framework/internal/bundle"
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
@@ -20,31 +21,39 @@ const (
 	tokensPerCall = 8192
 )
 
-// featurizer gets a batch's rows from a plugin.
+// featurizer gets a batch's features from a plugin.
 type featurizer struct {
 	process func() (*supervisor.Process, error)
-	width   int
-	perWord bool
+	// gives is the shape of its output, and read the part of that which some stage reads.
+	gives, read wire.Shape
 
 	mu     sync.RWMutex
 	cache  map[string][]float32
 	cached int
 }
 
-func newFeaturizer(s bundle.Stage, process func() (*supervisor.Process, error)) *featurizer {
-	return &featurizer{process: process, width: len(s.Dimensions), perWord: s.PerWord, cache: map[string][]float32{}}
+func newFeaturizer(shape wire.Shape, ignored uint32, process func() (*supervisor.Process, error)) *featurizer {
+	return &featurizer{process: process, gives: shape, read: shape.Without(ignored), cache: map[string][]float32{}}
 }
 
-func (f *featurizer) features(batch *pluginpb.Batch) (*pluginpb.Features, error) {
-	block := &pluginpb.Features{Width: uint32(f.width), PerWord: f.perWord, Index: make([]uint32, len(batch.TokenOffsets)/2)}
-	var err error
-	if f.perWord {
-		block.Rows, err = f.wordRows(distinctWords(batch, block.Index))
-	} else {
-		block.Rows, err = f.ask(batch)
-		block.Rows = shareZeroRows(block.Rows, block.Index, f.width)
+func (f *featurizer) features(batch *pluginpb.Batch) supervisor.Pending[*pluginpb.Features] {
+	block := &pluginpb.Features{Index: make([]uint32, wire.Tokens(batch))}
+	if f.gives.PerWord {
+		rows := f.wordRows(distinctWords(batch, block.Index))
+		return func() (_ *pluginpb.Features, err error) {
+			block.Rows, err = rows()
+			return f.read.Select(block), err
+		}
 	}
-	return block, err
+	reply := f.ask(batch)
+	return func() (*pluginpb.Features, error) {
+		rows, err := reply()
+		block.Vectors = rows.Utterances
+		if f.read.Width > 0 {
+			block.Rows = shareZeroRows(rows.Tokens, block.Index, f.read.Width)
+		}
+		return f.read.Select(block), err
+	}
 }
 
 // distinctWords lists the batch's words once each, and fills index with each token's place there.
@@ -55,7 +64,7 @@ func distinctWords(batch *pluginpb.Batch, index []uint32) []string {
 	next := 0
 	for i, text := range batch.Texts {
 		count := int(batch.TokenCounts[i])
-		tokens = pluginpb.AppendTokens(tokens[:0], text, batch.TokenOffsets[2*next:2*(next+count)])
+		tokens = wire.AppendTokens(tokens[:0], text, batch.TokenOffsets[2*next:2*(next+count)])
 		for _, token := range tokens {
 			place, known := places[token.Text]
 			if !known {
@@ -87,7 +96,9 @@ func shareZeroRows(rows []float32, index []uint32, width int) []float32 {
 		if empty {
 			zero = kept
 		}
-		copy(rows[kept*width:], row)
+		if kept != i {
+			copy(rows[kept*width:], row)
+		}
 		index[i] = uint32(kept)
 		kept++
 	}
@@ -95,66 +106,74 @@ func shareZeroRows(rows []float32, index []uint32, width int) []float32 {
 }
 
 // wordRows returns the rows of words, asking the plugin only for those that it has not answered yet.
-func (f *featurizer) wordRows(words []string) ([]float32, error) {
-	rows := make([]float32, len(words)*f.width)
+func (f *featurizer) wordRows(words []string) supervisor.Pending[[]float32] {
+	width := f.gives.Width
+	rows := make([]float32, len(words)*width)
 	var unknown []int
 	f.mu.RLock()
 	for i, word := range words {
-		if copy(rows[i*f.width:], f.cache[word]) == 0 {
+		if copy(rows[i*width:], f.cache[word]) == 0 {
 			unknown = append(unknown, i)
 		}
 	}
 	f.mu.RUnlock()
 	if len(unknown) == 0 {
-		return rows, nil
+		return func() ([]float32, error) { return rows, nil }
 	}
 	batch := &pluginpb.Batch{}
 	for _, i := range unknown {
-		supervisor.AddText(batch, words[i], []nlu.Token{{End: utf8.RuneCountInString(words[i])}})
+		wire.AddText(batch, words[i], []nlu.Token{{End: utf8.RuneCountInString(words[i])}})
 	}
-	fresh, err := f.ask(batch)
-	if err != nil {
-		return nil, err
-	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for n, i := range unknown {
-		row := fresh[n*f.width:][:f.width]
-		copy(rows[i*f.width:], row)
-		// Starting afresh is cheap: the common words are back after a few batches.
-		size := len(words[i]) + 4*f.width + entryBytes
-		if f.cached += size; f.cached > cacheBytes {
-			clear(f.cache)
-			f.cached = size
-		}
-		f.cache[strings.Clone(words[i])] = row
-	}
-	return rows, nil
-}
-
-// ask sends the batch's texts and tokens, and nothing else of it, to the plugin.
-func (f *featurizer) ask(batch *pluginpb.Batch) ([]float32, error) {
-	p, err := f.process()
-	if err != nil {
-		return nil, err
-	}
-	var rows []float32
-	texts, counts, offsets := batch.Texts, batch.TokenCounts, batch.TokenOffsets
-	for len(texts) > 0 {
-		n, tokens := 0, 0
-		for ; n < len(texts) && tokens < tokensPerCall; n++ {
-			tokens += int(counts[n])
-		}
-		part, err := p.Featurize(&pluginpb.Batch{Texts: texts[:n], TokenCounts: counts[:n], TokenOffsets: offsets[:2*tokens]}, f.width)
+	reply := f.ask(batch)
+	return func() ([]float32, error) {
+		fresh, err := reply()
 		if err != nil {
 			return nil, err
 		}
-		if rows == nil {
-			rows = part
-		} else {
-			rows = append(rows, part...)
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		for n, i := range unknown {
+			row := fresh.Tokens[n*width:][:width]
+			copy(rows[i*width:], row)
+			f.remember(words[i], row)
 		}
-		texts, counts, offsets = texts[n:], counts[n:], offsets[2*tokens:]
+		return rows, nil
 	}
-	return rows, nil
+}
+
+func (f *featurizer) remember(word string, row []float32) {
+	size := len(word) + len(wire.FloatBytes(row)) + entryBytes
+	// Starting afresh is cheap: the common words are back after a few batches.
+	if f.cached+size > cacheBytes {
+		clear(f.cache)
+		f.cached = 0
+	}
+	f.cached += size
+	f.cache[strings.Clone(word)] = row
+}
+
+// ask sends the batch's texts and tokens to the plugin: the first part now, and any others once that is back.
+func (f *featurizer) ask(batch *pluginpb.Batch) supervisor.Pending[supervisor.Rows] {
+	p, err := f.process()
+	var parts []*pluginpb.Batch
+	if err == nil {
+		parts = slices.Collect(wire.Parts(batch, p.BatchTokens(tokensPerCall)))
+	}
+	if len(parts) == 0 {
+		return func() (supervisor.Rows, error) { return supervisor.Rows{}, err }
+	}
+	send := func(part *pluginpb.Batch) supervisor.Pending[supervisor.Rows] {
+		part.VectorsOnly = f.read.Width == 0
+		return p.Featurize(part, f.gives)
+	}
+	first := send(parts[0])
+	return func() (supervisor.Rows, error) {
+		all, err := first()
+		for i := 1; i < len(parts) && err == nil; i++ {
+			var more supervisor.Rows
+			more, err = send(parts[i])()
+			all.Tokens, all.Utterances = append(all.Tokens, more.Tokens...), append(all.Utterances, more.Utterances...)
+		}
+		return all, err
+	}
 }

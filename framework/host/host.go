@@ -11,9 +11,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/nluhost/nluhost/framework/internal/config"
+	"github.com/nluhost/nluhost/framework/internal/assets"
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
-	"github.com/nluhost/nluhost/framework/pluginpb"
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/sdk"
 )
 
@@ -25,7 +25,7 @@ var builtins []sdk.Plugin
 func Init(plugins ...sdk.Plugin) {
 	builtins = plugins
 	args := os.Args[1:]
-	if len(args) != 3 || args[0] != "plugin" || args[1] != "run" || os.Getenv(pluginpb.CookieKey) == "" {
+	if len(args) != 3 || args[0] != "plugin" || args[1] != "run" || os.Getenv(wire.CookieKey) == "" {
 		return
 	}
 	for _, p := range plugins {
@@ -36,7 +36,13 @@ func Init(plugins ...sdk.Plugin) {
 }
 
 // Plugin says how to start a plugin that is not built in.
-type Plugin = config.Plugin
+type Plugin struct {
+	Command []string
+	// SHA256, if set, is the hash that the program, or the script that it interprets, must have.
+	SHA256 string
+	// Env names the variables that it inherits, beyond a few harmless ones.
+	Env []string
+}
 
 // Host finds and starts plugins. The zero value is ready to use, and its methods may be called from
 // many goroutines.
@@ -49,6 +55,8 @@ type Host struct {
 	Plugins map[string]Plugin
 	// Timeout is how long a plugin may stay silent before it counts as frozen; 30 seconds if zero.
 	Timeout time.Duration
+	// Threads is how many cores each plugin may keep busy; all of them if zero. Models do not depend on it.
+	Threads int
 	// Log, if set, gets everything that plugins print.
 	Log io.Writer
 	// Report, if set, gets progress and warnings, perhaps from several goroutines at once.
@@ -61,10 +69,10 @@ type Host struct {
 func (h *Host) With(c *Config) *Host {
 	next := *h
 	next.Plugins = map[string]Plugin{}
-	maps.Copy(next.Plugins, c.Plugins)
+	maps.Copy(next.Plugins, c.plugins)
 	for name, given := range h.Plugins {
 		// A pin in the config holds for a command given elsewhere too.
-		if configured, ok := c.Plugins[name]; ok && given.SHA256 == "" && given.Env == nil {
+		if configured, ok := c.plugins[name]; ok && given.SHA256 == "" && given.Env == nil {
 			given.SHA256, given.Env = configured.SHA256, configured.Env
 		}
 		next.Plugins[name] = given
@@ -72,10 +80,16 @@ func (h *Host) With(c *Config) *Host {
 	return &next
 }
 
-func (h *Host) start(ctx context.Context, plugin string) (*supervisor.Process, error) {
+// start runs a plugin, which can map the given files.
+func (h *Host) start(ctx context.Context, plugin string, files ...*assets.File) (*supervisor.Process, error) {
 	command, err := h.command(plugin)
 	if err != nil {
 		return nil, err
 	}
-	return supervisor.Start(ctx, command, supervisor.Options{Timeout: h.Timeout, Log: h.Log})
+	command.Files = files
+	return supervisor.Start(ctx, command, h.options())
+}
+
+func (h *Host) options() supervisor.Options {
+	return supervisor.Options{Timeout: h.Timeout, Log: h.Log, Threads: h.Threads}
 }

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/nluhost/nluhost/framework/internal/assets"
 	"github.com/nluhost/nluhost/framework/internal/bundle"
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
 )
@@ -21,7 +23,9 @@ type Summary struct {
 	Tokenizer string `json:"tokenizer"`
 	Seed      uint64 `json:"seed"`
 	// Examples counts the training examples. It is 0 for a model that does not record them.
-	Examples          int      `json:"examples"`
+	Examples int `json:"examples"`
+	// TestCorpora are the corpus: names that its config gave as test data.
+	TestCorpora       []string `json:"test_corpora,omitempty"`
 	FallbackThreshold float64  `json:"fallback_threshold"`
 	FallbackAmbiguity float64  `json:"fallback_ambiguity"`
 	Intents           []string `json:"intents"`
@@ -45,46 +49,67 @@ type StageSummary struct {
 	Problem string `json:"problem,omitempty"`
 }
 
-// Inspect describes a model file, and asks each plugin that it needs whether it can read its part.
-// No state is loaded.
-func (h *Host) Inspect(ctx context.Context, path string) (*Summary, error) {
-	b, err := bundle.Open(path)
-	if err != nil {
-		return nil, err
-	}
+// Summary describes a running model. It leaves out the sizes of its stages.
+func (m *Model) Summary() *Summary { return summarise(&m.manifest, m.fingerprints) }
+
+func summarise(m *bundle.Manifest, fingerprints bundle.Fingerprints) *Summary {
 	s := &Summary{
-		ID: b.ID, Format: b.Format, Language: b.Language, Tokenizer: string(b.Tokenizer), Seed: b.Seed,
-		Examples: b.Fingerprints.Len(), FallbackThreshold: b.Fallback.Threshold, FallbackAmbiguity: b.Fallback.Ambiguity,
-		Intents: append([]string{}, b.Domain.Intents...), Entities: append([]string{}, b.Domain.Entities...),
-		ClosedLists: append([]string{}, slices.Sorted(maps.Keys(b.Domain.Closed))...),
-		Responses:   len(b.Domain.Responses), Stages: make([]StageSummary, len(b.Stages)),
+		ID: m.ID, Format: m.Format, Language: m.Language, Tokenizer: string(m.Tokenizer), Seed: m.Seed,
+		Examples: fingerprints.Len(), TestCorpora: slices.DeleteFunc(slices.Clone(m.TestCorpora), isPath),
+		FallbackThreshold: m.Fallback.Threshold, FallbackAmbiguity: m.Fallback.Ambiguity,
+		Intents: append([]string{}, m.Domain.Intents...), Entities: append([]string{}, m.Domain.Entities...),
+		ClosedLists: append([]string{}, slices.Sorted(maps.Keys(m.Domain.Closed))...), Responses: len(m.Domain.Responses),
 	}
-	for _, texts := range b.Domain.Synonyms {
+	for _, texts := range m.Domain.Synonyms {
 		s.Synonyms += len(texts)
 	}
-	var running sync.WaitGroup
-	for i, stage := range b.Stages {
-		s.Stages[i] = StageSummary{
-			Kind: stage.Kind, Name: stage.Name, Plugin: stage.Plugin, Version: stage.Version,
-			Options: map[string]any{}, Bytes: int64(len(stage.State)),
-		}
-		maps.Copy(s.Stages[i].Options, stage.Options)
-		running.Go(func() {
-			if p, err := h.startReader(ctx, stage); err != nil {
-				s.Stages[i].Problem = err.Error()
-			} else {
-				p.Close()
-			}
+	for _, stage := range m.Stages {
+		options := map[string]any{}
+		maps.Copy(options, stage.Options)
+		s.Stages = append(s.Stages, StageSummary{
+			Kind: stage.Kind, Name: stage.Name, Plugin: stage.Plugin, Version: stage.Version, Options: options,
 		})
 	}
-	running.Wait()
-	return s, ctx.Err()
+	return s
+}
+
+// Inspect describes a model file, and asks each plugin that it needs whether it can read its part.
+// No state is loaded.
+func (h *Host) Inspect(ctx context.Context, path string) (s *Summary, err error) {
+	err = bundle.Use(path, func(b *bundle.Bundle) error {
+		for _, blob := range b.Blobs {
+			if _, err := blob.WriteTo(io.Discard); err != nil {
+				return err
+			}
+		}
+		fingerprints, err := b.Blobs[b.Fingerprints].Bytes()
+		s = summarise(&b.Manifest, fingerprints)
+		var running sync.WaitGroup
+		for i, stage := range b.Stages {
+			for _, name := range stage.Blobs() {
+				s.Stages[i].Bytes += b.Blobs[name].Size
+			}
+			running.Go(func() { s.Stages[i].Problem = h.problemOf(ctx, stage) })
+		}
+		running.Wait()
+		return cmp.Or(err, ctx.Err())
+	})
+	return s, err
+}
+
+func (h *Host) problemOf(ctx context.Context, stage bundle.Stage) string {
+	p, err := h.startReader(ctx, stage)
+	if err != nil {
+		return err.Error()
+	}
+	p.Close()
+	return ""
 }
 
 // startReader starts a trained stage's plugin, unless that cannot read the stage's state. A plugin that
 // misreads a state need not fail: it may only answer badly.
-func (h *Host) startReader(ctx context.Context, stage bundle.Stage) (*supervisor.Process, error) {
-	p, err := h.start(ctx, stage.Plugin)
+func (h *Host) startReader(ctx context.Context, stage bundle.Stage, files ...*assets.File) (*supervisor.Process, error) {
+	p, err := h.start(ctx, stage.Plugin, files...)
 	if err != nil {
 		return nil, err
 	}

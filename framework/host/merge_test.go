@@ -11,8 +11,9 @@ import (
 
 	"github.com/nluhost/nluhost/framework/internal/bundle"
 	"github.com/nluhost/nluhost/framework/internal/config"
+	"github.com/nluhost/nluhost/framework/internal/domain"
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
-	"github.com/nluhost/nluhost/framework/sdk"
 )
 
 func slot(label string, start, end int, confidence float64) nlu.Slot {
@@ -66,41 +67,19 @@ func TestMergedSlotsAreApartAndNoneIsDroppedForNothing(t *testing.T) {
 	})
 }
 
-func TestValues(t *testing.T) {
-	example := func(text, entity string, value any) nlu.Example {
-		return nlu.Example{Text: text, Spans: []nlu.Span{{Label: nlu.Label{Entity: entity}, End: len(text), Value: value}}}
-	}
-	d := newDomain(domainOf(&nlu.Dataset{
-		Examples: []nlu.Example{example("m", "size", "medium"), example("m", "unit", "metre"), example("hall", "room", nil)},
-		Synonyms: []nlu.Synonym{{Value: "Ghent", Texts: []string{"Gent"}}, {Entity: "n", Value: 2, Texts: []string{"a pair"}}},
-		Entities: []nlu.Entity{{Name: "room", Closed: true}},
-		Lookups:  []nlu.Lookup{{Name: "room", Entries: []string{"Attic"}}},
-	}))
-	for said, want := range map[string]any{
-		"size M": "medium", "unit m": "metre", "other m": "m", "city GENT": "Ghent", "city ghent": "Ghent", "n A  pair": 2,
-		"room attic": "attic", "room Hall": "Hall", "room moon": nil,
-	} {
-		entity, text, _ := strings.Cut(said, " ")
-		s := slot(entity, 0, len(text), 1)
-		if kept := d.resolve(text, &s); kept != (want != nil) || kept && s.Value != want {
-			t.Errorf("%s: got %v (kept: %v), want %v", said, s.Value, kept, want)
-		}
-	}
-}
-
 func TestIntents(t *testing.T) {
-	ranked := func(none float64, pairs ...any) *sdk.Answer {
-		a := &sdk.Answer{None: none}
+	ranked := func(none float64, pairs ...any) *wire.Answer {
+		a := &wire.Answer{None: none}
 		for pair := range slices.Chunk(pairs, 2) {
 			a.Intents = append(a.Intents, nlu.Intent{Name: pair[0].(string), Confidence: pair[1].(float64)})
 		}
 		return a
 	}
 	m := &Model{
-		bundle: &bundle.Bundle{Fallback: config.Fallback{Threshold: .3, Ambiguity: .1}},
-		domain: newDomain(bundle.Domain{Retrieval: []string{"faq"}}),
+		manifest: bundle.Manifest{Fallback: config.Fallback{Threshold: .3, Ambiguity: .1}},
+		domain:   &domain.Domain{Retrieval: []string{"faq"}},
 	}
-	for want, answers := range map[string][]*sdk.Answer{
+	for want, answers := range map[string][]*wire.Answer{
 		"{a 0.75} [{a 0.75} {b 0.25}]":          {ranked(0, "a", .75, "b", .25), {}},
 		"{nlu_fallback 0.3} [{a 0.25}]":         {ranked(.75, "a", 1.)},
 		"{nlu_fallback 0.3} [{a 0.5} {b 0.5}]":  {ranked(0, "b", 1.), ranked(0, "a", 1.)},
@@ -120,23 +99,4 @@ func TestIntents(t *testing.T) {
 			}
 		}
 	}
-}
-
-func FuzzPayload(f *testing.F) {
-	f.Add(`/greet@0.5{"a": [1, {"b": null}], "é": "x"}`)
-	d := newDomain(bundle.Domain{Intents: []string{"greet"}})
-	f.Fuzz(func(t *testing.T, text string) {
-		frame := nlu.Frame{Text: strings.ToValidUTF8(text, "?")}
-		if !d.payload(&frame, nil) {
-			return
-		}
-		for _, s := range frame.Slots {
-			if object := nlu.Slice(frame.Text, s.Start, s.End); object[0] != '{' || object[len(object)-1] != '}' {
-				t.Fatalf("a slot covers %q", object)
-			}
-		}
-		if c := frame.Intent.Confidence; c < 0 || c > 1 {
-			t.Fatalf("the confidence is %v", c)
-		}
-	})
 }

@@ -113,7 +113,7 @@ func (m *Model) ParseBatch(ctx context.Context, requests []Request) ([]nlu.Frame
 	var batches [][]*call
 	size := 0
 	for i, request := range requests {
-		if i == 0 || len(batches[len(batches)-1]) == batchUtterances || size >= batchSize {
+		if i == 0 || len(batches[len(batches)-1]) == batchUtterances || size >= m.batchSize {
 			batches, size = append(batches, make([]*call, 0, min(batchUtterances, len(requests)-i))), 0
 		}
 		calls[i] = call{Request: request, frame: &frames[i]}
@@ -211,9 +211,11 @@ func (m *Model) retryAlone(ctx context.Context, calls []*call) error {
 		m.solo.Lock()
 		c.err = m.run(calls[i : i+1])
 		m.solo.Unlock()
+		losses++
 		if !errors.Is(c.err, ErrPluginLost) {
 			losses = 0
-		} else if losses++; losses == mostLosses {
+		}
+		if losses == mostLosses {
 			return failAll(calls[i+1:], c.err)
 		}
 	}

@@ -1,14 +1,26 @@
 package host
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
-	"github.com/nluhost/nluhost/framework/sdk"
 )
+
+// bytesPerToken is about what a token and its space take.
+const bytesPerToken = 5
+
+// tagger is a running tagger stage.
+type tagger struct {
+	*supervisor.Keeper
+	plugin string
+	// reads has the shape that it gets of each of the model's featurizers. It is nil if it reads none.
+	reads []wire.Shape
+}
 
 // run takes calls through every stage together: tokens, features, taggers, one merge, refiners.
 func (m *Model) run(calls []*call) error {
@@ -16,21 +28,73 @@ func (m *Model) run(calls []*call) error {
 	if len(calls) == 0 {
 		return nil
 	}
-	for _, f := range m.featurizers {
-		block, err := f.features(batch)
+	answers, features, err := m.tag(batch)
+	if err != nil {
+		return err
+	}
+	m.merge(calls, answers)
+	for _, refiner := range m.refiners {
+		refined, err := refiner.refine(batch, features, calls)
 		if err != nil {
 			return err
 		}
-		batch.Features = append(batch.Features, block)
+		answers = append(answers, refined)
 	}
-	answers := make([][]sdk.Answer, len(m.taggers))
-	first := 0
-	for ; first < len(m.taggers) && !m.taggers[first].refines; first++ {
-		var err error
-		if answers[first], err = m.taggers[first].tag(batch); err != nil {
-			return err
+	own := make([]*wire.Answer, len(answers))
+	for i, c := range calls {
+		for t := range answers {
+			own[t] = &answers[t][i]
+		}
+		m.decideIntent(c.frame, own, c.Intents)
+		kept := c.frame.Slots[:0]
+		for j := range c.frame.Slots {
+			if slot := &c.frame.Slots[j]; m.domain.Resolve(c.Text, slot) {
+				kept = append(kept, *slot)
+			}
+		}
+		c.frame.Slots = kept
+	}
+	return nil
+}
+
+// tag runs the featurizers and the taggers. Each is sent the batch as soon as it has what it needs, and
+// before any reply is waited for, so stages that do not depend on each other run side by side.
+func (m *Model) tag(batch *pluginpb.Batch) (answers [][]wire.Answer, features []*pluginpb.Features, err error) {
+	featurizing := make([]supervisor.Pending[*pluginpb.Features], len(m.featurizers))
+	for i, f := range m.featurizers {
+		featurizing[i] = f.features(batch)
+	}
+	tagging := make([]supervisor.Pending[[]wire.Answer], len(m.taggers))
+	for i, t := range m.taggers {
+		if t.reads == nil {
+			tagging[i] = t.send(batch, nil)
 		}
 	}
+	features, err = collect(featurizing)
+	for i, t := range m.taggers {
+		if t.reads != nil && err == nil {
+			tagging[i] = t.send(batch, features)
+		}
+	}
+	answers, tagErr := collect(tagging)
+	return answers, features, cmp.Or(err, tagErr)
+}
+
+// collect waits for all that is pending, even after an error, since each holds a stream until then.
+func collect[T any](pending []supervisor.Pending[T]) (replies []T, first error) {
+	replies = make([]T, len(pending))
+	for i, receive := range pending {
+		if receive != nil {
+			var err error
+			replies[i], err = receive()
+			first = cmp.Or(first, err)
+		}
+	}
+	return replies, first
+}
+
+// merge gives each call the slots that the taggers found.
+func (m *Model) merge(calls []*call, answers [][]wire.Answer) {
 	total := 0
 	for _, each := range answers {
 		for i := range each {
@@ -40,40 +104,18 @@ func (m *Model) run(calls []*call) error {
 	found := make([]nlu.Slot, 0, total)
 	for i, c := range calls {
 		from := len(found)
-		for t := range first {
+		for t := range answers {
 			found = appendSlots(found, answers[t][i].Spans, m.taggers[t].plugin)
 		}
 		c.frame.Slots = mergeSlots(found[from:len(found):len(found)])
 	}
-	for t := first; t < len(m.taggers); t++ {
-		var err error
-		if answers[t], err = m.taggers[t].refine(batch, calls); err != nil {
-			return err
-		}
-	}
-	own := make([]*sdk.Answer, len(answers))
-	for i, c := range calls {
-		for t := range answers {
-			own[t] = &answers[t][i]
-		}
-		m.decideIntent(c.frame, own, c.Intents)
-		kept := c.frame.Slots[:0]
-		for j := range c.frame.Slots {
-			if slot := &c.frame.Slots[j]; m.domain.resolve(c.Text, slot) {
-				kept = append(kept, *slot)
-			}
-		}
-		c.frame.Slots = kept
-	}
-	return nil
 }
 
 // pack tokenises the calls, and returns a batch of those that have tokens.
 func (m *Model) pack(calls []*call) (*pluginpb.Batch, []*call) {
-	// A token and its space take about five bytes. Where that is too few, the slices grow.
 	guess := 0
 	for _, c := range calls {
-		guess += len(c.Text)/5 + 2
+		guess += len(c.Text)/bytesPerToken + 2
 	}
 	batch := &pluginpb.Batch{
 		Texts: make([]string, 0, len(calls)), TokenCounts: make([]uint32, 0, len(calls)),
@@ -83,29 +125,36 @@ func (m *Model) pack(calls []*call) (*pluginpb.Batch, []*call) {
 	packed := make([]*call, 0, len(calls))
 	for _, c := range calls {
 		from := len(tokens)
-		tokens = m.bundle.Tokenizer.Append(tokens, c.Text)
-		if c.frame.Tokens = slices.Clip(tokens[from:]); len(c.frame.Tokens) > 0 {
-			supervisor.AddText(batch, c.Text, c.frame.Tokens)
-			supervisor.AddContext(batch, c.Context)
+		tokens = m.manifest.Tokenizer.Append(tokens, c.Text)
+		c.frame.Tokens = slices.Clip(tokens[from:])
+		if len(c.frame.Tokens) > 0 {
+			wire.AddText(batch, c.Text, c.frame.Tokens)
+			wire.AddContext(batch, c.Context)
 			packed = append(packed, c)
 		}
 	}
 	return batch, packed
 }
 
-func (t tagger) tag(batch *pluginpb.Batch) ([]sdk.Answer, error) {
+func (t tagger) send(batch *pluginpb.Batch, features []*pluginpb.Features) supervisor.Pending[[]wire.Answer] {
 	p, err := t.Process()
 	if err != nil {
-		return nil, err
+		return func() ([]wire.Answer, error) { return nil, err }
 	}
-	return p.Tag(batch)
+	var own []*pluginpb.Features
+	for i, shape := range t.reads {
+		if !shape.Empty() {
+			own = append(own, shape.Select(features[i]))
+		}
+	}
+	return p.Tag(wire.WithFeatures(batch, own))
 }
 
 // refine shows a refining tagger the slots so far, and works its answers into them.
-func (t tagger) refine(batch *pluginpb.Batch, calls []*call) ([]sdk.Answer, error) {
+func (t tagger) refine(batch *pluginpb.Batch, features []*pluginpb.Features, calls []*call) ([]wire.Answer, error) {
 	var spans []nlu.Span
 	var err error
-	batch.Spans, err = pluginpb.PackSpans(len(calls), func(i int) []nlu.Span {
+	batch.Spans, err = wire.PackSpans(len(calls), func(i int) []nlu.Span {
 		spans = spans[:0]
 		for j := range calls[i].frame.Slots {
 			spans = append(spans, calls[i].frame.Slots[j].Span)
@@ -115,7 +164,7 @@ func (t tagger) refine(batch *pluginpb.Batch, calls []*call) ([]sdk.Answer, erro
 	if err != nil {
 		return nil, err
 	}
-	answers, err := t.tag(batch)
+	answers, err := t.send(batch, features)()
 	for i := range answers {
 		calls[i].frame.Slots = refineSlots(calls[i].frame.Slots, answers[i].Spans, t.plugin)
 	}

@@ -37,8 +37,8 @@ func (m *Model) startQueues() {
 	}
 	// Half the cores leaves some for the callers, and keeps batches large under load.
 	for range max(1, cores/2) {
-		m.workers.Go(func() { m.work(m.queues.short, batchSize) })
-		m.workers.Go(func() { m.work(m.queues.middling, 4*LongRequest) })
+		m.workers.Go(func() { m.work(m.queues.short, m.batchSize) })
+		m.workers.Go(func() { m.work(m.queues.middling, min(m.batchSize, 4*LongRequest)) })
 	}
 }
 
@@ -55,12 +55,14 @@ func (m *Model) work(queue chan *call, mostSize int) {
 	for next := range queue {
 		calls = calls[:0]
 		for size := 0; next != nil; {
-			if next.err = next.ctx.Err(); next.err == nil {
+			next.err = next.ctx.Err()
+			if next.err == nil {
 				calls, size = append(calls, next), size+next.Size()
 			} else {
 				close(next.done)
 			}
-			if next = nil; len(calls) < batchUtterances && size < mostSize {
+			next = nil
+			if len(calls) < batchUtterances && size < mostSize {
 				select {
 				case next = <-queue:
 				default:

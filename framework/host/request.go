@@ -2,7 +2,6 @@ package host
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -36,7 +35,7 @@ func (m *Model) Check(r Request) error {
 		return BadRequest(fmt.Sprintf("the text is longer than the limit of %d characters; split it into sentences", nlu.MaxTextLength))
 	}
 	for _, intent := range r.Intents {
-		if !has(m.domain.Intents, intent) {
+		if !m.domain.HasIntent(intent) {
 			intent = nlu.Slice(intent, 0, 100)
 			return BadRequest(fmt.Sprintf("the model has no intent %q; %s", intent, suggest.Hint(intent, m.domain.Intents)))
 		}
@@ -72,28 +71,11 @@ func (m *Model) admit(c *call) bool {
 	}
 	c.frame.Text = c.Text
 	if len(c.Intents) > 0 {
-		c.Intents = m.allowedLabels(c.Intents)
+		c.Intents = m.domain.AllowedLabels(c.Intents)
 	}
-	if m.domain.payload(c.frame, c.Intents) {
-		c.frame.Tokens = m.bundle.Tokenizer.Split(c.Text)
+	if m.domain.Payload(c.frame, c.Intents) {
+		c.frame.Tokens = m.manifest.Tokenizer.Split(c.Text)
 		return false
 	}
 	return true
-}
-
-// allowedLabels lists the allowed intents in order and once each. It adds "faq/hours" and the like
-// where "faq" is allowed, since taggers know those.
-func (m *Model) allowedLabels(allowed []string) []string {
-	allowed = slices.Compact(slices.Sorted(slices.Values(allowed)))
-	labels := slices.Clone(allowed)
-	if len(m.domain.Retrieval) == 0 {
-		return labels
-	}
-	for _, label := range m.domain.Intents {
-		if intent, ok := m.domain.retrievalIntent(label); ok && has(allowed, intent) && !has(allowed, label) {
-			labels = append(labels, label)
-		}
-	}
-	slices.Sort(labels)
-	return labels
 }

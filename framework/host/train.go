@@ -1,7 +1,6 @@
 package host
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,13 +10,14 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/nluhost/nluhost/framework/internal/assets"
 	"github.com/nluhost/nluhost/framework/internal/bundle"
 	"github.com/nluhost/nluhost/framework/internal/config"
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/domain"
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 	"github.com/nluhost/nluhost/framework/sdk"
@@ -68,28 +68,33 @@ func (h *Host) Train(ctx context.Context, c *Config, data *nlu.Dataset) (*Traine
 
 // train is Train for data that has been checked.
 func (h *Host) train(ctx context.Context, c *Config, data *nlu.Dataset) (*Trained, error) {
-	taggers := c.StagesOf(pluginpb.Tagger)
+	taggers := c.stagesOf(wire.Tagger)
 	if len(taggers) == 0 {
 		return nil, fmt.Errorf("%s has no taggers to train; add some, or add `extends: %s`", c.Name, config.DefaultName)
 	}
-	h = h.With(c)
-	job, featurizers, err := h.prepare(ctx, c, data)
+	job, err := newJob(c, data)
 	if err != nil {
 		return nil, err
 	}
-	trained, err := h.learn(ctx, taggers, job, nil)
+	learned := make([]learnedStage, len(taggers))
+	fitted, err := h.With(c).runStages(ctx, c, job, taggers,
+		func(ctx context.Context, i int, p *supervisor.Process, job supervisor.Job) (err error) {
+			learned[i], err = learn(ctx, p, taggers[i], job)
+			return err
+		})
 	if err != nil {
 		return nil, err
 	}
-	if len(trained) == 0 {
+	if !slices.ContainsFunc(learned, func(s learnedStage) bool { return !s.idle }) {
 		return nil, errors.New("the data gives no tagger anything to learn; it needs examples with intents or slots")
 	}
-	b := &bundle.Bundle{
-		Tokenizer: c.Tokenizer, Language: job.Language, Seed: c.Seed, Fallback: c.Fallback,
-		Stages: append(featurizers, trained...), Domain: domainOf(data), Fingerprints: bundle.FingerprintsOf(data.Examples),
-	}
-	for _, stage := range trained {
-		b.Domain.Intents = slices.Compact(slices.Sorted(slices.Values(slices.Concat(b.Domain.Intents, stage.Intents))))
+	b := &bundle.Bundle{Manifest: bundle.Manifest{
+		Tokenizer: c.Tokenizer, Language: job.Language, Seed: c.Seed, Fallback: config.Fallback(c.Fallback),
+		Domain: domain.Of(data),
+	}}
+	b.Fingerprints = b.Add(assets.Of(bundle.FingerprintsOf(data.Examples)))
+	for _, stage := range slices.Concat(fitted, learned) {
+		stage.addTo(b)
 	}
 	if !slices.ContainsFunc(c.Data.Test, isPath) {
 		b.TestCorpora = c.Data.Test
@@ -99,74 +104,37 @@ func (h *Host) train(ctx context.Context, c *Config, data *nlu.Dataset) (*Traine
 
 func isPath(name string) bool { return !strings.HasPrefix(name, "corpus:") }
 
-// prepare packs the data as a job, fits the config's featurizers and adds their features to it.
-func (h *Host) prepare(ctx context.Context, c *Config, data *nlu.Dataset) (*pluginpb.Job, []bundle.Stage, error) {
-	job, err := supervisor.NewJob(data, c.Tokenizer)
-	if err != nil {
-		return nil, nil, err
-	}
-	job.Seed, job.Language = c.Seed, cmp.Or(c.Language, data.Language)
-	stages := c.StagesOf(pluginpb.Featurizer)
-	blocks := make([]*pluginpb.Features, len(stages))
-	fitted, err := h.learn(ctx, stages, job, func(ctx context.Context, i int, p *supervisor.Process, s bundle.Stage) error {
-		if err := p.Load(ctx, s.State); err != nil {
-			return err
-		}
-		defer context.AfterFunc(ctx, p.Close)()
-		f := newFeaturizer(s, func() (*supervisor.Process, error) { return p, nil })
-		block, err := f.features(job.Batch)
-		if err == nil {
-			block.Names, blocks[i] = s.Dimensions, block
-		}
-		return cmp.Or(ctx.Err(), err)
-	})
-	job.Batch.Features = slices.DeleteFunc(blocks, func(f *pluginpb.Features) bool { return f == nil })
-	return job, fitted, err
+// learnedStage is a stage that has been fitted or trained.
+type learnedStage struct {
+	bundle.Stage
+	state supervisor.State
+	// idle means that the data gave it nothing to do, and it is no part of the model.
+	idle bool
 }
 
-// learn fits or trains stages side by side, and returns those that are not idle. Before such a
-// stage's process ends, it is passed to then, if that is set.
-func (h *Host) learn(
-	ctx context.Context, stages []config.Stage, job *pluginpb.Job,
-	then func(context.Context, int, *supervisor.Process, bundle.Stage) error,
-) ([]bundle.Stage, error) {
-	learned := make([]bundle.Stage, len(stages))
-	group, ctx := errgroup.WithContext(ctx)
-	for i, stage := range stages {
-		group.Go(func() error {
-			return h.withStage(ctx, stage, func(p *supervisor.Process) error {
-				state, err := p.Learn(ctx, stage.Kind, job, stage.OptionsJSON(), h.Report)
-				if err != nil || state.Idle {
-					return err
-				}
-				learned[i] = bundle.Stage{
-					Kind: stage.Kind, Name: stage.Name, Plugin: stage.Plugin,
-					DescribedAs: p.Description.Name, Version: p.Description.Version,
-					Options: withoutPaths(stage.Options, p.Description), State: state.Data,
-					Dimensions: state.Names, PerWord: state.PerWord, Refines: state.Refines, Intents: state.Intents,
-				}
-				if then == nil {
-					return nil
-				}
-				return then(ctx, i, p, learned[i])
-			})
-		})
+func learn(ctx context.Context, p *supervisor.Process, stage config.Stage, job supervisor.Job) (learnedStage, error) {
+	state, err := p.Learn(ctx, stage.Kind, job)
+	if err != nil || state.Idle {
+		return learnedStage{idle: true}, err
 	}
-	err := group.Wait()
-	return slices.DeleteFunc(learned, func(s bundle.Stage) bool { return s.Kind == "" }), err
+	d := p.Description
+	return learnedStage{state: supervisor.StateOf(state), Stage: bundle.Stage{
+		Kind: stage.Kind, Name: stage.Name, Plugin: stage.Plugin, DescribedAs: d.Name, Version: d.Version,
+		Options: withoutPaths(stage.Options, d), Refines: state.Refines, Intents: state.Intents,
+		Dimensions: state.Names, Width: int(state.Width), VectorWidth: int(state.VectorWidth), PerWord: state.PerWord,
+	}}, nil
 }
 
-// withStage runs a stage's plugin for as long as use takes.
-func (h *Host) withStage(ctx context.Context, stage config.Stage, use func(*supervisor.Process) error) error {
-	p, err := h.start(ctx, stage.Plugin)
-	if err == nil {
-		defer p.Close()
-		err = use(p)
+func (s learnedStage) addTo(b *bundle.Bundle) {
+	if s.idle {
+		return
 	}
-	if err != nil {
-		return fmt.Errorf("%s %q: %w", stage.Kind, stage.Name, err)
+	s.State, s.Assets = b.Add(s.state.Data), map[string]string{}
+	for name, asset := range s.state.Assets {
+		s.Assets[name] = b.Add(asset)
 	}
-	return nil
+	b.Stages = append(b.Stages, s.Stage)
+	b.Domain.Intents = slices.Compact(slices.Sorted(slices.Values(slices.Concat(b.Domain.Intents, s.Intents))))
 }
 
 // withoutPaths keeps the layout of the user's disk out of a file that gets passed around.

@@ -69,7 +69,12 @@ type Description struct {
 	Options []*Option              `protobuf:"bytes,5,rep,name=options,proto3" json:"options,omitempty"`
 	// The versions whose state it can load: "1" stands for every 1.x, and "1.2" for every 1.2.x.
 	// With none, that is its own major version.
-	Accepts       []string `protobuf:"bytes,6,rep,name=accepts,proto3" json:"accepts,omitempty"`
+	Accepts  []string `protobuf:"bytes,6,rep,name=accepts,proto3" json:"accepts,omitempty"`
+	Revision uint32   `protobuf:"varint,7,opt,name=revision,proto3" json:"revision,omitempty"` // the latest additions to this contract that it knows: 0 or 1
+	// The parts of featurizers' output that it has no use for, added up: 1 for tokens' rows with named
+	// dimensions, 2 for other rows, 4 for utterances' vectors. A stage that ignores all of a featurizer's
+	// output does not get its Features, and does not wait for it.
+	Ignores       uint32 `protobuf:"varint,8,opt,name=ignores,proto3" json:"ignores,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -144,6 +149,20 @@ func (x *Description) GetAccepts() []string {
 		return x.Accepts
 	}
 	return nil
+}
+
+func (x *Description) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *Description) GetIgnores() uint32 {
+	if x != nil {
+		return x.Ignores
+	}
+	return 0
 }
 
 // The host checks a config against this, so a plugin need not.
@@ -943,13 +962,17 @@ func (x *Entity) GetClosed() bool {
 }
 
 type State struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Data          []byte                 `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
-	Idle          bool                   `protobuf:"varint,2,opt,name=idle,proto3" json:"idle,omitempty"`                      // the data gives this stage nothing to do, so the model leaves it out
-	Names         []string               `protobuf:"bytes,3,rep,name=names,proto3" json:"names,omitempty"`                     // Fit: the names of a row's dimensions
-	PerWord       bool                   `protobuf:"varint,4,opt,name=per_word,json=perWord,proto3" json:"per_word,omitempty"` // Fit: a row depends on the token's text alone
-	Refines       bool                   `protobuf:"varint,5,opt,name=refines,proto3" json:"refines,omitempty"`                // Train: run after the other taggers, with their spans in Batch.spans
-	Intents       []string               `protobuf:"bytes,6,rep,name=intents,proto3" json:"intents,omitempty"`                 // Train: the intents that it can answer, if the data does not show them
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Data        []byte                 `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	Idle        bool                   `protobuf:"varint,2,opt,name=idle,proto3" json:"idle,omitempty"`                                  // the data gives this stage nothing to do, so the model leaves it out
+	Names       []string               `protobuf:"bytes,3,rep,name=names,proto3" json:"names,omitempty"`                                 // Fit: the names of a row's dimensions, if they have any
+	PerWord     bool                   `protobuf:"varint,4,opt,name=per_word,json=perWord,proto3" json:"per_word,omitempty"`             // Fit: a row depends on the token's text alone
+	Refines     bool                   `protobuf:"varint,5,opt,name=refines,proto3" json:"refines,omitempty"`                            // Train: run after the other taggers, with their spans in Batch.spans
+	Intents     []string               `protobuf:"bytes,6,rep,name=intents,proto3" json:"intents,omitempty"`                             // Train: the intents that it can answer, if the data does not show them
+	Width       uint32                 `protobuf:"varint,7,opt,name=width,proto3" json:"width,omitempty"`                                // Fit: the width of a token's row, where there are no names
+	VectorWidth uint32                 `protobuf:"varint,8,opt,name=vector_width,json=vectorWidth,proto3" json:"vector_width,omitempty"` // Fit: the width of a vector for the whole utterance, if it gives one
+	// Revision 1: large read-only parts of the state, by name. Equal ones are stored and mapped once.
+	Assets        map[string][]byte `protobuf:"bytes,9,rep,name=assets,proto3" json:"assets,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1026,16 +1049,180 @@ func (x *State) GetIntents() []string {
 	return nil
 }
 
-type Loaded struct {
+func (x *State) GetWidth() uint32 {
+	if x != nil {
+		return x.Width
+	}
+	return 0
+}
+
+func (x *State) GetVectorWidth() uint32 {
+	if x != nil {
+		return x.VectorWidth
+	}
+	return 0
+}
+
+func (x *State) GetAssets() map[string][]byte {
+	if x != nil {
+		return x.Assets
+	}
+	return nil
+}
+
+// A blob is the bytes given here, or else a part of a file to map. The file will not change.
+type Blob struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Streams       uint32                 `protobuf:"varint,1,opt,name=streams,proto3" json:"streams,omitempty"` // how many Featurize or Tag streams it can serve at once; 0 means 1
+	Data          []byte                 `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	File          string                 `protobuf:"bytes,2,opt,name=file,proto3" json:"file,omitempty"`
+	Offset        uint64                 `protobuf:"varint,3,opt,name=offset,proto3" json:"offset,omitempty"`
+	Length        uint64                 `protobuf:"varint,4,opt,name=length,proto3" json:"length,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Blob) Reset() {
+	*x = Blob{}
+	mi := &file_plugin_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Blob) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Blob) ProtoMessage() {}
+
+func (x *Blob) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Blob.ProtoReflect.Descriptor instead.
+func (*Blob) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Blob) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *Blob) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *Blob) GetOffset() uint64 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
+}
+
+func (x *Blob) GetLength() uint64 {
+	if x != nil {
+		return x.Length
+	}
+	return 0
+}
+
+type Opening struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	State   *Blob                  `protobuf:"bytes,1,opt,name=state,proto3" json:"state,omitempty"`
+	Assets  map[string]*Blob       `protobuf:"bytes,2,rep,name=assets,proto3" json:"assets,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Threads uint32                 `protobuf:"varint,3,opt,name=threads,proto3" json:"threads,omitempty"` // how many cores it may keep busy
+	// If not 0, an inherited Unix socket that the plugin may take: see Loaded.direct.
+	Socket        uint32 `protobuf:"varint,4,opt,name=socket,proto3" json:"socket,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Opening) Reset() {
+	*x = Opening{}
+	mi := &file_plugin_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Opening) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Opening) ProtoMessage() {}
+
+func (x *Opening) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Opening.ProtoReflect.Descriptor instead.
+func (*Opening) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Opening) GetState() *Blob {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
+func (x *Opening) GetAssets() map[string]*Blob {
+	if x != nil {
+		return x.Assets
+	}
+	return nil
+}
+
+func (x *Opening) GetThreads() uint32 {
+	if x != nil {
+		return x.Threads
+	}
+	return 0
+}
+
+func (x *Opening) GetSocket() uint32 {
+	if x != nil {
+		return x.Socket
+	}
+	return 0
+}
+
+type Loaded struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Streams     uint32                 `protobuf:"varint,1,opt,name=streams,proto3" json:"streams,omitempty"`                            // how many Featurize or Tag streams it can serve at once; 0 means 1
+	BatchTokens uint32                 `protobuf:"varint,2,opt,name=batch_tokens,json=batchTokens,proto3" json:"batch_tokens,omitempty"` // about how many tokens a batch should have at most; 0 leaves it to the host
+	// It has taken Opening.socket. The host then opens a stream by sending on that the byte 'F' (Featurize) or
+	// 'T' (Tag) with a new socket, on which the same messages travel, each after its size as a varint.
+	// That spares a lone utterance most of gRPC's handovers between threads.
+	Direct        bool `protobuf:"varint,3,opt,name=direct,proto3" json:"direct,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Loaded) Reset() {
 	*x = Loaded{}
-	mi := &file_plugin_proto_msgTypes[15]
+	mi := &file_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1047,7 +1234,7 @@ func (x *Loaded) String() string {
 func (*Loaded) ProtoMessage() {}
 
 func (x *Loaded) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[15]
+	mi := &file_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1060,7 +1247,7 @@ func (x *Loaded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Loaded.ProtoReflect.Descriptor instead.
 func (*Loaded) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{15}
+	return file_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Loaded) GetStreams() uint32 {
@@ -1068,6 +1255,20 @@ func (x *Loaded) GetStreams() uint32 {
 		return x.Streams
 	}
 	return 0
+}
+
+func (x *Loaded) GetBatchTokens() uint32 {
+	if x != nil {
+		return x.BatchTokens
+	}
+	return 0
+}
+
+func (x *Loaded) GetDirect() bool {
+	if x != nil {
+		return x.Direct
+	}
+	return false
 }
 
 // Utterances travel packed: flat arrays, and counts that say how much belongs to each.
@@ -1078,15 +1279,16 @@ type Batch struct {
 	TokenOffsets  []uint32               `protobuf:"varint,3,rep,packed,name=token_offsets,json=tokenOffsets,proto3" json:"token_offsets,omitempty"` // start and end of each token
 	Features      []*Features            `protobuf:"bytes,4,rep,name=features,proto3" json:"features,omitempty"`                                     // one for each featurizer
 	Spans         *Spans                 `protobuf:"bytes,5,opt,name=spans,proto3" json:"spans,omitempty"`
-	NowMs         int64                  `protobuf:"varint,6,opt,name=now_ms,json=nowMs,proto3" json:"now_ms,omitempty"` // Unix time, for utterances with none of their own
-	Contexts      []*Context             `protobuf:"bytes,7,rep,name=contexts,proto3" json:"contexts,omitempty"`         // only for the utterances that have one
+	NowMs         int64                  `protobuf:"varint,6,opt,name=now_ms,json=nowMs,proto3" json:"now_ms,omitempty"`                   // Unix time, for utterances with none of their own
+	Contexts      []*Context             `protobuf:"bytes,7,rep,name=contexts,proto3" json:"contexts,omitempty"`                           // only for the utterances that have one
+	VectorsOnly   bool                   `protobuf:"varint,8,opt,name=vectors_only,json=vectorsOnly,proto3" json:"vectors_only,omitempty"` // Featurize, revision 1: no stage reads the tokens' rows, so leave them out
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Batch) Reset() {
 	*x = Batch{}
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1098,7 +1300,7 @@ func (x *Batch) String() string {
 func (*Batch) ProtoMessage() {}
 
 func (x *Batch) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1111,7 +1313,7 @@ func (x *Batch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Batch.ProtoReflect.Descriptor instead.
 func (*Batch) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{16}
+	return file_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Batch) GetTexts() []string {
@@ -1163,20 +1365,33 @@ func (x *Batch) GetContexts() []*Context {
 	return nil
 }
 
+func (x *Batch) GetVectorsOnly() bool {
+	if x != nil {
+		return x.VectorsOnly
+	}
+	return false
+}
+
 type Features struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Names         []string               `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"` // in long calls only
-	Width         uint32                 `protobuf:"varint,2,opt,name=width,proto3" json:"width,omitempty"`
-	PerWord       bool                   `protobuf:"varint,3,opt,name=per_word,json=perWord,proto3" json:"per_word,omitempty"`
-	Rows          []float32              `protobuf:"fixed32,4,rep,packed,name=rows,proto3" json:"rows,omitempty"`
-	Index         []uint32               `protobuf:"varint,5,rep,packed,name=index,proto3" json:"index,omitempty"` // the row of each token
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Names       []string               `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"` // in long calls only; from revision 1, only where the featurizer gave any
+	Width       uint32                 `protobuf:"varint,2,opt,name=width,proto3" json:"width,omitempty"`
+	PerWord     bool                   `protobuf:"varint,3,opt,name=per_word,json=perWord,proto3" json:"per_word,omitempty"`
+	Rows        []float32              `protobuf:"fixed32,4,rep,packed,name=rows,proto3" json:"rows,omitempty"`
+	Index       []uint32               `protobuf:"varint,5,rep,packed,name=index,proto3" json:"index,omitempty"` // the row of each token
+	VectorWidth uint32                 `protobuf:"varint,6,opt,name=vector_width,json=vectorWidth,proto3" json:"vector_width,omitempty"`
+	Vectors     []float32              `protobuf:"fixed32,7,rep,packed,name=vectors,proto3" json:"vectors,omitempty"` // one for each utterance
+	// Revision 1, in long calls: rows and vectors may come in these instead, as little-endian float32s,
+	// and are then of any size.
+	RowsBlob      *Blob `protobuf:"bytes,8,opt,name=rows_blob,json=rowsBlob,proto3" json:"rows_blob,omitempty"`
+	VectorsBlob   *Blob `protobuf:"bytes,9,opt,name=vectors_blob,json=vectorsBlob,proto3" json:"vectors_blob,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Features) Reset() {
 	*x = Features{}
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1188,7 +1403,7 @@ func (x *Features) String() string {
 func (*Features) ProtoMessage() {}
 
 func (x *Features) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1201,7 +1416,7 @@ func (x *Features) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Features.ProtoReflect.Descriptor instead.
 func (*Features) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{17}
+	return file_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Features) GetNames() []string {
@@ -1239,6 +1454,34 @@ func (x *Features) GetIndex() []uint32 {
 	return nil
 }
 
+func (x *Features) GetVectorWidth() uint32 {
+	if x != nil {
+		return x.VectorWidth
+	}
+	return 0
+}
+
+func (x *Features) GetVectors() []float32 {
+	if x != nil {
+		return x.Vectors
+	}
+	return nil
+}
+
+func (x *Features) GetRowsBlob() *Blob {
+	if x != nil {
+		return x.RowsBlob
+	}
+	return nil
+}
+
+func (x *Features) GetVectorsBlob() *Blob {
+	if x != nil {
+		return x.VectorsBlob
+	}
+	return nil
+}
+
 type Context struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Utterance     uint32                 `protobuf:"varint,1,opt,name=utterance,proto3" json:"utterance,omitempty"`
@@ -1251,7 +1494,7 @@ type Context struct {
 
 func (x *Context) Reset() {
 	*x = Context{}
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1263,7 +1506,7 @@ func (x *Context) String() string {
 func (*Context) ProtoMessage() {}
 
 func (x *Context) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1276,7 +1519,7 @@ func (x *Context) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Context.ProtoReflect.Descriptor instead.
 func (*Context) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{18}
+	return file_plugin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Context) GetUtterance() uint32 {
@@ -1322,7 +1565,7 @@ type Spans struct {
 
 func (x *Spans) Reset() {
 	*x = Spans{}
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1334,7 +1577,7 @@ func (x *Spans) String() string {
 func (*Spans) ProtoMessage() {}
 
 func (x *Spans) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1347,7 +1590,7 @@ func (x *Spans) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Spans.ProtoReflect.Descriptor instead.
 func (*Spans) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{19}
+	return file_plugin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Spans) GetCounts() []uint32 {
@@ -1403,7 +1646,7 @@ type Label struct {
 
 func (x *Label) Reset() {
 	*x = Label{}
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1415,7 +1658,7 @@ func (x *Label) String() string {
 func (*Label) ProtoMessage() {}
 
 func (x *Label) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1428,7 +1671,7 @@ func (x *Label) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Label.ProtoReflect.Descriptor instead.
 func (*Label) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{20}
+	return file_plugin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Label) GetEntity() string {
@@ -1464,7 +1707,7 @@ type Detail struct {
 
 func (x *Detail) Reset() {
 	*x = Detail{}
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1476,7 +1719,7 @@ func (x *Detail) String() string {
 func (*Detail) ProtoMessage() {}
 
 func (x *Detail) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1489,7 +1732,7 @@ func (x *Detail) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Detail.ProtoReflect.Descriptor instead.
 func (*Detail) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{21}
+	return file_plugin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Detail) GetSpan() uint32 {
@@ -1534,7 +1777,7 @@ type Rankings struct {
 
 func (x *Rankings) Reset() {
 	*x = Rankings{}
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1546,7 +1789,7 @@ func (x *Rankings) String() string {
 func (*Rankings) ProtoMessage() {}
 
 func (x *Rankings) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1559,7 +1802,7 @@ func (x *Rankings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rankings.ProtoReflect.Descriptor instead.
 func (*Rankings) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{22}
+	return file_plugin_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Rankings) GetCounts() []uint32 {
@@ -1600,14 +1843,14 @@ func (x *Rankings) GetNone() []float32 {
 type Vectors struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Error         string                 `protobuf:"bytes,1,opt,name=error,proto3" json:"error,omitempty"`        // fails this batch and leaves the stream open
-	Rows          []float32              `protobuf:"fixed32,2,rep,packed,name=rows,proto3" json:"rows,omitempty"` // one for each token
+	Rows          []float32              `protobuf:"fixed32,2,rep,packed,name=rows,proto3" json:"rows,omitempty"` // one for each token, and then any vector for each utterance
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Vectors) Reset() {
 	*x = Vectors{}
-	mi := &file_plugin_proto_msgTypes[23]
+	mi := &file_plugin_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1619,7 +1862,7 @@ func (x *Vectors) String() string {
 func (*Vectors) ProtoMessage() {}
 
 func (x *Vectors) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[23]
+	mi := &file_plugin_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1632,7 +1875,7 @@ func (x *Vectors) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Vectors.ProtoReflect.Descriptor instead.
 func (*Vectors) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{23}
+	return file_plugin_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Vectors) GetError() string {
@@ -1660,7 +1903,7 @@ type Answers struct {
 
 func (x *Answers) Reset() {
 	*x = Answers{}
-	mi := &file_plugin_proto_msgTypes[24]
+	mi := &file_plugin_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1672,7 +1915,7 @@ func (x *Answers) String() string {
 func (*Answers) ProtoMessage() {}
 
 func (x *Answers) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[24]
+	mi := &file_plugin_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1685,7 +1928,7 @@ func (x *Answers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answers.ProtoReflect.Descriptor instead.
 func (*Answers) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{24}
+	return file_plugin_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Answers) GetError() string {
@@ -1714,14 +1957,16 @@ var File_plugin_proto protoreflect.FileDescriptor
 const file_plugin_proto_rawDesc = "" +
 	"\n" +
 	"\fplugin.proto\x12\x11nluhost.plugin.v1\"\a\n" +
-	"\x05Empty\"\xba\x01\n" +
+	"\x05Empty\"\xf0\x01\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12\x18\n" +
 	"\asummary\x18\x03 \x01(\tR\asummary\x12\x14\n" +
 	"\x05kinds\x18\x04 \x03(\tR\x05kinds\x123\n" +
 	"\aoptions\x18\x05 \x03(\v2\x19.nluhost.plugin.v1.OptionR\aoptions\x12\x18\n" +
-	"\aaccepts\x18\x06 \x03(\tR\aaccepts\"\xd3\x01\n" +
+	"\aaccepts\x18\x06 \x03(\tR\aaccepts\x12\x1a\n" +
+	"\brevision\x18\a \x01(\rR\brevision\x12\x18\n" +
+	"\aignores\x18\b \x01(\rR\aignores\"\xd3\x01\n" +
 	"\x06Option\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x12\n" +
@@ -1782,16 +2027,37 @@ const file_plugin_proto_rawDesc = "" +
 	"\x06source\x18\x04 \x01(\v2\x19.nluhost.plugin.v1.SourceR\x06source\"4\n" +
 	"\x06Entity\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
-	"\x06closed\x18\x02 \x01(\bR\x06closed\"\x94\x01\n" +
+	"\x06closed\x18\x02 \x01(\bR\x06closed\"\xc6\x02\n" +
 	"\x05State\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x12\n" +
 	"\x04idle\x18\x02 \x01(\bR\x04idle\x12\x14\n" +
 	"\x05names\x18\x03 \x03(\tR\x05names\x12\x19\n" +
 	"\bper_word\x18\x04 \x01(\bR\aperWord\x12\x18\n" +
 	"\arefines\x18\x05 \x01(\bR\arefines\x12\x18\n" +
-	"\aintents\x18\x06 \x03(\tR\aintents\"\"\n" +
+	"\aintents\x18\x06 \x03(\tR\aintents\x12\x14\n" +
+	"\x05width\x18\a \x01(\rR\x05width\x12!\n" +
+	"\fvector_width\x18\b \x01(\rR\vvectorWidth\x12<\n" +
+	"\x06assets\x18\t \x03(\v2$.nluhost.plugin.v1.State.AssetsEntryR\x06assets\x1a9\n" +
+	"\vAssetsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"^\n" +
+	"\x04Blob\x12\x12\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\x12\x12\n" +
+	"\x04file\x18\x02 \x01(\tR\x04file\x12\x16\n" +
+	"\x06offset\x18\x03 \x01(\x04R\x06offset\x12\x16\n" +
+	"\x06length\x18\x04 \x01(\x04R\x06length\"\xfe\x01\n" +
+	"\aOpening\x12-\n" +
+	"\x05state\x18\x01 \x01(\v2\x17.nluhost.plugin.v1.BlobR\x05state\x12>\n" +
+	"\x06assets\x18\x02 \x03(\v2&.nluhost.plugin.v1.Opening.AssetsEntryR\x06assets\x12\x18\n" +
+	"\athreads\x18\x03 \x01(\rR\athreads\x12\x16\n" +
+	"\x06socket\x18\x04 \x01(\rR\x06socket\x1aR\n" +
+	"\vAssetsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.nluhost.plugin.v1.BlobR\x05value:\x028\x01\"]\n" +
 	"\x06Loaded\x12\x18\n" +
-	"\astreams\x18\x01 \x01(\rR\astreams\"\x9d\x02\n" +
+	"\astreams\x18\x01 \x01(\rR\astreams\x12!\n" +
+	"\fbatch_tokens\x18\x02 \x01(\rR\vbatchTokens\x12\x16\n" +
+	"\x06direct\x18\x03 \x01(\bR\x06direct\"\xc0\x02\n" +
 	"\x05Batch\x12\x14\n" +
 	"\x05texts\x18\x01 \x03(\tR\x05texts\x12!\n" +
 	"\ftoken_counts\x18\x02 \x03(\rR\vtokenCounts\x12#\n" +
@@ -1799,13 +2065,18 @@ const file_plugin_proto_rawDesc = "" +
 	"\bfeatures\x18\x04 \x03(\v2\x1b.nluhost.plugin.v1.FeaturesR\bfeatures\x12.\n" +
 	"\x05spans\x18\x05 \x01(\v2\x18.nluhost.plugin.v1.SpansR\x05spans\x12\x15\n" +
 	"\x06now_ms\x18\x06 \x01(\x03R\x05nowMs\x126\n" +
-	"\bcontexts\x18\a \x03(\v2\x1a.nluhost.plugin.v1.ContextR\bcontexts\"{\n" +
+	"\bcontexts\x18\a \x03(\v2\x1a.nluhost.plugin.v1.ContextR\bcontexts\x12!\n" +
+	"\fvectors_only\x18\b \x01(\bR\vvectorsOnly\"\xaa\x02\n" +
 	"\bFeatures\x12\x14\n" +
 	"\x05names\x18\x01 \x03(\tR\x05names\x12\x14\n" +
 	"\x05width\x18\x02 \x01(\rR\x05width\x12\x19\n" +
 	"\bper_word\x18\x03 \x01(\bR\aperWord\x12\x12\n" +
 	"\x04rows\x18\x04 \x03(\x02R\x04rows\x12\x14\n" +
-	"\x05index\x18\x05 \x03(\rR\x05index\"|\n" +
+	"\x05index\x18\x05 \x03(\rR\x05index\x12!\n" +
+	"\fvector_width\x18\x06 \x01(\rR\vvectorWidth\x12\x18\n" +
+	"\avectors\x18\a \x03(\x02R\avectors\x124\n" +
+	"\trows_blob\x18\b \x01(\v2\x17.nluhost.plugin.v1.BlobR\browsBlob\x12:\n" +
+	"\fvectors_blob\x18\t \x01(\v2\x17.nluhost.plugin.v1.BlobR\vvectorsBlob\"|\n" +
 	"\aContext\x12\x1c\n" +
 	"\tutterance\x18\x01 \x01(\rR\tutterance\x12\x18\n" +
 	"\aintents\x18\x02 \x03(\tR\aintents\x12\x1a\n" +
@@ -1841,14 +2112,15 @@ const file_plugin_proto_rawDesc = "" +
 	"\aAnswers\x12\x14\n" +
 	"\x05error\x18\x01 \x01(\tR\x05error\x12.\n" +
 	"\x05spans\x18\x02 \x01(\v2\x18.nluhost.plugin.v1.SpansR\x05spans\x127\n" +
-	"\brankings\x18\x03 \x01(\v2\x1b.nluhost.plugin.v1.RankingsR\brankings2\x9f\x04\n" +
+	"\brankings\x18\x03 \x01(\v2\x1b.nluhost.plugin.v1.RankingsR\brankings2\xdf\x04\n" +
 	"\x06Plugin\x12D\n" +
 	"\bDescribe\x12\x18.nluhost.plugin.v1.Empty\x1a\x1e.nluhost.plugin.v1.Description\x12C\n" +
 	"\bValidate\x12\x1a.nluhost.plugin.v1.Options\x1a\x1b.nluhost.plugin.v1.Problems\x12=\n" +
 	"\x03Fit\x12\x18.nluhost.plugin.v1.Chunk\x1a\x18.nluhost.plugin.v1.Event(\x010\x01\x12?\n" +
 	"\x05Train\x12\x18.nluhost.plugin.v1.Chunk\x1a\x18.nluhost.plugin.v1.Event(\x010\x01\x12B\n" +
 	"\bDiscover\x12\x18.nluhost.plugin.v1.Chunk\x1a\x18.nluhost.plugin.v1.Event(\x010\x01\x12>\n" +
-	"\x04Load\x12\x18.nluhost.plugin.v1.Chunk\x1a\x18.nluhost.plugin.v1.Event(\x010\x01\x12E\n" +
+	"\x04Load\x12\x18.nluhost.plugin.v1.Chunk\x1a\x18.nluhost.plugin.v1.Event(\x010\x01\x12>\n" +
+	"\x04Open\x12\x18.nluhost.plugin.v1.Chunk\x1a\x18.nluhost.plugin.v1.Event(\x010\x01\x12E\n" +
 	"\tFeaturize\x12\x18.nluhost.plugin.v1.Batch\x1a\x1a.nluhost.plugin.v1.Vectors(\x010\x01\x12?\n" +
 	"\x03Tag\x12\x18.nluhost.plugin.v1.Batch\x1a\x1a.nluhost.plugin.v1.Answers(\x010\x01B/Z-github.com/nluhost/nluhost/framework/pluginpbb\x06proto3"
 
@@ -1864,7 +2136,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 	return file_plugin_proto_rawDescData
 }
 
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_plugin_proto_goTypes = []any{
 	(*Empty)(nil),       // 0: nluhost.plugin.v1.Empty
 	(*Description)(nil), // 1: nluhost.plugin.v1.Description
@@ -1881,22 +2153,26 @@ var file_plugin_proto_goTypes = []any{
 	(*Synonym)(nil),     // 12: nluhost.plugin.v1.Synonym
 	(*Entity)(nil),      // 13: nluhost.plugin.v1.Entity
 	(*State)(nil),       // 14: nluhost.plugin.v1.State
-	(*Loaded)(nil),      // 15: nluhost.plugin.v1.Loaded
-	(*Batch)(nil),       // 16: nluhost.plugin.v1.Batch
-	(*Features)(nil),    // 17: nluhost.plugin.v1.Features
-	(*Context)(nil),     // 18: nluhost.plugin.v1.Context
-	(*Spans)(nil),       // 19: nluhost.plugin.v1.Spans
-	(*Label)(nil),       // 20: nluhost.plugin.v1.Label
-	(*Detail)(nil),      // 21: nluhost.plugin.v1.Detail
-	(*Rankings)(nil),    // 22: nluhost.plugin.v1.Rankings
-	(*Vectors)(nil),     // 23: nluhost.plugin.v1.Vectors
-	(*Answers)(nil),     // 24: nluhost.plugin.v1.Answers
+	(*Blob)(nil),        // 15: nluhost.plugin.v1.Blob
+	(*Opening)(nil),     // 16: nluhost.plugin.v1.Opening
+	(*Loaded)(nil),      // 17: nluhost.plugin.v1.Loaded
+	(*Batch)(nil),       // 18: nluhost.plugin.v1.Batch
+	(*Features)(nil),    // 19: nluhost.plugin.v1.Features
+	(*Context)(nil),     // 20: nluhost.plugin.v1.Context
+	(*Spans)(nil),       // 21: nluhost.plugin.v1.Spans
+	(*Label)(nil),       // 22: nluhost.plugin.v1.Label
+	(*Detail)(nil),      // 23: nluhost.plugin.v1.Detail
+	(*Rankings)(nil),    // 24: nluhost.plugin.v1.Rankings
+	(*Vectors)(nil),     // 25: nluhost.plugin.v1.Vectors
+	(*Answers)(nil),     // 26: nluhost.plugin.v1.Answers
+	nil,                 // 27: nluhost.plugin.v1.State.AssetsEntry
+	nil,                 // 28: nluhost.plugin.v1.Opening.AssetsEntry
 }
 var file_plugin_proto_depIdxs = []int32{
 	2,  // 0: nluhost.plugin.v1.Description.options:type_name -> nluhost.plugin.v1.Option
 	5,  // 1: nluhost.plugin.v1.Problems.problems:type_name -> nluhost.plugin.v1.Problem
 	3,  // 2: nluhost.plugin.v1.Job.options:type_name -> nluhost.plugin.v1.Options
-	16, // 3: nluhost.plugin.v1.Job.batch:type_name -> nluhost.plugin.v1.Batch
+	18, // 3: nluhost.plugin.v1.Job.batch:type_name -> nluhost.plugin.v1.Batch
 	10, // 4: nluhost.plugin.v1.Job.lookups:type_name -> nluhost.plugin.v1.Lookup
 	11, // 5: nluhost.plugin.v1.Job.regexes:type_name -> nluhost.plugin.v1.Regex
 	12, // 6: nluhost.plugin.v1.Job.synonyms:type_name -> nluhost.plugin.v1.Synonym
@@ -1904,34 +2180,42 @@ var file_plugin_proto_depIdxs = []int32{
 	9,  // 8: nluhost.plugin.v1.Lookup.source:type_name -> nluhost.plugin.v1.Source
 	9,  // 9: nluhost.plugin.v1.Regex.source:type_name -> nluhost.plugin.v1.Source
 	9,  // 10: nluhost.plugin.v1.Synonym.source:type_name -> nluhost.plugin.v1.Source
-	17, // 11: nluhost.plugin.v1.Batch.features:type_name -> nluhost.plugin.v1.Features
-	19, // 12: nluhost.plugin.v1.Batch.spans:type_name -> nluhost.plugin.v1.Spans
-	18, // 13: nluhost.plugin.v1.Batch.contexts:type_name -> nluhost.plugin.v1.Context
-	20, // 14: nluhost.plugin.v1.Spans.table:type_name -> nluhost.plugin.v1.Label
-	21, // 15: nluhost.plugin.v1.Spans.details:type_name -> nluhost.plugin.v1.Detail
-	19, // 16: nluhost.plugin.v1.Answers.spans:type_name -> nluhost.plugin.v1.Spans
-	22, // 17: nluhost.plugin.v1.Answers.rankings:type_name -> nluhost.plugin.v1.Rankings
-	0,  // 18: nluhost.plugin.v1.Plugin.Describe:input_type -> nluhost.plugin.v1.Empty
-	3,  // 19: nluhost.plugin.v1.Plugin.Validate:input_type -> nluhost.plugin.v1.Options
-	6,  // 20: nluhost.plugin.v1.Plugin.Fit:input_type -> nluhost.plugin.v1.Chunk
-	6,  // 21: nluhost.plugin.v1.Plugin.Train:input_type -> nluhost.plugin.v1.Chunk
-	6,  // 22: nluhost.plugin.v1.Plugin.Discover:input_type -> nluhost.plugin.v1.Chunk
-	6,  // 23: nluhost.plugin.v1.Plugin.Load:input_type -> nluhost.plugin.v1.Chunk
-	16, // 24: nluhost.plugin.v1.Plugin.Featurize:input_type -> nluhost.plugin.v1.Batch
-	16, // 25: nluhost.plugin.v1.Plugin.Tag:input_type -> nluhost.plugin.v1.Batch
-	1,  // 26: nluhost.plugin.v1.Plugin.Describe:output_type -> nluhost.plugin.v1.Description
-	4,  // 27: nluhost.plugin.v1.Plugin.Validate:output_type -> nluhost.plugin.v1.Problems
-	7,  // 28: nluhost.plugin.v1.Plugin.Fit:output_type -> nluhost.plugin.v1.Event
-	7,  // 29: nluhost.plugin.v1.Plugin.Train:output_type -> nluhost.plugin.v1.Event
-	7,  // 30: nluhost.plugin.v1.Plugin.Discover:output_type -> nluhost.plugin.v1.Event
-	7,  // 31: nluhost.plugin.v1.Plugin.Load:output_type -> nluhost.plugin.v1.Event
-	23, // 32: nluhost.plugin.v1.Plugin.Featurize:output_type -> nluhost.plugin.v1.Vectors
-	24, // 33: nluhost.plugin.v1.Plugin.Tag:output_type -> nluhost.plugin.v1.Answers
-	26, // [26:34] is the sub-list for method output_type
-	18, // [18:26] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	27, // 11: nluhost.plugin.v1.State.assets:type_name -> nluhost.plugin.v1.State.AssetsEntry
+	15, // 12: nluhost.plugin.v1.Opening.state:type_name -> nluhost.plugin.v1.Blob
+	28, // 13: nluhost.plugin.v1.Opening.assets:type_name -> nluhost.plugin.v1.Opening.AssetsEntry
+	19, // 14: nluhost.plugin.v1.Batch.features:type_name -> nluhost.plugin.v1.Features
+	21, // 15: nluhost.plugin.v1.Batch.spans:type_name -> nluhost.plugin.v1.Spans
+	20, // 16: nluhost.plugin.v1.Batch.contexts:type_name -> nluhost.plugin.v1.Context
+	15, // 17: nluhost.plugin.v1.Features.rows_blob:type_name -> nluhost.plugin.v1.Blob
+	15, // 18: nluhost.plugin.v1.Features.vectors_blob:type_name -> nluhost.plugin.v1.Blob
+	22, // 19: nluhost.plugin.v1.Spans.table:type_name -> nluhost.plugin.v1.Label
+	23, // 20: nluhost.plugin.v1.Spans.details:type_name -> nluhost.plugin.v1.Detail
+	21, // 21: nluhost.plugin.v1.Answers.spans:type_name -> nluhost.plugin.v1.Spans
+	24, // 22: nluhost.plugin.v1.Answers.rankings:type_name -> nluhost.plugin.v1.Rankings
+	15, // 23: nluhost.plugin.v1.Opening.AssetsEntry.value:type_name -> nluhost.plugin.v1.Blob
+	0,  // 24: nluhost.plugin.v1.Plugin.Describe:input_type -> nluhost.plugin.v1.Empty
+	3,  // 25: nluhost.plugin.v1.Plugin.Validate:input_type -> nluhost.plugin.v1.Options
+	6,  // 26: nluhost.plugin.v1.Plugin.Fit:input_type -> nluhost.plugin.v1.Chunk
+	6,  // 27: nluhost.plugin.v1.Plugin.Train:input_type -> nluhost.plugin.v1.Chunk
+	6,  // 28: nluhost.plugin.v1.Plugin.Discover:input_type -> nluhost.plugin.v1.Chunk
+	6,  // 29: nluhost.plugin.v1.Plugin.Load:input_type -> nluhost.plugin.v1.Chunk
+	6,  // 30: nluhost.plugin.v1.Plugin.Open:input_type -> nluhost.plugin.v1.Chunk
+	18, // 31: nluhost.plugin.v1.Plugin.Featurize:input_type -> nluhost.plugin.v1.Batch
+	18, // 32: nluhost.plugin.v1.Plugin.Tag:input_type -> nluhost.plugin.v1.Batch
+	1,  // 33: nluhost.plugin.v1.Plugin.Describe:output_type -> nluhost.plugin.v1.Description
+	4,  // 34: nluhost.plugin.v1.Plugin.Validate:output_type -> nluhost.plugin.v1.Problems
+	7,  // 35: nluhost.plugin.v1.Plugin.Fit:output_type -> nluhost.plugin.v1.Event
+	7,  // 36: nluhost.plugin.v1.Plugin.Train:output_type -> nluhost.plugin.v1.Event
+	7,  // 37: nluhost.plugin.v1.Plugin.Discover:output_type -> nluhost.plugin.v1.Event
+	7,  // 38: nluhost.plugin.v1.Plugin.Load:output_type -> nluhost.plugin.v1.Event
+	7,  // 39: nluhost.plugin.v1.Plugin.Open:output_type -> nluhost.plugin.v1.Event
+	25, // 40: nluhost.plugin.v1.Plugin.Featurize:output_type -> nluhost.plugin.v1.Vectors
+	26, // 41: nluhost.plugin.v1.Plugin.Tag:output_type -> nluhost.plugin.v1.Answers
+	33, // [33:42] is the sub-list for method output_type
+	24, // [24:33] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -1940,14 +2224,14 @@ func file_plugin_proto_init() {
 		return
 	}
 	file_plugin_proto_msgTypes[2].OneofWrappers = []any{}
-	file_plugin_proto_msgTypes[18].OneofWrappers = []any{}
+	file_plugin_proto_msgTypes[20].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   25,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

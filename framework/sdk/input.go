@@ -1,6 +1,9 @@
 package sdk
 
-import "github.com/nluhost/nluhost/framework/nlu"
+import (
+	"github.com/nluhost/nluhost/framework/internal/wire"
+	"github.com/nluhost/nluhost/framework/nlu"
+)
 
 // Utterance is a text as the host split it. It may have no tokens.
 type Utterance struct {
@@ -20,8 +23,10 @@ type Utterance struct {
 type Batch struct {
 	Utterances []Utterance
 	// Features has a block for each of the config's featurizers, in the order of their stage names.
-	// It is the same in training and in tagging. Featurizers get none.
+	// It is the same in training and in tagging. Featurizers get none, and others only what they do not ignore.
 	Features []Features
+	// VectorsOnly asks a featurizer to leave out the tokens' rows, since no stage reads them.
+	VectorsOnly bool
 }
 
 // Tokens returns the number of tokens in the batch.
@@ -33,9 +38,24 @@ func (b *Batch) Tokens() int {
 	return last.First + len(last.Tokens)
 }
 
-// Features holds one featurizer's rows for a batch.
+// FeatureParts is a set of the parts of featurizers' output.
+type FeatureParts uint32
+
+// The parts, which may be joined with |.
+const (
+	// NamedRows are the tokens' rows whose dimensions have names, such as hints from lists.
+	NamedRows FeatureParts = wire.NamedRows
+	// UnnamedRows are the other tokens' rows, such as an encoder's.
+	UnnamedRows FeatureParts = wire.UnnamedRows
+	// UtteranceVectors are the vectors of whole utterances.
+	UtteranceVectors FeatureParts = wire.Vectors
+
+	AllFeatures = NamedRows | UnnamedRows | UtteranceVectors
+)
+
+// Features holds one featurizer's output for a batch.
 type Features struct {
-	// Names names the dimensions. To keep requests small it is empty in Tag.
+	// Names names the dimensions of a row, if the featurizer did. To keep requests small it is empty in Tag.
 	Names []string
 	Width int
 	// PerWord says that tokens with the same text always have the same row.
@@ -44,11 +64,22 @@ type Features struct {
 	Rows []float32
 	// Index gives the row of each token of the batch.
 	Index []uint32
+	// Vectors holds a vector of VectorWidth for each utterance, end to end. That width may be 0.
+	VectorWidth int
+	Vectors     []float32
 }
 
-// Row returns the vector of the batch's token with this number: Utterance.First plus its index.
+// Row returns the row of the batch's token with this number: Utterance.First plus its index.
 func (f *Features) Row(token int) []float32 {
+	if f.Width == 0 {
+		return nil
+	}
 	return f.Rows[int(f.Index[token])*f.Width:][:f.Width]
+}
+
+// Vector returns the vector of the batch's utterance with this index.
+func (f *Features) Vector(utterance int) []float32 {
+	return f.Vectors[utterance*f.VectorWidth:][:f.VectorWidth]
 }
 
 // Reporter carries news of a long call to the user. A nil Reporter drops it.

@@ -20,6 +20,9 @@ type Plugin struct {
 	Accepts []string
 	// Summary says in a sentence what the plugin does.
 	Summary string
+	// Ignores names the parts of featurizers' output that a tagger or a discovery plugin never reads.
+	// They are then not sent to it, and with AllFeatures it runs beside the featurizers, not after them.
+	Ignores FeatureParts
 	// New returns a pointer to a struct with its options at their defaults. The interfaces that the
 	// pointer implements are the plugin's kinds. Its options are the fields with a help tag, those
 	// of embedded structs included:
@@ -43,7 +46,8 @@ type Featurizer interface {
 	Fit(ctx context.Context, data *Training) (Fitted, error)
 	// Load restores what Fit returned. The bytes may come from a stranger's model file.
 	Load(state []byte) error
-	// Featurize returns a row for every token of the batch, in order and end to end.
+	// Featurize returns a row for every token of the batch, in order and end to end, and after
+	// those a vector for every utterance, if Fitted has a VectorWidth.
 	// It is called after Load, from many goroutines at once.
 	Featurize(ctx context.Context, batch *Batch) ([]float32, error)
 }
@@ -51,8 +55,14 @@ type Featurizer interface {
 // Fitted is the result of fitting a featurizer.
 type Fitted struct {
 	State []byte
-	// Names names the dimensions of a row.
+	// Assets are large read-only parts of the state, such as weights, by name. They come back in Runtime.
+	// Stages and models that have the same asset share one copy of it.
+	Assets map[string][]byte
+	// Names names the dimensions of a token's row. Where they have no names, Width gives their number.
 	Names []string
+	Width int
+	// VectorWidth is that of a vector for the whole utterance, or 0 if there is none.
+	VectorWidth int
 	// PerWord promises that a row depends on the token's text alone. The host then asks once for
 	// each distinct word, as an utterance of that one token, and remembers the answer.
 	PerWord bool
@@ -71,6 +81,8 @@ type Tagger interface {
 // Trained is the result of training a tagger.
 type Trained struct {
 	State []byte
+	// Assets are as in Fitted.
+	Assets map[string][]byte
 	// Refines makes the tagger run after the others and see their merged spans in Utterance.Spans.
 	// Where it answers with the bounds of such a span, that span keeps its label and gains the
 	// Value and Info. Its other spans are added where they overlap nothing.

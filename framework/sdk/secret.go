@@ -10,13 +10,13 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
-	"github.com/nluhost/nluhost/framework/pluginpb"
+	"github.com/nluhost/nluhost/framework/internal/wire"
 )
 
 // requireSecret refuses every call that does not carry the host's secret. A host of the first release has none.
 func requireSecret(secret string) []grpc.ServerOption {
 	check := func(ctx context.Context) error {
-		given := strings.Join(metadata.ValueFromIncomingContext(ctx, pluginpb.SecretKey), "")
+		given := strings.Join(metadata.ValueFromIncomingContext(ctx, wire.SecretKey), "")
 		if subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 0 {
 			return status.Error(codes.Unauthenticated, "only the host that started this plugin may call it")
 		}

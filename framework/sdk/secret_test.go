@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
 
@@ -31,7 +32,7 @@ func TestOnlyTheHostMayCall(t *testing.T) {
 	for secret, want := range map[string]codes.Code{
 		"ours": codes.Unimplemented, "": codes.Unauthenticated, "theirs": codes.Unauthenticated,
 	} {
-		ctx := metadata.AppendToOutgoingContext(t.Context(), pluginpb.SecretKey, secret)
+		ctx := metadata.AppendToOutgoingContext(t.Context(), wire.SecretKey, secret)
 		_, unaryErr := client.Describe(ctx, &pluginpb.Empty{})
 		stream, streamErr := client.Tag(ctx)
 		if streamErr == nil {

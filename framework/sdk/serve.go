@@ -14,18 +14,19 @@ import (
 	"github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
 
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
 
 // Serve runs the plugin for the host that started this process, and exits when that host is done
 // or gone. Call it first in main: the host reads the first line of standard output.
 func Serve(p Plugin) {
-	if os.Getenv(pluginpb.CookieKey) != pluginpb.CookieValue {
+	if os.Getenv(wire.CookieKey) != wire.CookieValue {
 		fmt.Fprintf(os.Stderr, "%s is an nluhost plugin, which the host starts when a config names it.\n"+
 			"To see what it does, run: nluhost plugin describe %s\n", p.Name, os.Args[0])
 		os.Exit(2)
 	}
-	server, err := NewServer(p, requireSecret(os.Getenv(pluginpb.SecretVariable))...)
+	server, err := newServer(p, requireSecret(os.Getenv(wire.SecretVariable))...)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -36,26 +37,27 @@ func Serve(p Plugin) {
 		debug.SetGCPercent(40)
 	}
 	plugin.Serve(&plugin.ServeConfig{
-		HandshakeConfig: plugin.HandshakeConfig{
-			ProtocolVersion: pluginpb.Version, MagicCookieKey: pluginpb.CookieKey, MagicCookieValue: pluginpb.CookieValue,
-		},
-		Plugins:    plugin.PluginSet{pluginpb.Service: registered{}},
-		GRPCServer: func([]grpc.ServerOption) *grpc.Server { return server },
-		Logger:     hclog.New(&hclog.LoggerOptions{Level: hclog.Error}),
+		HandshakeConfig: wire.Handshake,
+		Plugins:         plugin.PluginSet{wire.Service: registered{}},
+		GRPCServer:      func([]grpc.ServerOption) *grpc.Server { return server },
+		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error}),
 	})
 	os.Exit(0)
 }
 
-// NewServer returns a gRPC server for the plugin, for tests that run it inside their own process.
-func NewServer(p Plugin, options ...grpc.ServerOption) (*grpc.Server, error) {
+func init() {
+	wire.NewServer = func(p any) (*grpc.Server, error) { return newServer(p.(Plugin)) }
+}
+
+func newServer(p Plugin, options ...grpc.ServerOption) (*grpc.Server, error) {
 	s, err := newService(p)
 	if err != nil {
 		return nil, fmt.Errorf("plugin %s: %w", p.Name, err)
 	}
 	server := grpc.NewServer(append(options,
-		grpc.MaxRecvMsgSize(pluginpb.MaxTransfer),
-		grpc.StaticStreamWindowSize(pluginpb.Window),
-		grpc.StaticConnWindowSize(pluginpb.Window),
+		grpc.MaxRecvMsgSize(wire.MaxTransfer),
+		grpc.StaticStreamWindowSize(wire.Window),
+		grpc.StaticConnWindowSize(wire.Window),
 	)...)
 	pluginpb.RegisterPluginServer(server, s)
 	return server, nil

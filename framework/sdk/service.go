@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"runtime"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -16,6 +14,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
 
@@ -36,15 +35,18 @@ func newService(p Plugin) (*service, error) {
 		return nil, errors.New("its New function is nil")
 	}
 	instance := p.New()
-	d := &pluginpb.Description{Name: p.Name, Version: p.Version, Summary: p.Summary, Accepts: p.Accepts}
+	d := &pluginpb.Description{
+		Name: p.Name, Version: p.Version, Summary: p.Summary, Accepts: p.Accepts,
+		Revision: wire.Revision, Ignores: uint32(p.Ignores),
+	}
 	if _, ok := instance.(Featurizer); ok {
-		d.Kinds = append(d.Kinds, pluginpb.Featurizer)
+		d.Kinds = append(d.Kinds, wire.Featurizer)
 	}
 	if _, ok := instance.(Tagger); ok {
-		d.Kinds = append(d.Kinds, pluginpb.Tagger)
+		d.Kinds = append(d.Kinds, wire.Tagger)
 	}
 	if _, ok := instance.(Discovery); ok {
-		d.Kinds = append(d.Kinds, pluginpb.Discovery)
+		d.Kinds = append(d.Kinds, wire.Discovery)
 	}
 	if d.Kinds == nil {
 		return nil, fmt.Errorf("%T implements none of sdk.Featurizer, sdk.Tagger and sdk.Discovery", instance)
@@ -72,14 +74,19 @@ func (s *service) Validate(_ context.Context, options *pluginpb.Options) (*plugi
 func (s *service) Fit(stream longStream) error {
 	return learn(s, stream, func(f Featurizer, data *Training) (*pluginpb.State, error) {
 		fitted, err := f.Fit(stream.Context(), data)
-		return &pluginpb.State{Data: fitted.State, Names: fitted.Names, PerWord: fitted.PerWord}, err
+		return &pluginpb.State{
+			Data: fitted.State, Assets: fitted.Assets, Names: fitted.Names, Width: uint32(fitted.Width),
+			VectorWidth: uint32(fitted.VectorWidth), PerWord: fitted.PerWord,
+		}, err
 	})
 }
 
 func (s *service) Train(stream longStream) error {
 	return learn(s, stream, func(t Tagger, data *Training) (*pluginpb.State, error) {
 		trained, err := t.Train(stream.Context(), data)
-		return &pluginpb.State{Data: trained.State, Refines: trained.Refines, Intents: trained.Intents}, err
+		return &pluginpb.State{
+			Data: trained.State, Assets: trained.Assets, Refines: trained.Refines, Intents: trained.Intents,
+		}, err
 	})
 }
 
@@ -97,91 +104,49 @@ func (s *service) Discover(stream longStream) error {
 	})
 }
 
+// Load serves a host of the first release.
 func (s *service) Load(stream longStream) error {
 	return s.longCall(stream, func(state []byte, _ Reporter) ([]byte, error) {
-		instance := s.plugin.New()
-		loader, ok := instance.(interface{ Load([]byte) error })
-		if !ok {
-			return nil, errors.New("it has no state to load")
-		}
-		if err := loader.Load(state); err != nil {
-			return nil, err
-		}
-		s.loaded.Store(&instance)
-		// Receiving a state leaves garbage, which an idle server would keep. The first answer comes first.
-		time.AfterFunc(time.Second, debug.FreeOSMemory)
-		// The host fills the cores with long work, and needs streams beyond those for short requests.
-		return proto.Marshal(&pluginpb.Loaded{Streams: uint32(2*runtime.GOMAXPROCS(0) + 2)})
+		return s.open(&pluginpb.Opening{State: &pluginpb.Blob{Data: state}})
 	})
 }
 
-func (s *service) Featurize(stream grpc.BidiStreamingServer[pluginpb.Batch, pluginpb.Vectors]) error {
-	return answerBatches(s, stream,
-		func(f Featurizer, batch *Batch) (*pluginpb.Vectors, error) {
-			rows, err := f.Featurize(stream.Context(), batch)
-			return &pluginpb.Vectors{Rows: rows}, err
-		},
-		func(message string) *pluginpb.Vectors { return &pluginpb.Vectors{Error: message} })
+func (s *service) Open(stream longStream) error {
+	return s.longCall(stream, func(request []byte, _ Reporter) ([]byte, error) {
+		opening := &pluginpb.Opening{}
+		if err := proto.Unmarshal(request, opening); err != nil {
+			return nil, err
+		}
+		return s.open(opening)
+	})
 }
 
-func (s *service) Tag(stream grpc.BidiStreamingServer[pluginpb.Batch, pluginpb.Answers]) error {
-	return answerBatches(s, stream,
-		func(t Tagger, batch *Batch) (*pluginpb.Answers, error) {
-			answers, err := t.Tag(stream.Context(), batch)
-			if err != nil {
-				return nil, err
-			}
-			// The host checks any other count, but on the wire no answers look like empty ones.
-			if len(answers) == 0 && len(batch.Utterances) > 0 {
-				return nil, fmt.Errorf("got 0 answers for %d utterances", len(batch.Utterances))
-			}
-			return packAnswers(answers)
-		},
-		func(message string) *pluginpb.Answers { return &pluginpb.Answers{Error: message} })
-}
-
-func asKind[Kind any](instance any) (Kind, error) {
-	kind, ok := instance.(Kind)
+func (s *service) open(opening *pluginpb.Opening) ([]byte, error) {
+	instance := s.plugin.New()
+	loader, ok := instance.(interface{ Load([]byte) error })
 	if !ok {
-		return kind, fmt.Errorf("%T does not implement %s", instance, strings.TrimPrefix(fmt.Sprintf("%T", &kind), "*"))
+		return nil, errors.New("it has no state to load")
 	}
-	return kind, nil
-}
-
-func answerBatches[Kind, Reply any](
-	s *service, stream grpc.BidiStreamingServer[pluginpb.Batch, Reply],
-	answer func(Kind, *Batch) (*Reply, error), failure func(string) *Reply,
-) error {
-	loaded := s.loaded.Load()
-	if loaded == nil {
-		return errors.New("no state is loaded")
-	}
-	kind, err := asKind[Kind](*loaded)
+	state, given, err := unpackOpening(opening)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for {
-		packed, err := stream.Recv()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		reply, err := guard(func() (*Reply, error) {
-			batch, err := unpackBatch(packed)
-			if err != nil {
-				return nil, err
-			}
-			return answer(kind, &batch)
-		})
-		if err != nil {
-			reply = failure(validText(err.Error()))
-		}
-		if err := stream.Send(reply); err != nil {
-			return err
-		}
+	if embedder, ok := instance.(interface{ setRuntime(Runtime) }); ok {
+		embedder.setRuntime(given)
 	}
+	if err := loader.Load(state); err != nil {
+		return nil, err
+	}
+	s.loaded.Store(&instance)
+	// Loading leaves garbage, which an idle server would keep. The first answer comes first.
+	time.AfterFunc(time.Second, debug.FreeOSMemory)
+	// The host fills the cores with long work, and needs streams beyond those for short requests.
+	loaded := &pluginpb.Loaded{Streams: uint32(2*given.Threads + 2)}
+	loaded.Direct = opening.Socket != 0 && wire.Accept(int(opening.Socket), s.serveDirect)
+	if sizer, ok := instance.(BatchSizer); ok {
+		loaded.BatchTokens = uint32(sizer.BatchTokens())
+	}
+	return proto.Marshal(loaded)
 }
 
 func learn[Kind any](s *service, stream longStream, call func(Kind, *Training) (*pluginpb.State, error)) error {
@@ -202,7 +167,9 @@ func learn[Kind any](s *service, stream longStream, call func(Kind, *Training) (
 }
 
 // runJob gives call a new instance with the job's options set.
-func runJob[Kind any](s *service, stream longStream, call func(Kind, *pluginpb.Job, Reporter) ([]byte, error)) error {
+func runJob[Kind any](
+	s *service, stream longStream, call func(Kind, *pluginpb.Job, Reporter) ([]byte, error),
+) error {
 	return s.longCall(stream, func(request []byte, report Reporter) ([]byte, error) {
 		job := &pluginpb.Job{}
 		if err := proto.Unmarshal(request, job); err != nil {
@@ -221,7 +188,7 @@ func runJob[Kind any](s *service, stream longStream, call func(Kind, *pluginpb.J
 }
 
 func (s *service) longCall(stream longStream, call func(request []byte, report Reporter) ([]byte, error)) error {
-	request, err := pluginpb.JoinChunks(func() ([]byte, uint64, error) {
+	request, err := wire.JoinChunks(func() ([]byte, uint64, error) {
 		chunk, err := stream.Recv()
 		return chunk.GetData(), chunk.GetTotal(), err
 	})
@@ -247,7 +214,7 @@ func (s *service) longCall(stream longStream, call func(request []byte, report R
 	if err != nil {
 		return err
 	}
-	return pluginpb.SendChunks(reply, func(chunk []byte) error { return send(&pluginpb.Event{Chunk: chunk}) })
+	return wire.SendChunks(reply, func(chunk []byte) error { return send(&pluginpb.Event{Chunk: chunk}) })
 }
 
 // validText keeps a message that quotes bad bytes from being refused by protobuf.

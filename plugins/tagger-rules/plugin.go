@@ -18,6 +18,7 @@ func Plugin() sdk.Plugin {
 		Name:    "tagger-rules",
 		Version: "1.1.0",
 		Summary: "Matches the data's lookups and regexes: as a tagger it answers with them, as a featurizer it gives them to the learner as hints.",
+		Ignores: sdk.AllFeatures,
 		New:     func() any { return &plugin{} },
 	}
 }

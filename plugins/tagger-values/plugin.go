@@ -26,6 +26,7 @@ func Plugin() sdk.Plugin {
 	return sdk.Plugin{
 		Name: "tagger-values", Version: "1.0.0",
 		Summary: "Reads numbers, dates, times, amounts and addresses as values, with no training data.",
+		Ignores: sdk.AllFeatures,
 		New:     func() any { return &tagger{Kinds: list{"auto"}, Timezone: "UTC"} },
 	}
 }

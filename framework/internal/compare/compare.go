@@ -13,6 +13,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/progress"
 	"github.com/nluhost/nluhost/framework/internal/score"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -51,7 +52,8 @@ func Run(ctx context.Context, h *host.Host, configs []*host.Config, options Opti
 	if err != nil {
 		return nil, err
 	}
-	muted := h.Muted()
+	muted := *h
+	muted.Report = progress.WarningsOnce(h.Report)
 	contenders := make([]*contender, len(configs))
 	for i, c := range configs {
 		g := grounds[i]

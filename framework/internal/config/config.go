@@ -13,6 +13,7 @@ import (
 	"github.com/mattn/go-shellwords"
 
 	"github.com/nluhost/nluhost/framework/internal/files"
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
@@ -58,6 +59,8 @@ type Stage struct {
 	Kind, Name, Plugin string
 	// Options holds those that the config sets. They are sound only after CheckStage.
 	Options map[string]any
+	// Ignores is the parts of featurizers' output that the plugin has no use for. CheckStage sets it.
+	Ignores uint32
 }
 
 // OptionsJSON gives the options as plugins receive them.
@@ -67,11 +70,6 @@ func (s Stage) OptionsJSON() string {
 }
 
 func (s Stage) path() path { return path{Section(s.Kind), s.Name} }
-
-// StagesOf returns the stages of one kind.
-func (c *Config) StagesOf(kind string) []Stage {
-	return slices.DeleteFunc(slices.Clone(c.Stages), func(s Stage) bool { return s.Kind != kind })
-}
 
 // Load merges the defaults, what the file extends, the file, the NLUHOST_SET_ variables of environ
 // and the KEY=VALUE overrides, each over the last. An empty name means the default config.
@@ -190,6 +188,7 @@ func (c *Config) CheckStage(stage *Stage, d *pluginpb.Description) bool {
 		return false
 	}
 	stage.Options = c.checkKeys(stage.path(), stage.Options, d.Options)
+	stage.Ignores = wire.Ignores(d)
 	for _, option := range d.Options {
 		if option.Path {
 			protect(stage.Options[option.Name])

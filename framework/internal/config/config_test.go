@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
 
@@ -47,7 +48,7 @@ func TestEachLayerBeatsTheLast(t *testing.T) {
 		options = append(options, &pluginpb.Option{Name: name, Type: "integer"})
 	}
 	c.CheckStage(&c.Stages[0], &pluginpb.Description{Kinds: []string{"tagger"}, Options: options})
-	want := []Stage{{"tagger", "s", "p", map[string]any{
+	want := []Stage{{Kind: "tagger", Name: "s", Plugin: "p", Ignores: wire.Vectors, Options: map[string]any{
 		"a": 1, "b": 2, "c": 3, "d": 4, "weights": map[string]any{"B-x.y": 1},
 		"lists": map[string]any{"u": filepath.Join(dir, "base", "u.txt"), "v": []any{filepath.Join(dir, "v.txt")}},
 	}}}

@@ -1,16 +1,17 @@
 package config
 
 import (
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
 
 // Kinds lists the kinds of stage in the order in which they run.
-var Kinds = []string{pluginpb.Featurizer, pluginpb.Tagger, pluginpb.Discovery}
+var Kinds = []string{wire.Featurizer, wire.Tagger, wire.Discovery}
 
 // Section gives the key under which stages of a kind are listed.
 func Section(kind string) string {
-	if kind == pluginpb.Discovery {
+	if kind == wire.Discovery {
 		return kind
 	}
 	return kind + "s"

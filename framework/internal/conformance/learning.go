@@ -12,7 +12,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/nluhost/nluhost/framework/internal/assets"
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
@@ -39,7 +41,7 @@ func (s *stage) checks() []check {
 		{name: "one seed gives one result", run: s.repeats,
 			fix: "Draw random numbers from the job's seed only, store no times or paths, and sort what comes from a map or a set."},
 	}
-	if s.kind != pluginpb.Discovery {
+	if s.kind != wire.Discovery {
 		checks = append(checks, s.servingChecks()...)
 	}
 	return append(checks, []check{
@@ -50,19 +52,32 @@ func (s *stage) checks() []check {
 	}...)
 }
 
-func (s *stage) job(data *nlu.Dataset) (*pluginpb.Job, error) {
-	job, err := supervisor.NewJob(data, nlu.Words)
+func (s *stage) job(data *nlu.Dataset) (supervisor.Job, error) {
+	job, err := wire.NewJob(data, nlu.Words)
 	if err != nil {
-		return nil, err
+		return supervisor.Job{}, err
 	}
 	job.Seed = 7
-	if s.kind != pluginpb.Featurizer {
-		addFeatures(job.Batch).Names = featureNames
+	var features []supervisor.Features
+	if shape := s.reads(); !shape.Empty() {
+		block := shape.Select(sampleFeatures(job.Batch))
+		features = append(features, supervisor.Features{
+			Stage: "sample", Shape: shape, Index: block.Index,
+			Rows: assets.Of(wire.FloatBytes(block.Rows)), Vectors: assets.Of(wire.FloatBytes(block.Vectors)),
+		})
 	}
-	if s.kind == pluginpb.Discovery {
+	if s.kind == wire.Discovery {
 		job.Intents, job.Batch.Spans, job.Dims, job.Groups = nil, nil, []uint32{2, 3}, 4
 	}
-	return job, nil
+	return supervisor.Job{Packed: job, Features: features, Options: s.options}, nil
+}
+
+// reads is what the stage gets of the sample's features.
+func (s *stage) reads() wire.Shape {
+	if s.kind == wire.Featurizer {
+		return wire.Shape{}
+	}
+	return sampleShape.Without(wire.Ignores(s.description))
 }
 
 // learn runs the kind's long call. If limit is not zero, it cancels the call after that long.
@@ -80,10 +95,10 @@ func (s *stage) learn(in *slot, data *nlu.Dataset, limit time.Duration) (*plugin
 	if limit > 0 {
 		defer time.AfterFunc(limit, cancel).Stop()
 	}
-	if s.kind != pluginpb.Discovery {
-		return p.Learn(ctx, s.kind, job, s.options, nil)
+	if s.kind != wire.Discovery {
+		return p.Learn(ctx, s.kind, job)
 	}
-	found, err := p.Discover(ctx, job, s.options, nil)
+	found, err := p.Discover(ctx, job)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +121,7 @@ func (s *stage) repeats() error {
 	}
 	a, b, at := s.state.Data, again.Data, 0
 	if bytes.Equal(a, b) {
-		return errors.New("two runs with the same data and seed gave the same state, but described it differently")
+		return errors.New("two runs with the same data and seed gave the same state, but other assets or another account of it")
 	}
 	for at < min(len(a), len(b)) && a[at] == b[at] {
 		at++
@@ -137,7 +152,7 @@ func (s *stage) stops() error {
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer cancel()
 	defer time.AfterFunc(s.patience, cancel).Stop()
-	if err := p.Load(ctx, nil); errors.Is(err, supervisor.ErrLost) {
+	if err := p.Load(ctx, supervisor.State{}); errors.Is(err, supervisor.ErrLost) {
 		return err
 	}
 	if ctx.Err() != nil {
@@ -181,7 +196,8 @@ func (s *stage) tryState(state []byte) (accepted bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if err := p.Load(s.ctx, state); err != nil {
+	damaged := supervisor.StateOf(&pluginpb.State{Data: state, Assets: s.state.Assets})
+	if err := p.Load(s.ctx, damaged); err != nil {
 		return false, fatal(err)
 	}
 	// The host never gives a second state to a process that has answered.

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
@@ -91,11 +92,11 @@ func cycle(examples []nlu.Example, n int) []nlu.Example {
 	return many
 }
 
-var featureNames = []string{"capital", "digit"}
+var sampleShape = wire.Shape{Names: []string{"capital", "digit"}, Width: 2, PerWord: true}
 
-// addFeatures stands in for a featurizer, with rows that tokens share as the host's do.
-func addFeatures(batch *pluginpb.Batch) *pluginpb.Features {
-	block := &pluginpb.Features{Width: 2, PerWord: true, Rows: []float32{0, 0, 1, 0, 0, 1}}
+// sampleFeatures stands in for a featurizer, with rows that tokens share as the host's do.
+func sampleFeatures(batch *pluginpb.Batch) *pluginpb.Features {
+	block := &pluginpb.Features{Rows: []float32{0, 0, 1, 0, 0, 1}}
 	for _, text := range batch.Texts {
 		for _, token := range nlu.Words.Split(text) {
 			row := uint32(0)
@@ -107,6 +108,5 @@ func addFeatures(batch *pluginpb.Batch) *pluginpb.Features {
 			block.Index = append(block.Index, row)
 		}
 	}
-	batch.Features = append(batch.Features, block)
 	return block
 }

@@ -12,9 +12,9 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
-	"github.com/nluhost/nluhost/framework/sdk"
 )
 
 const (
@@ -28,10 +28,10 @@ const (
 )
 
 func (s *stage) servingChecks() []check {
-	shapes := "Return a row of finite numbers for every token, as wide as the list of names."
+	shapes := "Return a row of finite numbers for every token, and then any vector for every utterance, as wide as Fit said."
 	special := check{name: "keeps its per-word promise", run: s.perWord,
 		fix: "Let a row depend on the token's text alone, or do not claim that it does."}
-	if s.kind == pluginpb.Tagger {
+	if s.kind == wire.Tagger {
 		shapes = fmt.Sprintf("Return an answer for every utterance, with offsets in code points (not bytes), confidences from 0 to 1 "+
 			"and at most %d intents, each once.", nlu.MaxRanking)
 		special = check{name: "answers only allowed intents", run: s.allowedOnly,
@@ -59,7 +59,8 @@ func (s *stage) servingChecks() []check {
 
 // answer is what a featurizer or a tagger says of one utterance.
 type answer struct {
-	sdk.Answer
+	wire.Answer
+	// Rows has the tokens' rows, and then the utterance's vector.
 	Rows []float32
 }
 
@@ -97,7 +98,7 @@ func (a answer) equal(b answer) bool {
 func (s *stage) serving(in *slot) (*supervisor.Process, error) {
 	p, err := s.process(in)
 	if err == nil && !in.loaded {
-		err = p.Load(s.ctx, s.state.Data)
+		err = p.Load(s.ctx, supervisor.StateOf(s.state))
 		in.loaded = err == nil
 	}
 	return p, err
@@ -113,7 +114,7 @@ func (s *stage) ask(in *slot, examples []nlu.Example, change func(*pluginpb.Batc
 }
 
 func (s *stage) askProcess(p *supervisor.Process, examples []nlu.Example, change func(*pluginpb.Batch)) ([]answer, error) {
-	job, err := supervisor.NewJob(&nlu.Dataset{Examples: examples}, nlu.Words)
+	job, err := wire.NewJob(&nlu.Dataset{Examples: examples}, nlu.Words)
 	if err != nil {
 		return nil, err
 	}
@@ -125,21 +126,28 @@ func (s *stage) askProcess(p *supervisor.Process, examples []nlu.Example, change
 	if change != nil {
 		change(batch)
 	}
-	if s.kind == pluginpb.Tagger {
-		addFeatures(batch)
-		tagged, err := p.Tag(batch)
+	if s.kind == wire.Tagger {
+		if shape := s.reads(); !shape.Empty() {
+			batch.Features = append(batch.Features, shape.Select(sampleFeatures(batch)))
+		}
+		tagged, err := p.Tag(batch)()
 		for i := range tagged {
 			answers[i].Answer = tagged[i]
 		}
 		return answers, err
 	}
-	width := len(s.state.Names)
-	rows, err := p.Featurize(batch, width)
+	shape := wire.ShapeOf(s.state)
+	rows, err := p.Featurize(batch, shape)()
 	if err != nil {
 		return nil, err
 	}
 	for i, count := range batch.TokenCounts {
-		answers[i].Rows, rows = rows[:int(count)*width], rows[int(count)*width:]
+		size := int(count) * shape.Width
+		if batch.VectorsOnly {
+			size = 0
+		}
+		answers[i].Rows = slices.Concat(rows.Tokens[:size], rows.Utterances[i*shape.VectorWidth:][:shape.VectorWidth])
+		rows.Tokens = rows.Tokens[size:]
 	}
 	return answers, nil
 }
@@ -152,6 +160,9 @@ func (s *stage) loads() error {
 func (s *stage) shapes() error {
 	probes := s.probes()
 	answers, err := s.ask(&s.second, probes, nil)
+	if err == nil && s.state.VectorWidth > 0 {
+		_, err = s.ask(&s.second, probes, func(b *pluginpb.Batch) { b.VectorsOnly = true })
+	}
 	if err != nil {
 		return err
 	}
@@ -275,7 +286,7 @@ func (s *stage) perWord() error {
 	if !s.state.PerWord {
 		return skipped("it makes none")
 	}
-	probes, width := s.probes(), len(s.state.Names)
+	probes, width := s.probes(), wire.ShapeOf(s.state).Width
 	answers, err := s.ask(&s.second, probes, nil)
 	if err != nil {
 		return err
@@ -285,7 +296,7 @@ func (s *stage) perWord() error {
 		alone, err := s.ask(&s.second, make([]nlu.Example, len(tokens)), func(b *pluginpb.Batch) {
 			b.Reset()
 			for _, token := range tokens {
-				supervisor.AddText(b, token.Text, []nlu.Token{{End: token.End - token.Start}})
+				wire.AddText(b, token.Text, []nlu.Token{{End: token.End - token.Start}})
 			}
 		})
 		for j := 0; err == nil && j < len(tokens); j++ {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/internal/config"
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 	"github.com/nluhost/nluhost/framework/sdk"
@@ -167,7 +168,7 @@ func (r *run) process(s *slot) (*supervisor.Process, error) {
 
 // InProcess serves a plugin inside this process, over the real encoding, until the context ends.
 func InProcess(ctx context.Context, plugin sdk.Plugin, options supervisor.Options) (*supervisor.Process, error) {
-	server, err := sdk.NewServer(plugin)
+	server, err := wire.NewServer(plugin)
 	if err != nil {
 		return nil, err
 	}
@@ -178,7 +179,7 @@ func InProcess(ctx context.Context, plugin sdk.Plugin, options supervisor.Option
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) }),
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithNoProxy(),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(pluginpb.MaxTransfer)))
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(wire.MaxTransfer)))
 	if err != nil {
 		return nil, err
 	}

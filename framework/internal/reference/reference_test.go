@@ -16,6 +16,7 @@ import (
 	"github.com/nluhost/nluhost/framework/internal/config"
 	"github.com/nluhost/nluhost/framework/internal/conformance"
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 	"github.com/nluhost/nluhost/plugins/builtin"
 )
@@ -93,7 +94,7 @@ func TestShippedConfigsFitTheSchema(t *testing.T) {
 }
 
 func TestSchemaAgreesWithTheHost(t *testing.T) {
-	plugin := &pluginpb.Description{Name: "t", Kinds: []string{pluginpb.Tagger}, Options: []*pluginpb.Option{
+	plugin := &pluginpb.Description{Name: "t", Kinds: []string{wire.Tagger}, Options: []*pluginpb.Option{
 		{Name: "width", Type: "integer", Min: new(1.0), Max: new(9.0)},
 		{Name: "mode", Type: "string", Choices: []string{"a", "b"}},
 		{Name: "kinds", Type: "array", Choices: []string{"a", "b"}},

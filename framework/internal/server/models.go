@@ -16,7 +16,6 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/nluhost/nluhost/framework/host"
-	"github.com/nluhost/nluhost/framework/internal/bundle"
 )
 
 const (
@@ -131,7 +130,7 @@ func (m *models) open(ctx context.Context) error {
 			if err == nil {
 				return next, nil
 			}
-			if _, damage := bundle.Open(candidates[0].path); damage == nil {
+			if !errors.Is(err, host.ErrDamaged) {
 				return nil, err
 			}
 			m.host.Report.Warn(fmt.Sprintf("%v\n  Trying the next newest model.", err))

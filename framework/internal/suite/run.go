@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"time"
 
 	"github.com/nluhost/nluhost/framework/host"
-	"github.com/nluhost/nluhost/framework/internal/config"
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/score"
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -148,11 +146,7 @@ func (s *Suite) readConfig(ctx context.Context, h *host.Host, training bool) (*h
 	if training {
 		return h.LoadConfig(ctx, s.config)
 	}
-	c, err := config.Load(s.config, os.Environ(), nil)
-	if err != nil {
-		return nil, err
-	}
-	return c, c.Err()
+	return host.ReadConfig(s.config)
 }
 
 // needsTestData returns the place of the first bound on a score.

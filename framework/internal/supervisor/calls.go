@@ -12,13 +12,12 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/nluhost/nluhost/framework/internal/assets"
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 	"github.com/nluhost/nluhost/framework/sdk"
 )
-
-// mostStreams bounds what a plugin may ask for.
-const mostStreams = 512
 
 // Validate returns the plugin's objections to a JSON object of options.
 func (p *Process) Validate(ctx context.Context, options string) ([]*pluginpb.Problem, error) {
@@ -26,82 +25,58 @@ func (p *Process) Validate(ctx context.Context, options string) ([]*pluginpb.Pro
 	return reply.GetProblems(), err
 }
 
+// Job is a long call's data. Stages that run side by side share Packed, which is never changed.
+type Job struct {
+	Packed   *pluginpb.Job
+	Features []Features
+	Options  string
+	Report   sdk.Reporter
+}
+
+// Features is a featurizer's output for a whole job, or as much of it as the shape has.
+type Features struct {
+	// Stage is the featurizer's name.
+	Stage string
+	wire.Shape
+	Index         []uint32
+	Rows, Vectors assets.Blob
+}
+
 // Learn fits a featurizer or trains a tagger, as kind says.
-func (p *Process) Learn(ctx context.Context, kind string, job *pluginpb.Job, options string, report sdk.Reporter) (*pluginpb.State, error) {
+func (p *Process) Learn(ctx context.Context, kind string, job Job) (*pluginpb.State, error) {
 	open := p.client.Train
-	if kind == pluginpb.Featurizer {
+	if kind == wire.Featurizer {
 		open = p.client.Fit
 	}
-	reply, err := p.runJob(ctx, open, job, options, report)
+	reply, err := p.runJob(ctx, open, job)
 	if err != nil {
 		return nil, err
 	}
 	state := &pluginpb.State{}
-	if err := proto.Unmarshal(reply, state); err != nil {
-		return nil, p.badReply(err)
+	err = proto.Unmarshal(reply, state)
+	if err == nil && kind == wire.Featurizer && !state.Idle {
+		err = wire.ShapeOf(state).Check()
 	}
-	if kind == pluginpb.Featurizer && !state.Idle && len(state.Names) == 0 {
-		return nil, p.badReply(errors.New("it named no dimensions; name each, or say that the stage is idle"))
+	if err != nil {
+		return nil, p.badReply(err)
 	}
 	return state, nil
 }
 
 // Discover returns the patterns that the plugin finds in the job's batch.
-func (p *Process) Discover(ctx context.Context, job *pluginpb.Job, options string, report sdk.Reporter) (*nlu.Discovery, error) {
-	reply, err := p.runJob(ctx, p.client.Discover, job, options, report)
+func (p *Process) Discover(ctx context.Context, job Job) (*nlu.Discovery, error) {
+	reply, err := p.runJob(ctx, p.client.Discover, job)
 	if err != nil {
 		return nil, err
 	}
-	found, utterances := &nlu.Discovery{}, len(job.GetBatch().GetTexts())
+	found := &nlu.Discovery{}
 	if err := json.Unmarshal(reply, found); err != nil {
 		return nil, p.badReply(err)
 	}
-	if err := checkDiscovery(found, utterances); err != nil {
+	if err := checkDiscovery(found, len(job.Packed.GetBatch().GetTexts())); err != nil {
 		return nil, p.badReply(err)
 	}
 	return found, nil
-}
-
-// Load gives the plugin a state. It must return before Featurize or Tag is called.
-func (p *Process) Load(ctx context.Context, state []byte) error {
-	reply, err := p.longCall(ctx, p.client.Load, state, nil)
-	if err != nil {
-		return err
-	}
-	loaded := &pluginpb.Loaded{}
-	if err := proto.Unmarshal(reply, loaded); err != nil {
-		return p.badReply(err)
-	}
-	p.streams = make(chan grpc.ClientStream, min(max(loaded.Streams, 1), mostStreams))
-	for range cap(p.streams) {
-		p.streams <- nil
-	}
-	return nil
-}
-
-// Featurize returns a row of the given width for every token of the batch.
-func (p *Process) Featurize(batch *pluginpb.Batch, width int) ([]float32, error) {
-	reply := &pluginpb.Vectors{}
-	if err := exchange(p, p.client.Featurize, batch, reply); err != nil {
-		return nil, err
-	}
-	if err := checkRows(reply.Rows, len(batch.TokenOffsets)/2, width); err != nil {
-		return nil, p.badReply(err)
-	}
-	return reply.Rows, nil
-}
-
-// Tag returns an answer for every utterance of the batch.
-func (p *Process) Tag(batch *pluginpb.Batch) ([]sdk.Answer, error) {
-	reply := &pluginpb.Answers{}
-	if err := exchange(p, p.client.Tag, batch, reply); err != nil {
-		return nil, err
-	}
-	answers, err := unpackAnswers(reply, batch.Texts)
-	if err != nil {
-		return nil, p.badReply(err)
-	}
-	return answers, nil
 }
 
 // Ping kills the plugin if it does not answer a health check in time.
@@ -123,50 +98,46 @@ func unary[Request, Reply any](
 	return reply, err
 }
 
-// exchange sends one batch on a long-lived stream. It takes no context: a stream cannot give up
-// one reply without losing its place, so callers that must not wait leave it running.
-func exchange[Stream grpc.ClientStream](
-	p *Process, open func(context.Context, ...grpc.CallOption) (Stream, error),
-	batch *pluginpb.Batch, reply interface{ GetError() string },
-) (err error) {
-	stream := <-p.streams
-	defer func() { p.streams <- stream }()
-	defer time.AfterFunc(p.timeout, p.freeze).Stop()
-	if stream == nil {
-		stream, err = open(p.life)
-	}
-	if err == nil {
-		// A send that fails with EOF leaves the reason to the receive.
-		if err = stream.SendMsg(batch); err == nil || errors.Is(err, io.EOF) {
-			err = stream.RecvMsg(reply)
-		}
-	}
-	if err != nil {
-		stream = nil
-		if errors.Is(err, io.EOF) {
-			return p.badReply(errors.New("it closed the stream instead of answering a batch"))
-		}
-		return p.explain(context.Background(), err)
-	}
-	p.answered.Store(true)
-	if message := reply.GetError(); message != "" {
-		return p.refusal(message)
-	}
-	return nil
-}
+type openLong func(
+	context.Context, ...grpc.CallOption,
+) (grpc.BidiStreamingClient[pluginpb.Chunk, pluginpb.Event], error)
 
-type openLong func(context.Context, ...grpc.CallOption) (grpc.BidiStreamingClient[pluginpb.Chunk, pluginpb.Event], error)
-
-func (p *Process) runJob(ctx context.Context, open openLong, job *pluginpb.Job, options string, report sdk.Reporter) ([]byte, error) {
-	// Joined messages merge, so stages that run side by side can share one job.
-	request, err := proto.Marshal(job)
+func (p *Process) runJob(ctx context.Context, open openLong, job Job) ([]byte, error) {
+	own := &pluginpb.Job{Options: &pluginpb.Options{Json: job.Options}, Batch: &pluginpb.Batch{}}
+	for _, features := range job.Features {
+		packed, err := p.packFeatures(features)
+		if err != nil {
+			return nil, fmt.Errorf("plugin %s: cannot send the features of %q: %w", p.name, features.Stage, err)
+		}
+		own.Batch.Features = append(own.Batch.Features, packed)
+	}
+	// Messages that are joined merge.
+	request, err := proto.Marshal(job.Packed)
 	if err == nil {
-		request, err = proto.MarshalOptions{}.MarshalAppend(request, &pluginpb.Job{Options: &pluginpb.Options{Json: options}})
+		request, err = proto.MarshalOptions{}.MarshalAppend(request, own)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("plugin %s: cannot send the data: %w", p.name, err)
 	}
-	return p.longCall(ctx, open, request, report)
+	return p.longCall(ctx, open, request, job.Report)
+}
+
+func (p *Process) packFeatures(f Features) (*pluginpb.Features, error) {
+	packed := f.Select(&pluginpb.Features{Index: f.Index})
+	packed.Names = f.Names
+	if p.Description.Revision > 0 {
+		var rowsErr, vectorsErr error
+		packed.RowsBlob, rowsErr = p.packBlob(f.Rows)
+		packed.VectorsBlob, vectorsErr = p.packBlob(f.Vectors)
+		return packed, errors.Join(rowsErr, vectorsErr)
+	}
+	// Before revision 1 every dimension had a name, and rows travelled in the job.
+	for i := len(f.Names); i < f.Width; i++ {
+		packed.Names = append(packed.Names, fmt.Sprint(f.Stage, ".", i))
+	}
+	rows, err := inline(f.Rows)
+	packed.Rows = wire.BytesFloats(rows)
+	return packed, err
 }
 
 func (p *Process) longCall(ctx context.Context, open openLong, request []byte, report sdk.Reporter) ([]byte, error) {
@@ -175,7 +146,7 @@ func (p *Process) longCall(ctx context.Context, open openLong, request []byte, r
 	go p.watch(bounded)
 	stream, err := open(bounded)
 	if err == nil {
-		err = pluginpb.SendChunks(request, func(chunk []byte) error {
+		err = wire.SendChunks(request, func(chunk []byte) error {
 			return stream.Send(&pluginpb.Chunk{Data: chunk, Total: uint64(len(request))})
 		})
 	}
@@ -183,7 +154,7 @@ func (p *Process) longCall(ctx context.Context, open openLong, request []byte, r
 		return nil, p.explain(ctx, err)
 	}
 	_ = stream.CloseSend() // gRPC documents that this never fails
-	reply, err := pluginpb.JoinChunks(func() ([]byte, uint64, error) {
+	reply, err := wire.JoinChunks(func() ([]byte, uint64, error) {
 		event, err := stream.Recv()
 		if event.GetWarning() != "" {
 			report.Warn(p.name + ": " + event.Warning)

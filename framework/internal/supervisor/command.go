@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/nluhost/nluhost/framework/internal/assets"
 )
 
 // Command says how to start a plugin.
@@ -22,6 +24,8 @@ type Command struct {
 	SHA256 string
 	// Env names variables to pass on from the host's environment, beyond the harmless ones.
 	Env []string
+	// Files are those that it may be asked to map.
+	Files []*assets.File
 }
 
 // harmless names the variables that every plugin inherits. The rest may hold the host's secrets.

@@ -31,7 +31,9 @@ type Keeper struct {
 }
 
 // Keep starts a plugin and loads state into it, now and after every loss.
-func Keep(ctx context.Context, start func(context.Context) (*Process, error), state []byte, lost func(error)) (*Keeper, error) {
+func Keep(
+	ctx context.Context, start func(context.Context) (*Process, error), state State, lost func(error),
+) (*Keeper, error) {
 	k := &Keeper{lost: lost, done: make(chan struct{}), changed: make(chan struct{})}
 	k.start = func(ctx context.Context) (*Process, error) {
 		p, err := start(ctx)

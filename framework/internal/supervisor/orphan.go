@@ -11,7 +11,7 @@ import (
 
 	"github.com/hashicorp/go-plugin"
 
-	"github.com/nluhost/nluhost/framework/pluginpb"
+	"github.com/nluhost/nluhost/framework/internal/wire"
 )
 
 // Orphan starts a plugin, closes its standard input as the host's death would, and returns an
@@ -25,8 +25,8 @@ func Orphan(ctx context.Context, command Command, patience time.Duration) error 
 	ctx, cancel := context.WithTimeout(ctx, startTimeout+patience)
 	defer cancel()
 	cmd := newChild(ctx, command, []string{
-		pluginpb.CookieKey + "=" + pluginpb.CookieValue, plugin.EnvUnixSocketDir + "=" + dir,
-		fmt.Sprint("PLUGIN_PROTOCOL_VERSIONS=", pluginpb.Version),
+		wire.CookieKey + "=" + wire.CookieValue, plugin.EnvUnixSocketDir + "=" + dir,
+		fmt.Sprint("PLUGIN_PROTOCOL_VERSIONS=", wire.Version),
 	}, io.Discard).cmd
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()

@@ -23,6 +23,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/nluhost/nluhost/framework/internal/assets"
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
 
@@ -38,6 +40,8 @@ type Options struct {
 	Timeout time.Duration
 	// Log, if set, gets everything that plugins print.
 	Log io.Writer
+	// Threads is how many cores a plugin may keep busy; 0 leaves that to it.
+	Threads int
 }
 
 // ErrLost marks the errors of a plugin that crashed or froze, as opposed to one that refused.
@@ -50,16 +54,23 @@ type Process struct {
 
 	name    string
 	timeout time.Duration
-	conn    *grpc.ClientConn
-	client  pluginpb.PluginClient
-	log     *tail
+	threads int
+	// files are those that the process was started with.
+	files  []*assets.File
+	conn   *grpc.ClientConn
+	client pluginpb.PluginClient
+	log    *tail
 	// life ends when the process does, and ending it kills the process. Its cause says why.
 	life context.Context
 	end  context.CancelCauseFunc
 	// release waits for the process to be gone and frees what it held.
 	release func()
-	// streams holds a slot for each stream that the loaded plugin allows; nil ones are not yet open.
-	streams chan grpc.ClientStream
+	// streams holds a slot for each stream that the loaded plugin allows.
+	streams     chan *slot
+	batchTokens int
+	// dialer opens the streams, in place of gRPC, once the plugin has said that it takes direct ones.
+	dialer *wire.Dialer
+	direct bool
 	// answered is set once it has answered a batch, which shows that restarting it is worthwhile.
 	answered atomic.Bool
 }
@@ -67,7 +78,10 @@ type Process struct {
 var errClosed = errors.New("was stopped")
 
 func newProcess(name string, options Options) *Process {
-	p := &Process{name: name, timeout: cmp.Or(options.Timeout, DefaultTimeout), log: &tail{echo: options.Log}}
+	p := &Process{
+		name: name, timeout: cmp.Or(options.Timeout, DefaultTimeout), threads: options.Threads, log: &tail{echo: options.Log},
+	}
+	p.release = func() {}
 	p.life, p.end = context.WithCancelCause(context.Background())
 	return p
 }
@@ -78,6 +92,7 @@ func Start(ctx context.Context, command Command, options Options) (*Process, err
 		return nil, fmt.Errorf("plugin %s: %w", command.Name, err)
 	}
 	p := newProcess(command.Name, options)
+	p.files = command.Files
 	defer context.AfterFunc(ctx, func() { p.end(errClosed) })()
 	conn, err := p.launch(command)
 	if err != nil {
@@ -98,13 +113,20 @@ func Attach(ctx context.Context, name string, conn *grpc.ClientConn, options Opt
 }
 
 func (p *Process) launch(command Command) (*grpc.ClientConn, error) {
+	dialer, socket, err := wire.NewDialer()
+	if err != nil {
+		return nil, err
+	}
+	if dialer != nil {
+		p.dialer = dialer
+		defer socket.Close()
+		context.AfterFunc(p.life, dialer.Close)
+	}
 	var c *child
 	var socketDir string
 	secret := callSecret(rand.Text())
 	client := plugin.NewClient(&plugin.ClientConfig{
-		HandshakeConfig: plugin.HandshakeConfig{
-			ProtocolVersion: pluginpb.Version, MagicCookieKey: pluginpb.CookieKey, MagicCookieValue: pluginpb.CookieValue,
-		},
+		HandshakeConfig:  wire.Handshake,
 		Plugins:          plugin.PluginSet{},
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		SkipHostEnv:      true,
@@ -115,14 +137,18 @@ func (p *Process) launch(command Command) (*grpc.ClientConn, error) {
 		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: socketRoot()},
 		GRPCDialOptions: []grpc.DialOption{
 			grpc.WithIdleTimeout(0),
-			grpc.WithStaticStreamWindowSize(pluginpb.Window),
-			grpc.WithStaticConnWindowSize(pluginpb.Window),
+			grpc.WithStaticStreamWindowSize(wire.Window),
+			grpc.WithStaticConnWindowSize(wire.Window),
 			grpc.WithDisableRetry(),
 			grpc.WithPerRPCCredentials(secret),
 		},
 		RunnerFunc: func(_ hclog.Logger, spec *exec.Cmd, dir string) (runner.Runner, error) {
-			env := append(spec.Env, pluginpb.SecretVariable+"="+string(secret))
+			env := append(spec.Env, wire.SecretVariable+"="+string(secret))
+			if p.threads > 0 {
+				env = append(env, fmt.Sprint("GOMAXPROCS=", p.threads))
+			}
 			c, socketDir = newChild(p.life, command, env, p.log), dir
+			inherit(c.cmd, command.Files, socket)
 			return c, nil
 		},
 	})
@@ -144,7 +170,7 @@ func (p *Process) launch(command Command) (*grpc.ClientConn, error) {
 type callSecret string
 
 func (s callSecret) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
-	return map[string]string{pluginpb.SecretKey: string(s)}, nil
+	return map[string]string{wire.SecretKey: string(s)}, nil
 }
 
 func (callSecret) RequireTransportSecurity() bool { return false }
@@ -162,7 +188,7 @@ func explainStart(err error) error {
 	if _, rest, ok := strings.Cut(first, "ncompatible API version with plugin. Plugin version:"); ok {
 		if _, scanErr := fmt.Sscanf(rest, "%d", &theirs); scanErr == nil {
 			return fmt.Errorf("it speaks protocol version %d and this nluhost speaks version %d; update the older of the two",
-				theirs, pluginpb.Version)
+				theirs, wire.Version)
 		}
 	}
 	return err

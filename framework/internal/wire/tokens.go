@@ -1,4 +1,4 @@
-package pluginpb
+package wire
 
 import (
 	"unicode/utf8"

@@ -1,4 +1,4 @@
-package host
+package domain
 
 import (
 	"encoding/json"
@@ -11,8 +11,8 @@ import (
 
 	"github.com/go-faster/jx"
 
+	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
-	"github.com/nluhost/nluhost/framework/pluginpb"
 )
 
 // payloadExtractor is Rasa's name for what reads payloads; clients look for it.
@@ -22,9 +22,9 @@ var payloadPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?s)^\s*/([^\s{@]+)(?:@([0-9.]+))?\s*(\{.*?)?\s*$`)
 })
 
-// payload answers a chat button's "/intent@0.8{...}" without the model, and reports whether the
+// Payload answers a chat button's "/intent@0.8{...}" without the model, and reports whether the
 // frame's text was one. A text that names no intent of the model is ordinary text.
-func (d *domain) payload(frame *nlu.Frame, allowed []string) bool {
+func (d *Domain) Payload(frame *nlu.Frame, allowed []string) bool {
 	text := frame.Text
 	if len(d.Intents) == 0 || !strings.HasPrefix(strings.TrimSpace(text), "/") {
 		return false
@@ -63,7 +63,7 @@ func (d *domain) payload(frame *nlu.Frame, allowed []string) bool {
 // rasaIntents are in every Rasa domain without being listed.
 var rasaIntents = []string{"restart", "back", "out_of_scope", "session_start", nlu.Fallback}
 
-func (d *domain) payloadSlots(object string, start int) []nlu.Slot {
+func (d *Domain) payloadSlots(object string, start int) []nlu.Slot {
 	if !json.Valid([]byte(object)) {
 		return nil
 	}
@@ -74,7 +74,7 @@ func (d *domain) payloadSlots(object string, start int) []nlu.Slot {
 		if err != nil || d.Declared && !has(d.Entities, entity) {
 			return err
 		}
-		value, err := pluginpb.UnpackValue(raw.String())
+		value, err := wire.UnpackValue(raw.String())
 		values, isList := value.([]any)
 		if !isList {
 			values = []any{value}

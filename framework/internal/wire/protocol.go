@@ -1,20 +1,22 @@
-// Package pluginpb is the wire between the host and its plugins: the code generated from
-// plugin.proto, and the packing that both ends share. Plugin authors import sdk instead.
-package pluginpb
-
-//go:generate protoc --go_out=. --go_opt=paths=source_relative --go-grpc_out=. --go-grpc_opt=paths=source_relative plugin.proto
+// Package wire packs and unpacks the messages of pluginpb, for the host and for the SDK.
+package wire
 
 import (
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
 )
 
 // The go-plugin handshake.
 const (
 	// Version is the protocol's version. It rises only when old plugins would stop working.
-	Version     = 1
+	Version = 1
+	// Revision counts the additions to this version. A plugin says which it knows.
+	Revision    = 1
 	CookieKey   = "NLUHOST_PLUGIN"
 	CookieValue = "intents-and-slots"
 	// SecretVariable holds a secret of the host's making, which each of its calls repeats in the metadata
@@ -24,6 +26,9 @@ const (
 	// Service is the name under which go-plugin dispenses the connection.
 	Service = "nluhost"
 )
+
+// Handshake is what both ends give go-plugin.
+var Handshake = plugin.HandshakeConfig{ProtocolVersion: Version, MagicCookieKey: CookieKey, MagicCookieValue: CookieValue}
 
 // The kinds of plugin.
 const (
@@ -43,6 +48,10 @@ const (
 
 // ErrTooLarge is the error for a transfer over MaxTransfer.
 var ErrTooLarge = fmt.Errorf("more than the limit of %d MiB for one transfer", MaxTransfer>>20)
+
+// NewServer returns a gRPC server for an sdk.Plugin. The SDK sets it, so that the conformance suite can
+// run a plugin in its own process without the SDK exporting the means.
+var NewServer func(plugin any) (*grpc.Server, error)
 
 // SendChunks passes data to send in pieces that fit any gRPC peer's default limit.
 func SendChunks(data []byte, send func([]byte) error) error {

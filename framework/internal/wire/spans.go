@@ -1,4 +1,4 @@
-package pluginpb
+package wire
 
 import (
 	"encoding/json"
@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/pluginpb"
 )
 
 // PackSpans packs the spans of n utterances. It returns nil if there are none.
 // SpansOf may reuse one slice.
-func PackSpans(n int, spansOf func(utterance int) []nlu.Span) (*Spans, error) {
+func PackSpans(n int, spansOf func(utterance int) []nlu.Span) (*pluginpb.Spans, error) {
 	total := 0
 	for i := range n {
 		total += len(spansOf(i))
@@ -19,7 +20,7 @@ func PackSpans(n int, spansOf func(utterance int) []nlu.Span) (*Spans, error) {
 	if total == 0 {
 		return nil, nil
 	}
-	p := &Spans{
+	p := &pluginpb.Spans{
 		Counts:      make([]uint32, n),
 		Offsets:     make([]uint32, 0, 2*total),
 		Labels:      make([]uint32, 0, total),
@@ -35,14 +36,14 @@ func PackSpans(n int, spansOf func(utterance int) []nlu.Span) (*Spans, error) {
 			if !known {
 				place = uint32(len(p.Table))
 				places[span.Label] = place
-				p.Table = append(p.Table, &Label{Entity: span.Entity, Role: span.Role, Group: span.Group})
+				p.Table = append(p.Table, &pluginpb.Label{Entity: span.Entity, Role: span.Role, Group: span.Group})
 			}
 			if span.Value != nil || span.Info != nil || span.Listed {
-				value, err := PackValue(span.Value)
+				value, err := packValue(span.Value)
 				if err != nil {
 					return nil, fmt.Errorf("the value of a %q span: %w", span.Entity, err)
 				}
-				p.Details = append(p.Details, &Detail{
+				p.Details = append(p.Details, &pluginpb.Detail{
 					Span: uint32(len(p.Labels)), ValueJson: value, InfoJson: string(span.Info), Listed: span.Listed,
 				})
 			}
@@ -54,12 +55,12 @@ func PackSpans(n int, spansOf func(utterance int) []nlu.Span) (*Spans, error) {
 	return p, nil
 }
 
-// Unpack hands each of n utterances its spans, after checking that the arrays agree.
-func (p *Spans) Unpack(n int, set func(utterance int, spans []nlu.Span)) error {
+// unpackSpans hands each of n utterances its spans, after checking that the arrays agree.
+func unpackSpans(p *pluginpb.Spans, n int, set func(utterance int, spans []nlu.Span)) error {
 	if len(p.GetCounts()) == 0 && len(p.GetLabels()) == 0 {
 		return nil
 	}
-	total, err := Total("span counts", p.Counts, n)
+	total, err := sum("span counts", p.Counts, n)
 	if err != nil {
 		return err
 	}
@@ -83,7 +84,7 @@ func (p *Spans) Unpack(n int, set func(utterance int, spans []nlu.Span)) error {
 		if int(detail.GetSpan()) >= total {
 			return fmt.Errorf("got details of span %d, but there are %d", detail.GetSpan(), total)
 		}
-		if err := detail.unpack(&spans[detail.GetSpan()]); err != nil {
+		if err := unpackDetail(detail, &spans[detail.GetSpan()]); err != nil {
 			return err
 		}
 	}
@@ -94,9 +95,10 @@ func (p *Spans) Unpack(n int, set func(utterance int, spans []nlu.Span)) error {
 	return nil
 }
 
-func (d *Detail) unpack(span *nlu.Span) (err error) {
+func unpackDetail(d *pluginpb.Detail, span *nlu.Span) (err error) {
 	span.Listed = d.GetListed()
-	if span.Value, err = UnpackValue(d.GetValueJson()); err != nil {
+	span.Value, err = UnpackValue(d.GetValueJson())
+	if err != nil {
 		return fmt.Errorf("the value of a %q span: %w", span.Entity, err)
 	}
 	if info := strings.TrimSpace(d.GetInfoJson()); info != "" {
@@ -116,8 +118,8 @@ func dropLineBreak(r rune) rune {
 	return r
 }
 
-// PackValue gives a span's value as JSON, and nil as the empty string.
-func PackValue(value any) (string, error) {
+// packValue gives a span's value as JSON, and nil as the empty string.
+func packValue(value any) (string, error) {
 	if value == nil {
 		return "", nil
 	}
@@ -125,7 +127,7 @@ func PackValue(value any) (string, error) {
 	return string(text), err
 }
 
-// UnpackValue is the inverse of PackValue. Numbers become json.Number, so that none is rounded.
+// UnpackValue is the inverse of packValue. Numbers become json.Number, so that none is rounded.
 func UnpackValue(text string) (value any, err error) {
 	if text == "" {
 		return nil, nil
@@ -136,7 +138,7 @@ func UnpackValue(text string) (value any, err error) {
 	if last := len(text) - 1; text[0] == '"' && text[last] == '"' && !strings.Contains(text, `\`) {
 		return text[1:last], nil
 	}
-	if last := text[len(text)-1]; (text[0] == '-' || '0' <= text[0] && text[0] <= '9') && '0' <= last && last <= '9' {
+	if (text[0] == '-' || isDigit(text[0])) && isDigit(text[len(text)-1]) {
 		return json.Number(text), nil
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
@@ -145,8 +147,10 @@ func UnpackValue(text string) (value any, err error) {
 	return value, err
 }
 
-// Total adds up counts, of which there must be one for each of n utterances.
-func Total(what string, counts []uint32, n int) (int, error) {
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// sum adds up counts, of which there must be one for each of n utterances.
+func sum(what string, counts []uint32, n int) (int, error) {
 	if len(counts) != n {
 		return 0, fmt.Errorf("got %d %s for %d utterances", len(counts), what, n)
 	}

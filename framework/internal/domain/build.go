@@ -1,22 +1,19 @@
-package host
+package domain
 
 import (
-	"bytes"
-	"encoding/json"
 	"maps"
 	"slices"
 
-	"github.com/nluhost/nluhost/framework/internal/bundle"
 	"github.com/nluhost/nluhost/framework/internal/dataset"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
-// domainOf gathers what the host needs of the training data to finish an answer.
-func domainOf(data *nlu.Dataset) bundle.Domain {
-	d := bundle.Domain{
+// Of gathers what the host needs of the training data to finish an answer.
+func Of(data *nlu.Dataset) Domain {
+	d := Domain{
 		Declared:  len(data.Intents) > 0,
 		Retrieval: slices.Compact(slices.Sorted(slices.Values(data.Retrieval))),
-		Responses: data.Responses,
+		Responses: maps.Clone(data.Responses),
 		Synonyms:  synonymsOf(data),
 		Closed:    map[string][]string{},
 	}
@@ -54,12 +51,13 @@ func domainOf(data *nlu.Dataset) bundle.Domain {
 	}
 	delete(intents, "")
 	d.Intents, d.Entities = slices.Sorted(maps.Keys(intents)), slices.Sorted(maps.Keys(entities))
+	d.Compact()
 	return d
 }
 
 // spellClosed gives a closed entity's value in its list's spelling however it is typed, as Snips does.
 // The variants of an annotated text stand for that text; the reader has added those of listed ones.
-func spellClosed(d *bundle.Domain, data *nlu.Dataset) {
+func spellClosed(d *Domain, data *nlu.Dataset) {
 	for _, lookup := range data.Lookups {
 		if _, closed := d.Closed[lookup.Name]; !closed {
 			continue
@@ -111,51 +109,4 @@ func synonymsOf(data *nlu.Dataset) map[string]map[string]any {
 		}
 	}
 	return tables
-}
-
-// domain answers questions about a loaded model's labels.
-type domain struct{ bundle.Domain }
-
-func newDomain(d bundle.Domain) domain {
-	// The manifest is indented, and answers are printed one to a line.
-	responses := make(map[string]json.RawMessage, len(d.Responses))
-	for label, replies := range d.Responses {
-		var compact bytes.Buffer
-		if json.Compact(&compact, replies) == nil {
-			responses[label] = compact.Bytes()
-		}
-	}
-	d.Responses = responses
-	return domain{d}
-}
-
-func has(sorted []string, name string) bool {
-	_, found := slices.BinarySearch(sorted, name)
-	return found
-}
-
-// resolve gives a slot its value, and reports whether the slot may stay.
-func (d *domain) resolve(text string, slot *nlu.Slot) bool {
-	if slot.Value != nil {
-		return true
-	}
-	said := nlu.Slice(text, slot.Start, slot.End)
-	slot.Value = said
-	own, shared := d.Synonyms[slot.Entity], d.Synonyms[""]
-	allowed, closed := d.Closed[slot.Entity]
-	if own == nil && shared == nil && !closed {
-		return true
-	}
-	key := nlu.FoldPhrase(said)
-	value := own[key]
-	if value == nil {
-		value = shared[key]
-	}
-	if value == nil {
-		return !closed || has(allowed, key)
-	}
-	if same, ok := value.(string); !ok || same != said {
-		slot.Value, slot.Mapped = value, true
-	}
-	return true
 }

@@ -1,10 +1,11 @@
-package host
+package labelling
 
 import (
 	"context"
 	"errors"
 	"slices"
 
+	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -13,14 +14,14 @@ import (
 const DefaultMissed = 0.98
 
 // DiscoverMissing is Discover for the utterances that a model falls back on or answers with a
-// confidence below sureness, and it returns their number too. The others are in no group.
-func (h *Host) DiscoverMissing(
-	ctx context.Context, c *Config, data *nlu.Dataset, options DiscoverOptions, model *Model, sureness float64,
+// confidence below threshold, and it returns their number too. The others are in no group.
+func DiscoverMissing(
+	ctx context.Context, h *host.Host, c *host.Config, data *nlu.Dataset, options host.DiscoverOptions, model *host.Model, threshold float64,
 ) (*nlu.Discovery, int, error) {
 	texts, of := distinctTexts(data.Examples)
 	missed, answered := make([]bool, len(texts)), false
-	err := h.parseEach(ctx, model, "parsing", texts, func(i int, frame *nlu.Frame) {
-		missed[i] = len(frame.Tokens) > 0 && (frame.Intent.Name == nlu.Fallback || frame.Intent.Confidence < sureness)
+	err := parseEach(ctx, h, model, "parsing", texts, func(i int, frame *nlu.Frame) {
+		missed[i] = len(frame.Tokens) > 0 && (frame.Intent.Name == nlu.Fallback || frame.Intent.Confidence < threshold)
 		answered = answered || frame.Intent.Name != ""
 	})
 	if err != nil {

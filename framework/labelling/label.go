@@ -1,19 +1,20 @@
-package host
+// Package labelling turns raw logs into training data, and finds what a model is missing in them.
+package labelling
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/nluhost/nluhost/framework/internal/config"
+	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/nlu/frames"
 )
 
-// DefaultSureness is the confidence below which a label is left for review, unless the user says otherwise.
-const DefaultSureness = 0.8
+// DefaultThreshold is the confidence below which a label is left for review, unless the user says otherwise.
+const DefaultThreshold = 0.8
 
 // framesConfig has one stage, whose option "file" names the frames.
 const framesConfig = "builtin:frames"
@@ -37,9 +38,11 @@ type Doubt struct {
 	Times int `json:"times"`
 }
 
-// Label labels the texts of the data's examples by a frames file. It is sure of those whose intent
-// and slots all have at least the given confidence.
-func (h *Host) Label(ctx context.Context, framesPath string, data *nlu.Dataset, sureness float64) (*Labels, error) {
+// Label labels the texts of the data's examples by a frames file, with the config's featurizers. It is sure
+// of those whose intent and slots all have at least the given confidence.
+func Label(
+	ctx context.Context, h *host.Host, c *host.Config, framesPath string, data *nlu.Dataset, threshold float64,
+) (*Labels, error) {
 	file, err := frames.Load(framesPath)
 	if err != nil {
 		return nil, err
@@ -53,7 +56,7 @@ func (h *Host) Label(ctx context.Context, framesPath string, data *nlu.Dataset, 
 	if len(labels.Intents) == 0 {
 		return nil, fmt.Errorf("%s has no intents to label with", framesPath)
 	}
-	model, err := h.startFrames(ctx, framesPath, data)
+	model, err := startFrames(ctx, h.With(c), c, framesPath, data)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +66,7 @@ func (h *Host) Label(ctx context.Context, framesPath string, data *nlu.Dataset, 
 	for _, i := range of {
 		times[i]++
 	}
-	err = h.parseEach(ctx, model, "labelling", texts, func(i int, frame *nlu.Frame) {
+	err = parseEach(ctx, h, model, "labelling", texts, func(i int, frame *nlu.Frame) {
 		if len(frame.Tokens) == 0 {
 			return
 		}
@@ -76,7 +79,7 @@ func (h *Host) Label(ctx context.Context, framesPath string, data *nlu.Dataset, 
 				doubt.Confidence = min(doubt.Confidence, slot.Confidence)
 			}
 		}
-		if doubt.Guess != "" && doubt.Confidence >= sureness {
+		if doubt.Guess != "" && doubt.Confidence >= threshold {
 			labels.Sure = append(labels.Sure, doubt.example())
 		} else {
 			labels.Unsure = append(labels.Unsure, doubt)
@@ -97,23 +100,21 @@ func (d *Doubt) example() nlu.Example {
 }
 
 // startFrames runs a model of a frames file, adapted to the data's texts.
-func (h *Host) startFrames(ctx context.Context, path string, data *nlu.Dataset) (*Model, error) {
-	c, err := config.Load(framesConfig, nil, nil)
+func startFrames(ctx context.Context, h *host.Host, c *host.Config, path string, data *nlu.Dataset) (*host.Model, error) {
+	// A JSON string is also a YAML one, whatever the path holds.
+	quoted, _ := json.Marshal(path)
+	tagger, err := h.LoadConfig(ctx, framesConfig, "taggers.frames.file="+string(quoted))
 	if err != nil {
 		return nil, err
 	}
-	if path, err = filepath.Abs(path); err != nil {
-		return nil, err
-	}
-	c.Stages[0].Options = map[string]any{"file": path}
 	raw := &nlu.Dataset{Examples: make([]nlu.Example, len(data.Examples))}
 	for i := range raw.Examples {
 		raw.Examples[i].Text = data.Examples[i].Text
 	}
-	// Without a reporter, raw logs are not checked as if they were training data.
+	// What the checks of training data say of raw logs is of no use.
 	silent := *h
 	silent.Report = nil
-	trained, err := silent.Train(ctx, c, raw)
+	trained, err := silent.Train(ctx, c.WithTaggers(tagger), raw)
 	if err != nil {
 		return nil, err
 	}
@@ -136,10 +137,10 @@ func distinctTexts(examples []nlu.Example) (texts []string, of []int) {
 }
 
 // parseEach calls each with the frame of every text, in order, and holds few frames at a time.
-func (h *Host) parseEach(ctx context.Context, model *Model, task string, texts []string, each func(int, *nlu.Frame)) error {
+func parseEach(ctx context.Context, h *host.Host, model *host.Model, task string, texts []string, each func(int, *nlu.Frame)) error {
 	done := 0
 	for some := range slices.Chunk(texts, 8192) {
-		requests := make([]Request, len(some))
+		requests := make([]host.Request, len(some))
 		for i, text := range some {
 			requests[i].Text = text
 		}

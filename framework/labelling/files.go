@@ -1,4 +1,4 @@
-package host
+package labelling
 
 import (
 	"bytes"
@@ -11,6 +11,7 @@ import (
 	"github.com/nluhost/nluhost/framework/internal/dataset"
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/sdk"
 )
 
 // ErrEdited marks the refusal to replace a file that may hold a person's work.
@@ -21,20 +22,22 @@ func UnsurePath(path string) string {
 	return strings.TrimSuffix(path, filepath.Ext(path)) + dataset.UnsureSuffix
 }
 
-// SaveLabels writes the sure labels to path as Rasa YAML, and the doubts as CSV to its UnsurePath.
+// Save writes the sure labels to path as Rasa YAML, and the doubts as CSV to its UnsurePath.
 // Without force it replaces only what it wrote itself.
-func (h *Host) SaveLabels(labels *Labels, path string, force bool) error {
-	doubts := make([]nlu.Example, len(labels.Unsure))
+func (l *Labels) Save(path string, force bool, report sdk.Reporter) error {
+	doubts := make([]nlu.Example, len(l.Unsure))
 	for i := range doubts {
-		doubts[i] = labels.Unsure[i].example()
+		doubts[i] = l.Unsure[i].example()
 	}
 	var sure, unsure bytes.Buffer
 	marked := dataset.WriteOptions{Metadata: map[string]string{"labelled_by": "machine"}}
-	lost, err := dataset.Write(&sure, dataset.RasaYAML, &nlu.Dataset{Examples: labels.Sure}, marked)
+	lost, err := dataset.Write(&sure, dataset.RasaYAML, &nlu.Dataset{Examples: l.Sure}, marked)
 	if err != nil {
 		return err
 	}
-	h.warn(lost)
+	for _, problem := range lost {
+		report.Warn(problem.String())
+	}
 	forReview := dataset.WriteOptions{ForReview: true}
 	if _, err := dataset.Write(&unsure, dataset.CSV, &nlu.Dataset{Examples: doubts}, forReview); err != nil {
 		return err
