@@ -15,7 +15,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/nluhost/nluhost/framework/nlu"
-	"github.com/nluhost/nluhost/framework/nlu/frames"
+	"github.com/nluhost/nluhost/framework/nlu/schema"
 )
 
 // row is an example as JSON Lines holds it.
@@ -76,9 +76,9 @@ func nmi(found nlu.Discovery, rows []row) float64 {
 }
 
 // editFrames changes a frames file in place.
-func editFrames(path string, edit func(*frames.File)) {
+func editFrames(path string, edit func(*schema.File)) {
 	GinkgoHelper()
-	f, err := frames.Load(path)
+	f, err := schema.Load(path)
 	Expect(err).NotTo(HaveOccurred())
 	edit(f)
 	var b strings.Builder
@@ -88,7 +88,7 @@ func editFrames(path string, edit func(*frames.File)) {
 
 // nameATISSlots is the edit that a person makes of the drafted ATIS slots: three classes are kept,
 // the slots of cities are named by what their context says, and no value is touched.
-func nameATISSlots(f *frames.File) {
+func nameATISSlots(f *schema.File) {
 	lastWord := func(s string) string { return s[strings.LastIndex(s, " ")+1:] }
 	f.Classes = slices.DeleteFunc(f.Classes, func(class nlu.WordClass) bool {
 		kind := map[string]string{"boston": "city", "wednesday": "day_name", "morning": "period_of_day"}[class.Values[0]]
@@ -155,7 +155,7 @@ var _ = Describe("frames on public corpora", func() {
 		logs := logsOf(rows)
 		found := discover("--data", logs, "--frames", draft)
 		table := crossTable(found, rows)
-		editFrames(draft, func(f *frames.File) {
+		editFrames(draft, func(f *schema.File) {
 			Expect(f.Intents).To(HaveLen(len(found.Groups)))
 			for g := range f.Intents {
 				f.Intents[g].Name = slices.MaxFunc(slices.Sorted(maps.Keys(table[g])), func(a, b string) int { return int(table[g][a] - table[g][b]) })
@@ -185,7 +185,7 @@ var _ = Describe("frames on public corpora", func() {
 	It("parses the paper's utterance with frames drafted from its 33-dimension patterns", func() {
 		corpus("atis")
 		run("discover", "-c", "builtin:cpm/frames", "--frames", draft)
-		editFrames(draft, func(f *frames.File) {
+		editFrames(draft, func(f *schema.File) {
 			nameATISSlots(f)
 			var named []nlu.Group
 			for _, pattern := range f.Intents {

@@ -12,7 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/nluhost/nluhost/framework/nlu"
-	"github.com/nluhost/nluhost/framework/nlu/frames"
+	"github.com/nluhost/nluhost/framework/nlu/schema"
 )
 
 // templated fills each pattern, in which 1 and 2 stand for two of the values, in every way.
@@ -48,7 +48,7 @@ var _ = Describe("frames", func() {
 	// rename names the intent that has a word, or with no name deletes it.
 	rename := func(word, name string) {
 		GinkgoHelper()
-		editFrames(draft, func(f *frames.File) {
+		editFrames(draft, func(f *schema.File) {
 			at := slices.IndexFunc(f.Intents, func(g nlu.Group) bool { return slices.Contains(g.Words, word) })
 			Expect(at).NotTo(Equal(-1), "no intent has the word %s", word)
 			if f.Intents[at].Name = name; name == "" {
@@ -68,7 +68,7 @@ var _ = Describe("frames", func() {
 		rename("train", "travel")
 		rename("bus", "travel")
 		rename("weather", "")
-		editFrames(draft, func(f *frames.File) {
+		editFrames(draft, func(f *schema.File) {
 			Expect(f.Classes).To(ConsistOf(HaveField("Values", ContainElements("oslo", "san marino"))))
 			f.Classes[0].Slots = slices.DeleteFunc(f.Classes[0].Slots, func(s nlu.SlotRule) bool { return s.After != "from" })
 			f.Classes[0].Slots[0].Name = "city:from"
@@ -199,7 +199,7 @@ var _ = Describe("the tutorial", func() {
 
 		By("reading the page's frames")
 		for _, block := range regexp.MustCompile("(?s)```yaml\r?\n(.*?)```").FindAllStringSubmatch(page, -1) {
-			Expect(frames.Parse("tutorial.md", []byte(block[1]))).Error().NotTo(HaveOccurred())
+			Expect(schema.Parse("tutorial.md", []byte(block[1]))).Error().NotTo(HaveOccurred())
 		}
 	})
 })

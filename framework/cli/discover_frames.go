@@ -14,7 +14,7 @@ import (
 	"github.com/nluhost/nluhost/framework/internal/report"
 	"github.com/nluhost/nluhost/framework/labelling"
 	"github.com/nluhost/nluhost/framework/nlu"
-	"github.com/nluhost/nluhost/framework/nlu/frames"
+	"github.com/nluhost/nluhost/framework/nlu/schema"
 )
 
 // checkFrames keeps a draft from replacing a person's edits.
@@ -31,7 +31,7 @@ func hasContent(path string) bool {
 }
 
 func (f discoveryFiles) writeFrames(w io.Writer, found *nlu.Discovery) error {
-	draft := frames.Draft(found)
+	draft := schema.Draft(found)
 	if len(draft.Intents) == 0 {
 		return errors.New("no intents were found to draft")
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/nlu"
-	"github.com/nluhost/nluhost/framework/nlu/frames"
+	"github.com/nluhost/nluhost/framework/nlu/schema"
 )
 
 // DefaultThreshold is the confidence below which a label is left for review, unless the user says otherwise.
@@ -43,7 +43,7 @@ type Doubt struct {
 func Label(
 	ctx context.Context, h *host.Host, c *host.Config, framesPath string, data *nlu.Dataset, threshold float64,
 ) (*Labels, error) {
-	file, err := frames.Load(framesPath)
+	file, err := schema.Load(framesPath)
 	if err != nil {
 		return nil, err
 	}

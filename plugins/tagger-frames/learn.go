@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/nluhost/nluhost/framework/nlu"
-	"github.com/nluhost/nluhost/framework/nlu/frames"
+	"github.com/nluhost/nluhost/framework/nlu/schema"
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/lexicon"
 	"github.com/nluhost/nluhost/plugins/internal/mixture"
@@ -20,7 +20,7 @@ const rounds = 6
 // The data is first grouped afresh. A group that no frame describes, perhaps because the user
 // deleted its frame, stays a group without an intent, so that its utterances are not forced on the
 // others. Every other utterance starts with the frame that it, or its group, is most like.
-func (s *stored) learnIntents(ctx context.Context, file *frames.File, data *sdk.Training) error {
+func (s *stored) learnIntents(ctx context.Context, file *schema.File, data *sdk.Training) error {
 	if len(file.Intents) == 0 {
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/nluhost/nluhost/framework/nlu/frames"
+	"github.com/nluhost/nluhost/framework/nlu/schema"
 	"github.com/nluhost/nluhost/framework/sdk"
 )
 
@@ -31,7 +31,7 @@ func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 	if t.File == "" {
 		return sdk.Trained{}, &sdk.OptionError{Option: "file", Message: "name a frames file; `nluhost discover --frames FILE` drafts one"}
 	}
-	file, err := frames.Load(t.File)
+	file, err := schema.Load(t.File)
 	if err != nil {
 		return sdk.Trained{}, err
 	}

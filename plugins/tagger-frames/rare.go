@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/nluhost/nluhost/framework/nlu"
-	"github.com/nluhost/nluhost/framework/nlu/frames"
+	"github.com/nluhost/nluhost/framework/nlu/schema"
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/lexicon"
 	"github.com/nluhost/nluhost/plugins/internal/mixture"
@@ -34,7 +34,7 @@ func exampleDigest(tokens []nlu.Token) string {
 
 // hideRare replaces the terms that few texts have with their fingerprints. The frames' examples count
 // as texts, since they are drafted from logs; the words that a frame lists stay as they are.
-func (s *stored) hideRare(file *frames.File, data *sdk.Training) {
+func (s *stored) hideRare(file *schema.File, data *sdk.Training) {
 	seen := make(map[string]wordmap.Sightings, len(s.Terms))
 	for _, term := range s.Terms {
 		seen[term] = wordmap.Sightings{}

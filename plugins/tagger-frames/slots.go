@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/nluhost/nluhost/framework/nlu"
-	"github.com/nluhost/nluhost/framework/nlu/frames"
+	"github.com/nluhost/nluhost/framework/nlu/schema"
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/lexicon"
 )
@@ -52,7 +52,7 @@ func spellClasses(all []nlu.WordClass, tokenizer nlu.Tokenizer) []class {
 		}
 		for _, slot := range from.Slots {
 			c.Rules = append(c.Rules, rule{
-				Label: frames.Label(slot.Name), After: lexicon.Phrase(tokenizer, slot.After), Before: lexicon.Phrase(tokenizer, slot.Before),
+				Label: schema.Label(slot.Name), After: lexicon.Phrase(tokenizer, slot.After), Before: lexicon.Phrase(tokenizer, slot.Before),
 			})
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/nluhost/nluhost/framework/nlu/frames"
+	"github.com/nluhost/nluhost/framework/nlu/schema"
 	"github.com/nluhost/nluhost/plugins/internal/mixture"
 	"github.com/nluhost/nluhost/plugins/internal/state"
 )
@@ -67,7 +67,7 @@ func (s *stored) sound() bool {
 		}
 	}
 	return s.Rare >= 0 && s.Rare <= math.MaxInt32 &&
-		len(s.Terms) == len(s.Weights) && len(s.Groups) <= frames.MaxIntents+mixture.MaxGroups &&
+		len(s.Terms) == len(s.Weights) && len(s.Groups) <= schema.MaxIntents+mixture.MaxGroups &&
 		!slices.ContainsFunc(s.Weights, func(w float64) bool { return w <= 0 || w > 1 }) &&
 		!slices.ContainsFunc(s.counts, func(c count) bool {
 			inRange := uint64(c.Term) < uint64(len(s.Terms)) && uint64(c.Group) < uint64(len(s.Groups)) && c.Times > 0 && c.Times < mostTimes

@@ -1,4 +1,4 @@
-package frames_test
+package schema_test
 
 import (
 	"bytes"
@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/nluhost/nluhost/framework/nlu"
-	"github.com/nluhost/nluhost/framework/nlu/frames"
+	"github.com/nluhost/nluhost/framework/nlu/schema"
 )
 
 func fixture(t testing.TB) string {
@@ -23,7 +23,7 @@ func fixture(t testing.TB) string {
 }
 
 func TestVersion1AsPeopleSaveIt(t *testing.T) {
-	want := &frames.File{
+	want := &schema.File{
 		Intents: []nlu.Group{
 			{
 				Name: "book_flight", Size: 46, Words: []string{"flight", "fly", "<number>"},
@@ -47,7 +47,7 @@ func TestVersion1AsPeopleSaveIt(t *testing.T) {
 		"Rasa's block": strings.NewReplacer("examples:", "examples: |", `"fly me to Oslo, please"`, "fly me to Oslo, please").Replace(text),
 		"marked":       "---\n" + text + "---\n",
 	} {
-		if got, err := frames.Parse("f.yaml", []byte(text)); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := schema.Parse("f.yaml", []byte(text)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
@@ -73,9 +73,9 @@ func TestMistakesHaveTheirLines(t *testing.T) {
 		{"{name: city}", `{name: ":to"}`, "f.yaml:23: the slot \":to\" has a role and no entity"},
 		{"classes:", "---\nclasses:", "f.yaml:16: a second document"},
 		{fixture(t), "", "f.yaml:1: the file is empty"},
-		{"\nclasses:", strings.Repeat("  - {name: a, words: b}\n", frames.MaxIntents) + "classes:", "more intents than the limit"},
+		{"\nclasses:", strings.Repeat("  - {name: a, words: b}\n", schema.MaxIntents) + "classes:", "more intents than the limit"},
 	} {
-		_, err := frames.Parse("f.yaml", []byte(strings.Replace(fixture(t), c.old, c.new, 1)))
+		_, err := schema.Parse("f.yaml", []byte(strings.Replace(fixture(t), c.old, c.new, 1)))
 		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("with %.30q: got %v, want %s", c.new, err, c.want)
 		}
@@ -90,7 +90,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 	texts := rapid.SliceOfN(text, 1, 30)
 	rapid.Check(t, func(t *rapid.T) {
 		slot := nlu.SlotRule{Name: "a" + text.Draw(t, "slot"), After: text.Draw(t, "after"), Size: 3, Example: odd.Draw(t, "example")}
-		f := &frames.File{
+		f := &schema.File{
 			Intents: []nlu.Group{{Name: text.Draw(t, "name"), Words: texts.Draw(t, "words"), Examples: texts.Draw(t, "examples")}},
 			Classes: []nlu.WordClass{{Name: text.Draw(t, "class"), Values: texts.Draw(t, "values"), Slots: []nlu.SlotRule{slot}}},
 		}
@@ -99,7 +99,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 			t.Fatal(err)
 		}
 		f.Classes[0].Slots[0].Size, f.Classes[0].Slots[0].Example = 0, "" // they become a comment
-		if got, err := frames.Parse("f.yaml", b.Bytes()); err != nil || !reflect.DeepEqual(got, f) {
+		if got, err := schema.Parse("f.yaml", b.Bytes()); err != nil || !reflect.DeepEqual(got, f) {
 			t.Fatalf("got %+v, %v from\n%s", got, err, &b)
 		}
 	})
@@ -108,7 +108,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(fixture(f)))
 	f.Fuzz(func(t *testing.T, content []byte) {
-		if _, err := frames.Parse("f.yaml", content); err != nil && !strings.HasPrefix(err.Error(), "f.yaml") {
+		if _, err := schema.Parse("f.yaml", content); err != nil && !strings.HasPrefix(err.Error(), "f.yaml") {
 			t.Errorf("the error does not name the file: %v", err)
 		}
 	})

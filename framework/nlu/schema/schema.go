@@ -1,6 +1,6 @@
-// Package frames reads and writes frames files: the intents and slots that discovery drafts, a
+// Package schema reads and writes what users call a frames file: the intents and slots that discovery drafts, a
 // person names, and the plugin tagger-frames applies.
-package frames
+package schema
 
 import (
 	"fmt"
@@ -21,7 +21,7 @@ type File struct {
 	Classes []nlu.WordClass
 }
 
-// Draft returns the frames of a discovery. It leaves out the groups that nothing describes.
+// Draft returns the intents and slots of a discovery. It leaves out the groups that nothing describes.
 func Draft(found *nlu.Discovery) *File {
 	f := &File{Classes: found.Classes}
 	for _, group := range found.Groups {
