@@ -66,7 +66,7 @@ type Map struct {
 	buckets int
 }
 
-// Open reads what Build returned, and keeps data.
+// Open reads what Build returned, and keeps data. It touches only the ends of the index; Get checks what it reads.
 func Open(data []byte) (Map, error) {
 	if len(data) < 4 {
 		return Map{}, state.ErrDamaged
@@ -76,23 +76,22 @@ func Open(data []byte) (Map, error) {
 		return Map{}, state.ErrDamaged
 	}
 	m := Map{data, int(buckets)}
-	for b := range m.buckets {
-		if m.start(b) > m.start(b+1) {
-			return Map{}, state.ErrDamaged
-		}
-	}
-	if m.start(m.buckets) != len(data) {
+	if int(m.start(m.buckets)) != len(data) {
 		return Map{}, state.ErrDamaged
 	}
 	return m, nil
 }
 
-func (m Map) start(bucket int) int { return int(binary.LittleEndian.Uint32(m.data[4+4*bucket:])) }
+func (m Map) start(bucket int) uint32 { return binary.LittleEndian.Uint32(m.data[4+4*bucket:]) }
 
 // Get returns the number of key. A damaged word map may give any number: check it before using it as an index.
 func (m Map) Get(key string) (uint64, bool) {
 	b := bucket(key, m.buckets)
-	for rest := m.data[m.start(b):m.start(b+1)]; len(rest) > 0; {
+	start, end := m.start(b), m.start(b+1)
+	if start > end || uint64(end) > uint64(len(m.data)) {
+		return 0, false
+	}
+	for rest := m.data[start:end]; len(rest) > 0; {
 		size, n := binary.Uvarint(rest)
 		if n <= 0 || size > uint64(len(rest)-n) {
 			break

@@ -1,9 +1,13 @@
 package wordmap
 
 import (
+	"errors"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/nluhost/nluhost/plugins/internal/state"
 )
 
 func TestAgreesWithAMap(t *testing.T) {
@@ -38,6 +42,22 @@ func TestWord(t *testing.T) {
 	}
 	if got := Word("DC10", false); got != "dc10" {
 		t.Errorf("unmasked: got %q", got)
+	}
+}
+
+func TestSurvivesDamageToAnyByte(t *testing.T) {
+	entries := []Entry{{"a", 1}, {"bc", 300}, {"", 2}, {"d", 4}, {"e", 5}}
+	whole, _ := Build(entries)
+	for at := range whole {
+		data := slices.Clone(whole)
+		data[at] ^= 0xff
+		if m, err := Open(data); err == nil {
+			for _, e := range entries {
+				m.Get(e.Key)
+			}
+		} else if !errors.Is(err, state.ErrDamaged) {
+			t.Errorf("byte %d: %v", at, err)
+		}
 	}
 }
 
