@@ -9,14 +9,14 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/polytope"
 )
 
 var _ = Describe("the Convex Polytopic Model paper", func() {
 	BeforeEach(func() { corpus("atis/atis.train.w-intent.iob") })
 
 	// fit runs one of the paper's configs, and checks that each simplex encloses every utterance.
-	fit := func(config string, flags ...string) []nlu.Polytope {
+	fit := func(config string, flags ...string) []polytope.Polytope {
 		GinkgoHelper()
 		polytopes := discover(append([]string{"-c", "builtin:cpm/" + config, "--set", "discovery.patterns.mixes=true"}, flags...)...).Polytopes
 		for _, p := range polytopes {
@@ -27,9 +27,9 @@ var _ = Describe("the Convex Polytopic Model paper", func() {
 		return polytopes
 	}
 	// vertex returns the index of the first vertex whose top words have all of these.
-	vertex := func(p nlu.Polytope, words ...string) int {
+	vertex := func(p polytope.Polytope, words ...string) int {
 		GinkgoHelper()
-		k := slices.IndexFunc(p.Vertices, func(v nlu.Pattern) bool { return shared(v.TopWords, words) == len(words) })
+		k := slices.IndexFunc(p.Vertices, func(v polytope.Pattern) bool { return shared(v.TopWords, words) == len(words) })
 		Expect(k).NotTo(Equal(-1), "no vertex has %q among %q", words, topWords(p))
 		return k
 	}
@@ -107,7 +107,7 @@ var _ = Describe("the Convex Polytopic Model paper", func() {
 			Expect([]int{high.Vertices[a].Ancestors[9-2], high.Vertices[b].Ancestors[9-2]}).To(HaveEach(vertex(low, from...)))
 		}
 		leading := func(word string) int {
-			return slices.IndexFunc(high.Vertices, func(v nlu.Pattern) bool { return v.TopWords[0] == word })
+			return slices.IndexFunc(high.Vertices, func(v polytope.Pattern) bool { return v.TopWords[0] == word })
 		}
 		split([]string{"what", "is", "fare"}, leading("what"), vertex(high, "fare", "code"))
 		split([]string{"a", "flight", "i"}, leading("a"), vertex(high, "i", "would", "like"))

@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/polytope"
 )
 
 // discover runs the discover command with these flags.
@@ -19,7 +20,7 @@ func discover(args ...string) nlu.Discovery {
 }
 
 // topWords gives the top words of each vertex.
-func topWords(p nlu.Polytope) (words [][]string) {
+func topWords(p polytope.Polytope) (words [][]string) {
 	for _, v := range p.Vertices {
 		words = append(words, v.TopWords)
 	}

@@ -50,7 +50,8 @@ func (a *app) discoverCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if paths = orElse(paths, c.Data.Train); len(paths) == 0 {
+		paths = orElse(paths, c.Data.Train)
+		if len(paths) == 0 {
 			return usageError("name the utterances with --data, or a config that does with -c")
 		}
 		data, err := a.host.RawData(ctx, paths...)
@@ -111,7 +112,8 @@ func (f discoveryFiles) write(found *nlu.Discovery, sources []string, utterances
 	// A report gets passed around, so it does not show the user's folders.
 	names := make([]string, len(sources))
 	for i, source := range sources {
-		if names[i] = source; !strings.HasPrefix(source, "corpus:") {
+		names[i] = source
+		if !strings.HasPrefix(source, "corpus:") {
 			names[i] = filepath.Base(source)
 		}
 	}
@@ -122,7 +124,8 @@ func (f discoveryFiles) write(found *nlu.Discovery, sources []string, utterances
 		}},
 		{Path: f.picture, Fill: func(w io.Writer) error { return f.painter()(w, found) }},
 	}
-	if err := files.WriteAll(slices.DeleteFunc(outputs, func(o files.Output) bool { return o.Path == "" })...); err != nil {
+	outputs = slices.DeleteFunc(outputs, func(o files.Output) bool { return o.Path == "" })
+	if err := files.WriteAll(outputs...); err != nil {
 		return err
 	}
 	for _, path := range f.paths() {

@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/nluhost/nluhost/framework/host"
-	"github.com/nluhost/nluhost/framework/internal/report"
 	"github.com/nluhost/nluhost/framework/labelling"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/nlu/schema"
@@ -72,19 +70,4 @@ func (a *app) discover(ctx context.Context, c *host.Config, data *nlu.Dataset, o
 		a.note(fmt.Sprintf("%s falls back on or is unsure of %d of %d utterances", known.path, missed, all))
 	}
 	return found, missed, err
-}
-
-func slotRows(classes []nlu.WordClass) [][]string {
-	rows := [][]string{{"   size", "values", "slots", "commonest values"}}
-	for _, class := range classes {
-		size, names := 0, make([]string, len(class.Slots))
-		for i, slot := range class.Slots {
-			size, names[i] = size+slot.Size, slot.Name
-		}
-		rows = append(rows, []string{
-			fmt.Sprintf("%7d", size), fmt.Sprintf("%6d", len(class.Values)),
-			report.Shorten(strings.Join(names, " "), 44), report.Shorten(strings.Join(class.Values, ", "), 60),
-		})
-	}
-	return rows
 }

@@ -7,7 +7,11 @@ import (
 
 	"github.com/nluhost/nluhost/framework/internal/report"
 	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/polytope"
 )
+
+// The widths of the columns that hold users' words.
+const nameColumn, textColumn = 44, 60
 
 // mostTables is the most polytopes that each get a table; of a longer sweep only the last does.
 const mostTables = 4
@@ -50,13 +54,14 @@ func patternRows(deck report.Deck) [][]string {
 		} else if len(card.Nearest) > 0 {
 			example = card.Nearest[0].Text
 		}
-		rows = append(rows, []string{card.Tag, fmt.Sprintf("%6s", share), report.Shorten(card.Name, 44), report.Shorten(example, 60)})
+		name := report.Shorten(card.Name, nameColumn)
+		rows = append(rows, []string{card.Tag, fmt.Sprintf("%6s", share), name, report.Shorten(example, textColumn)})
 	}
 	return rows
 }
 
 func splitRows(steps []report.Step) [][]string {
-	name := func(p nlu.Pattern) string { return report.Shorten(report.Name(p, 3), 30) }
+	name := func(p polytope.Pattern) string { return report.Shorten(report.Name(p, 3), 30) }
 	rows := [][]string{{"dims", "from", "into"}}
 	for _, step := range steps {
 		add := func(from string, vertices []int) {
@@ -83,8 +88,25 @@ func splitRows(steps []report.Step) [][]string {
 func groupRows(groups []report.GroupShare) [][]string {
 	rows := [][]string{{"   size", " share", "name", "example"}}
 	for _, g := range groups {
-		example := report.Shorten(strings.Join(g.Examples[:min(1, len(g.Examples))], ""), 60)
-		rows = append(rows, []string{fmt.Sprintf("%7d", g.Size), fmt.Sprintf("%6s", report.Percent(g.Share)), report.Shorten(g.Name, 44), example})
+		example := report.Shorten(strings.Join(g.Examples[:min(1, len(g.Examples))], ""), textColumn)
+		size, share := fmt.Sprintf("%7d", g.Size), fmt.Sprintf("%6s", report.Percent(g.Share))
+		rows = append(rows, []string{size, share, report.Shorten(g.Name, nameColumn), example})
+	}
+	return rows
+}
+
+func slotRows(classes []nlu.WordClass) [][]string {
+	rows := [][]string{{"   size", "values", "slots", "commonest values"}}
+	for _, class := range classes {
+		size, names := 0, make([]string, len(class.Slots))
+		for i, slot := range class.Slots {
+			size, names[i] = size+slot.Size, slot.Name
+		}
+		rows = append(rows, []string{
+			fmt.Sprintf("%7d", size), fmt.Sprintf("%6d", len(class.Values)),
+			report.Shorten(strings.Join(names, " "), nameColumn),
+			report.Shorten(strings.Join(class.Values, ", "), textColumn),
+		})
 	}
 	return rows
 }

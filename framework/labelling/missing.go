@@ -7,6 +7,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/polytope"
 )
 
 // DefaultMissed is the confidence below which a model's answer counts as unsure, unless the user says
@@ -37,7 +38,7 @@ func DiscoverMissing(
 			rest.Examples, places = append(rest.Examples, example), append(places, i)
 		}
 	}
-	found := &nlu.Discovery{Polytopes: []nlu.Polytope{}, Groups: []nlu.Group{}}
+	found := &nlu.Discovery{Polytopes: []polytope.Polytope{}, Groups: []nlu.Group{}}
 	if len(places) > 0 {
 		if found, err = h.Discover(ctx, c, rest, options); err != nil {
 			return nil, 0, err

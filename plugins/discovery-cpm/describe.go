@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/polytope"
 	"github.com/nluhost/nluhost/plugins/discovery-cpm/internal/lowest"
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
 )
@@ -23,7 +23,7 @@ func (m *model) describe(ctx context.Context, s *shape, corners *mat.Dense) erro
 	if err != nil {
 		return err
 	}
-	s.Vertices = make([]nlu.Pattern, count)
+	s.Vertices = make([]polytope.Pattern, count)
 	for row, k := range s.owner {
 		s.Vertices[k].Share += m.terms.Copies[row]
 	}
@@ -41,7 +41,7 @@ func (m *model) describe(ctx context.Context, s *shape, corners *mat.Dense) erro
 			utterance := int(m.terms.First[entry.Index])
 			if rank < m.options.Nearest {
 				distance := floats.Distance(v.Coordinates, m.points.RawRowView(int(entry.Index))[:s.Dims], 2)
-				v.Nearest = append(v.Nearest, nlu.Neighbour{Text: m.corpus.Utterances[utterance].Text, Distance: distance})
+				v.Nearest = append(v.Nearest, polytope.Neighbour{Text: m.corpus.Utterances[utterance].Text, Distance: distance})
 			}
 			// In a small corpus the nearest are most of it, and many belong to other vertices.
 			if rank < templateSources && (rank == 0 || s.simplex == nil || s.owner[entry.Index] == int32(k)) {

@@ -4,14 +4,14 @@ import (
 	"context"
 	"math/rand/v2"
 
-	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/polytope"
 )
 
 // picturePoints is as many points as a picture can show apart.
 const picturePoints = 5000
 
 // picture returns the corpus in two dimensions, or nil if it spans only one.
-func (m *model) picture(ctx context.Context, fitted []*shape) (*nlu.Picture, error) {
+func (m *model) picture(ctx context.Context, fitted []*shape) (*polytope.Picture, error) {
 	if m.space.Dims() < 2 {
 		return nil, nil
 	}
@@ -23,7 +23,7 @@ func (m *model) picture(ctx context.Context, fitted []*shape) (*nlu.Picture, err
 	if err != nil {
 		return nil, err
 	}
-	picture := &nlu.Picture{Hull: polygon.Vertices, Simplex: triangle.Vertices}
+	picture := &polytope.Picture{Hull: polygon.Vertices, Simplex: triangle.Vertices}
 	// A random sample, since every n-th line of a generated file may be of one kind.
 	random, rows := rand.New(rand.NewPCG(m.corpus.Seed, 0)), len(m.terms.Rows)
 	for row := range rows {

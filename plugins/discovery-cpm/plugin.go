@@ -91,7 +91,8 @@ func (d *discovery) Discover(ctx context.Context, corpus *sdk.Corpus) (*nlu.Disc
 	if err != nil {
 		return nil, err
 	}
-	found := &nlu.Discovery{Variances: m.space.Variances, TotalVariance: m.space.Total}
+	found := &nlu.Discovery{}
+	found.Variances, found.TotalVariance = m.space.Variances, m.space.Total
 	for i, s := range shapes {
 		m.findParents(shapes[:i], s)
 		if d.Mixes {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/polytope"
 	"github.com/nluhost/nluhost/framework/sdk"
 )
 
@@ -44,9 +45,9 @@ func fourKinds() (texts []string) {
 	return texts
 }
 
-func vertexWith(t *testing.T, p nlu.Polytope, word string) int {
+func vertexWith(t *testing.T, p polytope.Polytope, word string) int {
 	t.Helper()
-	k := slices.IndexFunc(p.Vertices, func(v nlu.Pattern) bool { return slices.Contains(v.TopWords[:3], word) })
+	k := slices.IndexFunc(p.Vertices, func(v polytope.Pattern) bool { return slices.Contains(v.TopWords[:3], word) })
 	if k < 0 {
 		t.Fatalf("no vertex in %d dimensions has %q: %+v", p.Dims, word, p.Vertices)
 	}
@@ -154,7 +155,7 @@ func TestTFIDFKeepsGreetingsFromTakingTheVertices(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := slices.ContainsFunc(found.Polytopes[0].Vertices, func(v nlu.Pattern) bool { return v.Nearest[0].Text == "hi" }); got != want {
+		if got := slices.ContainsFunc(found.Polytopes[0].Vertices, func(v polytope.Pattern) bool { return v.Nearest[0].Text == "hi" }); got != want {
 			t.Errorf("%s: %+v", weighting, found.Polytopes[0].Vertices)
 		}
 	}

@@ -12,14 +12,14 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/polytope"
 	"github.com/nluhost/nluhost/plugins/discovery-cpm/internal/hull"
 	"github.com/nluhost/nluhost/plugins/discovery-cpm/internal/simplex"
 )
 
 // shape is a fitted polytope.
 type shape struct {
-	nlu.Polytope
+	polytope.Polytope
 	// simplex is nil for a hull.
 	simplex *simplex.Simplex
 	// owner gives each row the vertex that it has most of or, in a hull, is nearest to.
@@ -63,7 +63,7 @@ func (m *model) fitAll(ctx context.Context, dims []int) ([]*shape, error) {
 
 // fit encloses the points and describes each vertex. progress may be nil.
 func (m *model) fit(ctx context.Context, kind string, dims int, progress func(part float64)) (*shape, error) {
-	s, points := &shape{Polytope: nlu.Polytope{Dims: dims, Kind: kind}}, m.leading(dims)
+	s, points := &shape{Polytope: polytope.Polytope{Dims: dims, Kind: kind}}, m.leading(dims)
 	var corners *mat.Dense
 	var err error
 	if kind == kindHull {

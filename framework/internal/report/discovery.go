@@ -21,20 +21,23 @@ type discoveryPage struct {
 
 // WriteDiscovery writes the page for what was found in so many utterances from source.
 func WriteDiscovery(w io.Writer, found *nlu.Discovery, source string, utterances int) error {
-	page := discoveryPage{Utterances: utterances, Groups: Groups(found, utterances), Classes: found.Classes, Tree: tree(found.Polytopes)}
-	for i, polytope := range found.Polytopes {
-		if deck := NewDeck(polytope); i == len(found.Polytopes)-1 {
+	page := discoveryPage{
+		Utterances: utterances, Groups: Groups(found, utterances), Classes: found.Classes, Tree: tree(found.Polytopes),
+	}
+	for i, p := range found.Polytopes {
+		deck := NewDeck(p)
+		if i == len(found.Polytopes)-1 {
 			page.Last = &deck
 		} else {
 			page.Earlier = append(page.Earlier, deck)
 		}
 	}
 	if found.Picture != nil {
-		var err error
-		if page.Picture, err = pictureOf(found).Inline(); err != nil {
+		picture, err := pictureOf(found).Inline()
+		if err != nil {
 			return err
 		}
-		page.Hull = cards("N", found.Picture.Hull)
+		page.Picture, page.Hull = picture, cards("N", found.Picture.Hull)
 	}
 	return writePage(w, "discovery.html", "Patterns in "+source, page)
 }

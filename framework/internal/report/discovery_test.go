@@ -7,12 +7,13 @@ import (
 	"testing"
 
 	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/polytope"
 )
 
-func polytope(dims int, parents ...int) nlu.Polytope {
-	p := nlu.Polytope{Dims: dims}
+func withParents(dims int, parents ...int) polytope.Polytope {
+	p := polytope.Polytope{Dims: dims}
 	for k, parent := range parents {
-		p.Vertices = append(p.Vertices, nlu.Pattern{TopWords: []string{fmt.Sprintf("w%d%d", dims, k)}})
+		p.Vertices = append(p.Vertices, polytope.Pattern{TopWords: []string{fmt.Sprintf("w%d%d", dims, k)}})
 		if parent >= 0 {
 			p.Vertices[k].Parent = &parent
 		}
@@ -29,21 +30,27 @@ func spell(branches []*branch) string {
 }
 
 func TestTreeJoinsAPatternUntilItSplits(t *testing.T) {
-	got := spell(tree([]nlu.Polytope{polytope(1, -1, -1), polytope(2, 1, 0, -1), polytope(3, 0, 0, 1, 2)}))
+	got := spell(tree([]polytope.Polytope{
+		withParents(1, -1, -1), withParents(2, 1, 0, -1), withParents(3, 0, 0, 1, 2),
+	}))
 	if want := "w32 1-3 false(), w20 1-2 false(w30 3-3 false(), w31 3-3 false()), w33 2-3 true()"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
 
 func TestPageHasOnlyWhatThePluginGave(t *testing.T) {
-	corner := nlu.Pattern{Coordinates: []float64{1, 1}}
+	corner := polytope.Pattern{Coordinates: []float64{1, 1}}
+	whole := []polytope.Polytope{{Vertices: []polytope.Pattern{{Share: 1}}}}
+	drawn := func(hull ...polytope.Pattern) polytope.Projection {
+		return polytope.Projection{Picture: &polytope.Picture{Hull: hull}}
+	}
 	for want, found := range map[string]nlu.Discovery{
 		"":                 {},
 		"groups":           {Groups: []nlu.Group{{Name: "hello", Size: 3}}},
-		"patterns":         {Polytopes: []nlu.Polytope{{Dims: 1, Vertices: []nlu.Pattern{{}}}}},
-		"patterns earlier": {Polytopes: []nlu.Polytope{polytope(1, -1, -1), polytope(2, -1, -1, -1)}},
-		"picture":          {Picture: &nlu.Picture{Hull: []nlu.Pattern{corner, corner}}},
-		"patterns picture": {Picture: &nlu.Picture{}, Groups: []nlu.Group{{Size: 3}}, Polytopes: []nlu.Polytope{{Vertices: []nlu.Pattern{{Share: 1}}}}},
+		"patterns":         {Polytopes: []polytope.Polytope{{Dims: 1, Vertices: []polytope.Pattern{{}}}}},
+		"patterns earlier": {Polytopes: []polytope.Polytope{withParents(1, -1, -1), withParents(2, -1, -1, -1)}},
+		"picture":          {Projection: drawn(corner, corner)},
+		"patterns picture": {Projection: drawn(), Groups: []nlu.Group{{Size: 3}}, Polytopes: whole},
 	} {
 		var page strings.Builder
 		if err := WriteDiscovery(&page, &found, "logs.txt", 3); err != nil {
@@ -53,7 +60,8 @@ func TestPageHasOnlyWhatThePluginGave(t *testing.T) {
 		for _, rest := range strings.Split(page.String(), `<section id="`)[1:] {
 			sections = append(sections, rest[:strings.IndexByte(rest, '"')])
 		}
-		if got := strings.Join(sections, " "); got != want || strings.Contains(page.String(), "NaN") || strings.Contains(page.String(), "ZgotmplZ") {
+		garbled := strings.Contains(page.String(), "NaN") || strings.Contains(page.String(), "ZgotmplZ")
+		if got := strings.Join(sections, " "); got != want || garbled {
 			t.Errorf("want the sections %q, and got %q in\n%s", want, got, &page)
 		}
 		if err := WritePNG(io.Discard, &found); (err == nil) != (found.Picture != nil) {

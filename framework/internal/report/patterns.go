@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/polytope"
 )
 
 // mostNearest is how many utterances a card shows.
@@ -24,20 +25,21 @@ type Deck struct {
 
 // Card is a pattern with its tag, such as "V3" for the vertex at index 2, and a name.
 type Card struct {
-	nlu.Pattern
+	polytope.Pattern
 	Tag, Name string
 }
 
 // NewDeck lays a polytope out.
-func NewDeck(p nlu.Polytope) Deck {
+func NewDeck(p polytope.Polytope) Deck {
 	d := Deck{Dims: p.Dims, Cards: cards("V", p.Vertices)}
-	d.Summary = fmt.Sprintf("%d patterns in %d-D (%s, log volume %.2f)", len(p.Vertices), p.Dims, cmp.Or(p.Kind, "polytope"), p.LogVolume)
+	kind := cmp.Or(p.Kind, "polytope")
+	d.Summary = fmt.Sprintf("%d patterns in %d-D (%s, log volume %.2f)", len(p.Vertices), p.Dims, kind, p.LogVolume)
 	slices.SortStableFunc(d.Cards, func(a, b Card) int { return cmp.Compare(b.Share, a.Share) })
 	d.HasShares = len(d.Cards) > 0 && d.Cards[0].Share > 0
 	return d
 }
 
-func cards(letter string, patterns []nlu.Pattern) []Card {
+func cards(letter string, patterns []polytope.Pattern) []Card {
 	all := make([]Card, len(patterns))
 	for k, p := range patterns {
 		p.Nearest = p.Nearest[:min(len(p.Nearest), mostNearest)]
@@ -47,7 +49,7 @@ func cards(letter string, patterns []nlu.Pattern) []Card {
 }
 
 // Name names a pattern by at most so many of its top words, or else by whatever it has.
-func Name(p nlu.Pattern, words int) string {
+func Name(p polytope.Pattern, words int) string {
 	switch {
 	case len(p.TopWords) > 0:
 		return strings.Join(p.TopWords[:min(words, len(p.TopWords))], " ")
@@ -71,7 +73,7 @@ func Groups(found *nlu.Discovery, utterances int) []GroupShare {
 	for k, g := range found.Groups {
 		groups[k], grouped = GroupShare{g, float64(g.Size) / float64(max(1, utterances))}, grouped+g.Size
 	}
-	sameSize := func(g nlu.Group, p nlu.Pattern) bool {
+	sameSize := func(g nlu.Group, p polytope.Pattern) bool {
 		return g.Size == int(math.Round(p.Share*float64(grouped))) && (g.Words == nil || slices.Equal(g.Words, p.TopWords))
 	}
 	if n := len(found.Polytopes); n > 0 && slices.EqualFunc(found.Groups, found.Polytopes[n-1].Vertices, sameSize) {

@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/polytope"
 )
 
 const (
@@ -71,7 +72,8 @@ func paint(p *painter, found *nlu.Discovery) error {
 	for _, dot := range p.place(dots) {
 		p.marks = append(p.marks, dot)
 		// Fewer dots are drawn larger.
-		p.DrawGlyphNoClip(draw.GlyphStyle{Color: dotColor, Radius: vg.Length(1 + 100/float64(50+len(dots))), Shape: draw.CircleGlyph{}}, dot)
+		radius := vg.Length(1 + 100/float64(50+len(dots))) // from 3 for a few dots to 1 for thousands
+		p.DrawGlyphNoClip(draw.GlyphStyle{Color: dotColor, Radius: radius, Shape: draw.CircleGlyph{}}, dot)
 	}
 	p.outline(p.place(simplex), simplexColor, 1.2)
 	p.axes(found)
@@ -84,7 +86,7 @@ func paint(p *painter, found *nlu.Discovery) error {
 	return nil
 }
 
-func coordinates(corners []nlu.Pattern) [][]float64 {
+func coordinates(corners []polytope.Pattern) [][]float64 {
 	all := make([][]float64, len(corners))
 	for k, corner := range corners {
 		all[k] = corner.Coordinates
@@ -107,7 +109,8 @@ func (p *painter) frame(points [][]float64) {
 func (p *painter) place(points [][]float64) []vg.Point {
 	placed := make([]vg.Point, len(points))
 	for i, point := range points {
-		placed[i] = p.Center().Add(vg.Point{X: vg.Length((point[0] - p.middle[0]) * p.scale), Y: vg.Length((point[1] - p.middle[1]) * p.scale)})
+		x, y := (point[0]-p.middle[0])*p.scale, (point[1]-p.middle[1])*p.scale
+		placed[i] = p.Center().Add(vg.Point{X: vg.Length(x), Y: vg.Length(y)})
 	}
 	return placed
 }
@@ -158,7 +161,8 @@ func (p *painter) corner(point []float64, label string, ink color.Color, size vg
 		for _, left := range []vg.Length{0.5, 0, 1} {
 			start := vg.Point{X: max(24, min(at.X-left*width, pictureWidth-8-width)), Y: at.Y + lines*(size+1) - size/2}
 			box := vg.Rectangle{Min: start, Max: start.Add(vg.Point{X: width, Y: size})}
-			if box.Min.Y < 20 || box.Max.Y > pictureHeight || slices.ContainsFunc(p.taken, func(other vg.Rectangle) bool { return overlap(box, other) }) {
+			collides := slices.ContainsFunc(p.taken, func(other vg.Rectangle) bool { return overlap(box, other) })
+			if box.Min.Y < 20 || box.Max.Y > pictureHeight || collides {
 				continue
 			}
 			cost := 4 * float64(lines*lines)

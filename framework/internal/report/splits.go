@@ -3,19 +3,19 @@ package report
 import (
 	"slices"
 
-	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/polytope"
 )
 
 // Step is what changes from one polytope to the next.
 type Step struct {
-	Lower, Higher nlu.Polytope
+	Lower, Higher polytope.Polytope
 	// Children lists the higher vertices that come from each lower one, and New the others.
 	Children [][]int
 	New      []int
 }
 
 // Steps returns a step for each polytope but the first, or none if the plugin does not relate them.
-func Steps(polytopes []nlu.Polytope) []Step {
+func Steps(polytopes []polytope.Polytope) []Step {
 	var steps []Step
 	related := false
 	for i := 1; i < len(polytopes); i++ {
@@ -45,7 +45,7 @@ type branch struct {
 }
 
 // tree returns the patterns of the first polytope and those that are new later, with their offspring.
-func tree(polytopes []nlu.Polytope) []*branch {
+func tree(polytopes []polytope.Polytope) []*branch {
 	steps := Steps(polytopes)
 	if steps == nil {
 		return nil
@@ -72,7 +72,7 @@ func tree(polytopes []nlu.Polytope) []*branch {
 	return roots
 }
 
-func branches(p nlu.Polytope) []*branch {
+func branches(p polytope.Polytope) []*branch {
 	all := make([]*branch, len(p.Vertices))
 	for k, card := range cards("V", p.Vertices) {
 		all[k] = &branch{Card: card, Since: p.Dims, Dims: p.Dims}

@@ -9,11 +9,12 @@ import (
 )
 
 func TestCheckDiscovery(t *testing.T) {
+	const split = `{"dims": 2, "vertices": [{"parent": 0}], "mixes": [[1], []]}`
 	for reply, want := range map[string]string{
 		`{}`:                        "",
 		`{"groups": [{"size": 2}]}`: "",
-		`{"groups": [{"size": 1}], "assignments": [0, -1]}`:                                                            "",
-		`{"polytopes": [{"dims": 1, "vertices": [{}]}, {"dims": 2, "vertices": [{"parent": 0}], "mixes": [[1], []]}]}`: "",
+		`{"groups": [{"size": 1}], "assignments": [0, -1]}`:             "",
+		`{"polytopes": [{"dims": 1, "vertices": [{}]}, ` + split + `]}`: "",
 
 		`{"assignments": [-1]}`:                                                  "1 assignments for 2",
 		`{"groups": [{"size": 1}], "assignments": [0, 1]}`:                       "assigned to group 1",

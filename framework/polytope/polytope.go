@@ -1,17 +1,10 @@
-package nlu
+// Package polytope holds what a discovery plugin may say of a corpus's geometry, after the Convex Polytopic
+// Model of Zhou, Zhang, Feng, Wu and Meng: utterances are points, a polytope encloses them, and its vertices
+// are the patterns that they are mixed from. A plugin that only finds groups does not need it.
+package polytope
 
-// NoGroup is the assignment of an utterance that is in no group, such as one without words.
-const NoGroup = -1
-
-// Discovery is what a discovery plugin finds in a corpus. It may have only polytopes or only groups.
-type Discovery struct {
-	// Polytopes are in order of rising dimension.
-	Polytopes []Polytope `json:"polytopes"`
-	Groups    []Group    `json:"groups"`
-	// Assignments gives each utterance the index of its group, or NoGroup. It may be empty.
-	Assignments []int `json:"assignments"`
-	// Classes holds the drafted slots.
-	Classes []WordClass `json:"classes,omitempty"`
+// Projection describes the space that the polytopes are in. Any part may be empty.
+type Projection struct {
 	// Variances holds the variance of the corpus along each dimension, out of TotalVariance.
 	Variances     []float64 `json:"variances,omitempty"`
 	TotalVariance float64   `json:"total_variance,omitempty"`
@@ -58,14 +51,4 @@ type Picture struct {
 	// Hull and Simplex are the corners of two polygons, in order. Each has two coordinates.
 	Hull    []Pattern `json:"hull"`
 	Simplex []Pattern `json:"simplex"`
-}
-
-// Group is a set of utterances that seem to share an intent.
-type Group struct {
-	Name string `json:"name"`
-	Size int    `json:"size"`
-	// Words tell the group from the others, the most telling first.
-	Words     []string `json:"words,omitempty"`
-	Templates []string `json:"templates,omitempty"`
-	Examples  []string `json:"examples,omitempty"`
 }
