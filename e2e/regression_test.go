@@ -114,7 +114,7 @@ utterances:
 		Expect(readJUnit(junit)).To(And(HaveField("Errors", 1), HaveField("Cases", ConsistOf(HaveField("Error", ContainSubstring(message))))))
 	},
 		Entry("with no checks", header, "the suite checks nothing"),
-		Entry("with a misspelt key", header+"floor: {slots.f1: 1}", `suite.yaml:3: a suite has no key "floor"`),
+		Entry("with a misspelt key", header+"floor: {slots.f1: 1}", `suite.yaml:3: unknown key "floor" in a suite`),
 		Entry("with an unknown label", header+"floors: {slots.labels.nam.f1: 0}", `suite.yaml:3: slots.labels.nam.f1: the test data has no example of "nam"`),
 		Entry("with no test data", "config: config.yaml\nfloors: {slots.f1: 0}", "suite.yaml:2: scores need test data"),
 		Entry("with no model", "utterances: [{text: hi, slots: {}}]", "names no model"),

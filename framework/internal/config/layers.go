@@ -1,6 +1,7 @@
 package config
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,7 +16,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/nluhost/nluhost/configs"
-	"github.com/nluhost/nluhost/framework/internal/dataset"
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/suggest"
 	"github.com/nluhost/nluhost/framework/internal/yamlpos"
@@ -130,22 +130,9 @@ func readFile(name string, within []string, layers *[]layer) error {
 	if err != nil {
 		return err
 	}
-	var root yaml.Node
-	l := layer{origins: origins{}}
-	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
-		return yamlError(name, err)
-	}
-	if err, ok := errors.AsType[yamlpos.AliasError](new(yamlpos.Aliases).Expand(&root)); ok {
-		return fmt.Errorf("%s:%d: %w", name, err.Line, err)
-	}
-	if len(root.Content) > 0 {
-		if top := root.Content[0]; top.Kind != yaml.MappingNode && top.Tag != "!!null" {
-			return fmt.Errorf("%s:%d: a config is a map of keys such as taggers and data", name, top.Line)
-		}
-		if err := root.Decode(&l.values); err != nil {
-			return yamlError(name, err)
-		}
-		l.origins.record(nil, root.Content[0], name, dir)
+	l, err := parseLayer(name, dir, text)
+	if err != nil {
+		return err
 	}
 	if l.values["pipeline"] != nil {
 		return fmt.Errorf("%s: this is a Rasa config, which nluhost does not need; leave out -c and pass the project's folder to --data",
@@ -166,12 +153,24 @@ func readFile(name string, within []string, layers *[]layer) error {
 	return nil
 }
 
-func yamlError(name string, err error) error {
-	message := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), "unmarshal errors:\n  ")
-	if rest, ok := strings.CutPrefix(message, "line "); ok {
-		return fmt.Errorf("%s:%s", name, rest)
+// parseLayer reads the first document of a config.
+func parseLayer(name, dir, text string) (layer, error) {
+	l := layer{origins: origins{}}
+	for document, err := range (yamlpos.Parser{}).Documents(context.Background(), text) {
+		if err != nil {
+			return l, err.In(name)
+		}
+		root := document.Content[0]
+		if root.Kind != yaml.MappingNode && !yamlpos.IsNull(root) {
+			return l, fmt.Errorf("%s:%d: a config is a map of keys such as taggers and data", name, root.Line)
+		}
+		if err := yamlpos.Complaint(root.Decode(&l.values)); err != nil {
+			return l, err.In(name)
+		}
+		l.origins.record(nil, root, name, dir)
+		break
 	}
-	return fmt.Errorf("%s: %s", name, message)
+	return l, nil
 }
 
 func relativeTo(name, other string) string {
@@ -200,7 +199,7 @@ func readText(name string) (text, dir string, err error) {
 	if err != nil {
 		return "", "", fmt.Errorf("cannot read the config %s: %w", name, err)
 	}
-	text, err = dataset.Text(name, content)
+	text, err = files.Text(name, content)
 	return text, filepath.Dir(name), err
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/nluhost/nluhost/framework/internal/yamlpos"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -32,13 +33,10 @@ type origins map[string]origin
 
 // record notes the line of every key under node.
 func (o origins) record(at path, node *yaml.Node, file, dir string) {
-	if node.Kind != yaml.MappingNode {
-		return
-	}
-	for pair := range slices.Chunk(node.Content, 2) {
-		key := at.to(pair[0].Value)
-		o[key.key()] = origin{Source: nlu.Source{File: file, Line: pair[0].Line}, dir: dir}
-		o.record(key, pair[1], file, dir)
+	for key, value := range yamlpos.Pairs(node) {
+		here := at.to(key.Value)
+		o[here.key()] = origin{Source: nlu.Source{File: file, Line: key.Line}, dir: dir}
+		o.record(here, value, file, dir)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -85,15 +86,6 @@ func (f *file) foreign(line int, why string) {
 	}
 }
 
-// decode is Text with the error recorded.
-func (f *file) decode(name string, content []byte) (string, bool) {
-	text, err := Text(name, content)
-	if problems, ok := errors.AsType[Unreadable](err); ok {
-		f.fatal = append(f.fatal, problems...)
-	}
-	return text, err == nil
-}
-
 // add keeps an example, if it is sound. Every format's examples come through here.
 func (f *file) add(line int, example nlu.Example, split Split) {
 	length := utf8.RuneCountInString(example.Text)
@@ -129,4 +121,13 @@ func (f *file) readLines(text string) {
 			f.add(n, nlu.Example{Text: strings.TrimSpace(line)}, "")
 		}
 	}
+}
+
+// decode is files.Text with the error recorded.
+func (f *file) decode(name string, content []byte) (string, bool) {
+	text, err := files.Text(name, content)
+	if bad, ok := errors.AsType[files.TextError](err); ok {
+		f.fatal = append(f.fatal, problemAt(nlu.Source{File: name, Line: bad.Line}, Error, "%s", files.NotText))
+	}
+	return text, err == nil
 }

@@ -1,8 +1,6 @@
 package dataset
 
-import (
-	"github.com/nluhost/nluhost/framework/nlu"
-)
+import "github.com/nluhost/nluhost/framework/nlu"
 
 // Annotated reads one utterance with Rasa's annotations. Broken markup is an error.
 func Annotated(text string) (nlu.Example, error) { return parseMarkup(text, false) }

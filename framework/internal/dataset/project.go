@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/nluhost/nluhost/framework/internal/files"
+	"github.com/nluhost/nluhost/framework/internal/yamlpos"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -41,8 +42,8 @@ func (r *rasaTraits) noteRasaYAML(text string) {
 }
 
 func (f *file) readImporters(list *yaml.Node) {
-	for _, importer := range elements(list) {
-		switch name := scalar(child(importer, "name")); name[strings.LastIndexByte(name, '.')+1:] {
+	for _, importer := range yamlpos.Elements(list) {
+		switch name := yamlpos.Scalar(yamlpos.Child(importer, "name")); name[strings.LastIndexByte(name, '.')+1:] {
 		case "MultiProjectImporter":
 			f.rasa.multiProject = true
 		case "RasaFileImporter":

@@ -8,13 +8,14 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/language"
 
+	"github.com/nluhost/nluhost/framework/internal/yamlpos"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
 // readRasaYAML reads a document of training data, a domain or a config: one file may be all three.
 func (f *file) readRasaYAML(root *yaml.Node) {
-	for key, value := range pairs(root) {
-		switch keyName(key) {
+	for key, value := range yamlpos.Pairs(root) {
+		switch yamlpos.KeyName(key) {
 		case "nlu":
 			f.readNLU(value)
 		case "intents":
@@ -24,17 +25,17 @@ func (f *file) readRasaYAML(root *yaml.Node) {
 		case "responses":
 			f.readResponses(value)
 		case "language":
-			f.data.Language = languageTag(scalar(value))
+			f.data.Language = languageTag(yamlpos.Scalar(value))
 		case "pipeline":
 			f.readPipeline(value)
 		case "importers":
 			f.readImporters(value)
 		case "imports":
-			for _, path := range elements(value) {
-				f.rasa.imports = append(f.rasa.imports, item{scalar(path), path.Line})
+			for _, path := range yamlpos.Elements(value) {
+				f.rasa.imports = append(f.rasa.imports, item{yamlpos.Scalar(path), path.Line})
 			}
 		default:
-			if items := elements(value); len(items) > 0 && child(items[0], "intent") != nil && child(items[0], "examples") != nil {
+			if items := yamlpos.Elements(value); len(items) > 0 && yamlpos.Child(items[0], "intent") != nil && yamlpos.Child(items[0], "examples") != nil {
 				f.fail(key.Line, `examples stand under %s, where they would be ignored; the key must be "nlu"`, quote(key.Value))
 			}
 		}
@@ -54,10 +55,10 @@ func languageTag(locale string) string {
 }
 
 func (f *file) readNLU(list *yaml.Node) {
-	if list.Kind != yaml.SequenceNode && !isNull(list) {
+	if list.Kind != yaml.SequenceNode && !yamlpos.IsEmpty(list) {
 		f.fail(list.Line, `"nlu" must be a list; start each block with a hyphen, as in "- intent: greet"`)
 	}
-	for _, node := range elements(list) {
+	for _, node := range yamlpos.Elements(list) {
 		if b, ok := f.yamlBlock(node); ok {
 			f.addBlock(b)
 		}
@@ -66,13 +67,13 @@ func (f *file) readNLU(list *yaml.Node) {
 
 func (f *file) yamlBlock(node *yaml.Node) (block, bool) {
 	b := block{line: node.Line}
-	faults, empty := len(f.fatal), child(node, "examples") == nil
-	for key, value := range pairs(node) {
-		switch name := keyName(key); {
+	faults, empty := len(f.fatal), yamlpos.Child(node, "examples") == nil
+	for key, value := range yamlpos.Pairs(node) {
+		switch name := yamlpos.KeyName(key); {
 		case isBlockKind(name) && b.kind != "":
 			f.fail(key.Line, `a second name in one block; start a new block with "- %s:"`, name)
 		case isBlockKind(name):
-			b.kind, b.name = name, scalar(value)
+			b.kind, b.name = name, yamlpos.Scalar(value)
 			b.nameless = name == "intent" && value.Style == yaml.DoubleQuotedStyle
 		case name == "examples":
 			b.items = append(b.items, f.yamlItems(value)...)
@@ -82,7 +83,7 @@ func (f *file) yamlBlock(node *yaml.Node) (block, bool) {
 			f.warn(key.Line, "ignored the unknown key %s", quote(key.Value))
 		}
 	}
-	if b.kind == "" && len(f.fatal) == faults && !isNull(node) {
+	if b.kind == "" && len(f.fatal) == faults && !yamlpos.IsEmpty(node) {
 		f.fail(node.Line, `expected "- intent: NAME" (or synonym, regex, lookup); examples are indented under "examples: |"`)
 	}
 	return b, len(f.fatal) == faults && b.kind != ""
@@ -93,7 +94,7 @@ func (f *file) yamlItems(node *yaml.Node) []item {
 	const useBar = `write "examples: |", and under it an example a line, each after "- "`
 	var items []item
 	switch {
-	case node.Kind == yaml.MappingNode, node.Style == yaml.FoldedStyle, node.Style == 0 && scalar(node) != "":
+	case node.Kind == yaml.MappingNode, node.Style == yaml.FoldedStyle, node.Style == 0 && yamlpos.Scalar(node) != "":
 		f.fail(node.Line, "these examples would be misread; %s", useBar)
 	case node.Kind == yaml.ScalarNode:
 		items = make([]item, 0, strings.Count(node.Value, "\n"))
@@ -111,11 +112,11 @@ func (f *file) yamlItems(node *yaml.Node) []item {
 			}
 		}
 	}
-	for _, element := range elements(node) {
-		if text := child(element, "text"); text != nil && text.Kind == yaml.ScalarNode {
-			items = append(items, item{scalar(text), element.Line})
+	for _, element := range yamlpos.Elements(node) {
+		if text := yamlpos.Child(element, "text"); text != nil && text.Kind == yaml.ScalarNode {
+			items = append(items, item{yamlpos.Scalar(text), element.Line})
 		} else if isWholeText(element) {
-			items = append(items, item{scalar(element), element.Line})
+			items = append(items, item{yamlpos.Scalar(element), element.Line})
 		} else {
 			f.fail(element.Line, `YAML does not read this line as text, because the "|" is missing; %s`, useBar)
 		}
@@ -132,11 +133,11 @@ func isWholeText(node *yaml.Node) bool {
 // declaredNames reads a domain's list, whose items are names or maps with one key.
 func declaredNames(list *yaml.Node) []string {
 	var names []string
-	for _, node := range elements(list) {
+	for _, node := range yamlpos.Elements(list) {
 		if node.Kind == yaml.MappingNode && len(node.Content) > 0 {
 			node = node.Content[0]
 		}
-		if name := scalar(node); name != "" {
+		if name := yamlpos.Scalar(node); name != "" {
 			names = append(names, name)
 		}
 	}
@@ -151,11 +152,11 @@ func (f *file) declare(entities []string) {
 
 // readPipeline declares the entities that a config asks Duckling for.
 func (f *file) readPipeline(pipeline *yaml.Node) {
-	for _, component := range elements(pipeline) {
-		if !strings.Contains(scalar(child(component, "name")), "Duckling") {
+	for _, component := range yamlpos.Elements(pipeline) {
+		if !strings.Contains(yamlpos.Scalar(yamlpos.Child(component, "name")), "Duckling") {
 			continue
 		}
-		dimensions := declaredNames(child(component, "dimensions"))
+		dimensions := declaredNames(yamlpos.Child(component, "dimensions"))
 		if len(dimensions) == 0 {
 			dimensions = []string{"time", "number", "ordinal", "amount-of-money", "duration", "email", "url", "phone-number"}
 		}
@@ -165,7 +166,7 @@ func (f *file) readPipeline(pipeline *yaml.Node) {
 
 // readResponses keeps the replies of retrieval intents: "utter_faq/hours" answers "faq/hours".
 func (f *file) readResponses(responses *yaml.Node) {
-	for key, value := range pairs(responses) {
+	for key, value := range yamlpos.Pairs(responses) {
 		label := strings.TrimPrefix(key.Value, "utter_")
 		if !strings.Contains(label, "/") {
 			continue
@@ -189,7 +190,7 @@ func jsonOf(node *yaml.Node) any {
 	switch node.Kind {
 	case yaml.MappingNode:
 		members := map[string]any{}
-		for key, value := range pairs(node) {
+		for key, value := range yamlpos.Pairs(node) {
 			members[key.Value] = jsonOf(value)
 		}
 		return members

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/nluhost/nluhost/framework/internal/yamlpos"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -26,39 +27,39 @@ type snipsChunk struct {
 }
 
 func isSnipsDocument(root *yaml.Node) bool {
-	kind := strings.ToLower(scalar(child(root, "type")))
+	kind := strings.ToLower(yamlpos.Scalar(yamlpos.Child(root, "type")))
 	return kind == "intent" || kind == "entity" ||
-		child(root, "name") != nil && (child(root, "utterances") != nil || child(root, "values") != nil)
+		yamlpos.Child(root, "name") != nil && (yamlpos.Child(root, "utterances") != nil || yamlpos.Child(root, "values") != nil)
 }
 
 func (f *file) readSnipsDocument(root *yaml.Node) {
-	name := scalar(child(root, "name"))
+	name := yamlpos.Scalar(yamlpos.Child(root, "name"))
 	seen := map[string]bool{}
-	for key := range pairs(root) {
-		if seen[keyName(key)] {
+	for key := range yamlpos.Pairs(root) {
+		if seen[yamlpos.KeyName(key)] {
 			f.fail(key.Line, `%s stands twice; put a line of "---" before each intent and entity`, quote(key.Value))
 			return
 		}
-		seen[keyName(key)] = true
+		seen[yamlpos.KeyName(key)] = true
 	}
 	switch {
 	case name == "":
 		f.fail(root.Line, `an intent or an entity needs a "name"`)
-	case seen["utterances"] || strings.EqualFold(scalar(child(root, "type")), "intent"):
+	case seen["utterances"] || strings.EqualFold(yamlpos.Scalar(yamlpos.Child(root, "type")), "intent"):
 		f.readSnipsIntent(name, root)
 	default:
 		e := snipsEntity{
 			name:           name,
 			line:           root.Line,
-			ignoreSynonyms: f.isOff(child(root, "use_synonyms")),
-			closed:         f.isOff(child(root, "automatically_extensible")),
+			ignoreSynonyms: f.isOff(yamlpos.Child(root, "use_synonyms")),
+			closed:         f.isOff(yamlpos.Child(root, "automatically_extensible")),
 		}
 		for _, value := range f.snipsList(root, "values") {
 			var texts []string
-			for _, text := range append([]*yaml.Node{value}, elements(value)...) {
+			for _, text := range append([]*yaml.Node{value}, yamlpos.Elements(value)...) {
 				if text.Kind == yaml.MappingNode {
 					f.fail(text.Line, "YAML does not read this value as text; put it in quotes")
-				} else if s := scalar(text); s != "" {
+				} else if s := yamlpos.Scalar(text); s != "" {
 					texts = append(texts, s)
 				}
 			}
@@ -69,17 +70,17 @@ func (f *file) readSnipsDocument(root *yaml.Node) {
 }
 
 func (f *file) snipsList(root *yaml.Node, key string) []*yaml.Node {
-	list := child(root, key)
-	if !isNull(list) && list.Kind != yaml.SequenceNode {
+	list := yamlpos.Child(root, key)
+	if !yamlpos.IsEmpty(list) && list.Kind != yaml.SequenceNode {
 		f.fail(list.Line, `%q must be a list: an item a line, each after "- "`, key)
 	}
-	return elements(list)
+	return yamlpos.Elements(list)
 }
 
 // isOff reads an option that is on unless it is set.
 func (f *file) isOff(node *yaml.Node) bool {
 	on := true
-	if !isNull(node) && node.Decode(&on) != nil {
+	if !yamlpos.IsEmpty(node) && node.Decode(&on) != nil {
 		f.fail(node.Line, "expected true or false, not %s", quote(node.Value))
 	}
 	return !on
@@ -88,7 +89,7 @@ func (f *file) isOff(node *yaml.Node) bool {
 func (f *file) readSnipsIntent(name string, root *yaml.Node) {
 	entities := map[string]string{}
 	for _, slot := range f.snipsList(root, "slots") {
-		entities[scalar(child(slot, "name"))] = scalar(child(slot, "entity"))
+		entities[yamlpos.Scalar(yamlpos.Child(slot, "name"))] = yamlpos.Scalar(yamlpos.Child(slot, "entity"))
 	}
 	first := len(f.pending)
 	list := f.snipsList(root, "utterances")
@@ -100,9 +101,9 @@ func (f *file) readSnipsIntent(name string, root *yaml.Node) {
 			f.fail(node.Line, "YAML does not read this line as one text; put the utterance in quotes")
 			continue
 		}
-		chunks, err := parseSnipsMarkup(scalar(node))
+		chunks, err := parseSnipsMarkup(yamlpos.Scalar(node))
 		if err != nil {
-			f.fail(node.Line, "broken markup in %s: %v; write [slot](text) or [slot:entity](text)", quote(scalar(node)), err)
+			f.fail(node.Line, "broken markup in %s: %v; write [slot](text) or [slot:entity](text)", quote(yamlpos.Scalar(node)), err)
 			continue
 		}
 		for _, chunk := range chunks {

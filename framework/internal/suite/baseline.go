@@ -113,7 +113,7 @@ func readBaseline(path string) (baseline, error) {
 }
 
 func parseBaseline(path string, content []byte) (baseline, error) {
-	text, err := dataset.Text(path, content)
+	text, err := files.Text(path, content)
 	if err != nil {
 		return nil, err
 	}

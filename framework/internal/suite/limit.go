@@ -11,6 +11,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/internal/score"
 	"github.com/nluhost/nluhost/framework/internal/suggest"
+	"github.com/nluhost/nluhost/framework/internal/yamlpos"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -61,20 +62,19 @@ func (r *reader) limits(node *yaml.Node, what string) []limit {
 	var limits []limit
 	var walk func(node *yaml.Node, prefix string)
 	walk = func(node *yaml.Node, prefix string) {
-		if isNull(node) || node.Kind == yaml.MappingNode && len(node.Content) == 0 {
-			r.fail(node, "%s names no score; add one, such as slots.f1, or remove it", what)
+		if yamlpos.IsNull(node) || node.Kind == yaml.MappingNode && len(node.Content) == 0 {
+			r.Fail(node, "%s names no score; add one, such as slots.f1, or remove it", what)
 			return
 		}
-		r.entries(node, what, func(key, value *yaml.Node) {
-			// An alias is followed only to a number, so a map that holds itself ends here.
+		for key, value := range r.Entries(node, what) {
 			if name := prefix + key.Value; value.Kind == yaml.MappingNode {
 				walk(value, name+".")
 			} else if g, err := gaugeNamed(name); err != nil {
-				r.fail(key, "%v", err)
+				r.Fail(key, "%v", err)
 			} else {
-				limits = append(limits, limit{r.at(key), g, r.share(follow(value), name)})
+				limits = append(limits, limit{r.At(key), g, r.share(value, name)})
 			}
-		})
+		}
 	}
 	walk(node, "")
 	return limits

@@ -2,18 +2,15 @@
 package suite
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/nluhost/nluhost/framework/internal/dataset"
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/yamlpos"
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -56,41 +53,31 @@ func Read(path string) (*Suite, error) {
 }
 
 func parse(path string, content []byte) (*Suite, error) {
-	text, err := dataset.Text(path, content)
+	text, err := files.Text(path, content)
 	if err != nil {
 		return nil, err
 	}
-	s, r := &Suite{path: path}, &reader{file: path}
-	var aliases yamlpos.Aliases
-	for decoder, read := yaml.NewDecoder(strings.NewReader(text)), false; ; {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, fmt.Errorf(`%s: %w; a text that starts with "[" or holds ": " needs quotes`, path, err)
-		}
-		if err, ok := errors.AsType[yamlpos.AliasError](aliases.Expand(&document)); ok {
-			return nil, fmt.Errorf("%s:%d: %w", path, err.Line, err)
+	s, r := &Suite{path: path}, &reader{yamlpos.Strict{File: path}}
+	parser := yamlpos.Parser{Advice: `check the indentation; a text that starts with "[" or holds ": " needs quotes`}
+	read := false
+	for document, err := range parser.Documents(context.Background(), text) {
+		if err != nil {
+			return nil, err.In(path)
 		}
 		switch root := document.Content[0]; {
-		case isNull(root):
+		case yamlpos.IsNull(root):
 		case read:
-			r.fail(root, "a suite is one YAML document; remove the --- above this line")
+			r.Fail(root, "a suite is one YAML document; remove the --- above this line")
 		default:
 			read = true
 			s.read(r, root)
 		}
 	}
-	if len(r.mistakes) == 0 && len(s.utterances)+len(s.floors)+len(s.ceilings) == 0 && s.baseline == nil {
-		return nil, fmt.Errorf("%s: the suite checks nothing; add utterances, floors or a baseline", path)
+	if err := r.Err(); err != nil {
+		return nil, err
 	}
-	if len(r.mistakes) > 0 {
-		slices.SortStableFunc(r.mistakes, func(a, b dataset.Problem) int { return cmp.Compare(a.Line, b.Line) })
-		var errs []error
-		for _, mistake := range r.mistakes {
-			errs = append(errs, errors.New(mistake.String()))
-		}
-		return nil, errors.Join(errs...)
+	if len(s.utterances)+len(s.floors)+len(s.ceilings) == 0 && s.baseline == nil {
+		return nil, fmt.Errorf("%s: the suite checks nothing; add utterances, floors or a baseline", path)
 	}
 	return s, nil
 }
@@ -109,7 +96,7 @@ func (s *Suite) read(r *reader, root *yaml.Node) {
 		"reference_time": func(n *yaml.Node) {
 			var err error
 			if s.context.Now, err = time.Parse(time.RFC3339, n.Value); err != nil {
-				r.fail(n, "write reference_time like 2030-05-15T20:00:00Z")
+				r.Fail(n, "write reference_time like 2030-05-15T20:00:00Z")
 			}
 		},
 		"timezone": func(n *yaml.Node) { s.context.Zone = r.text(n, "timezone") },
@@ -118,45 +105,47 @@ func (s *Suite) read(r *reader, root *yaml.Node) {
 		"baseline": func(n *yaml.Node) { s.readBaseline(r, n) },
 		"utterances": func(n *yaml.Node) {
 			if n.Kind != yaml.SequenceNode || len(n.Content) == 0 {
-				r.fail(n, `utterances must be a list whose items start with "- text:"`)
+				r.Fail(n, `utterances must be a list whose items start with "- text:"`)
 				return
 			}
 			for _, item := range n.Content {
-				s.utterances = append(s.utterances, r.utterance(follow(item)))
+				s.utterances = append(s.utterances, r.utterance(item))
 			}
 		},
 	})
 	if model != nil && len(s.train) > 0 {
-		r.fail(model, "a suite either loads a model or trains one; remove model or data.train")
+		r.Fail(model, "a suite either loads a model or trains one; remove model or data.train")
 	}
 }
 
 func (s *Suite) readBaseline(r *reader, node *yaml.Node) {
-	rule := &baselineRule{at: r.at(node), mostBroken: -1}
+	rule := &baselineRule{at: r.At(node), mostBroken: -1}
 	s.baseline = rule
 	file := func(n *yaml.Node) { rule.file = s.locate(r.text(n, "baseline.file")) }
-	limited, before := false, len(r.mistakes)
+	limited, before := false, r.Mistakes()
 	if node.Kind == yaml.ScalarNode {
 		file(node)
 	} else {
 		r.fields(node, "baseline", fields{
 			"file": file,
 			"max_drop": func(n *yaml.Node) {
-				if limited = true; n.Kind == yaml.MappingNode {
+				limited = true
+				if n.Kind == yaml.MappingNode {
 					rule.drops = r.limits(n, "baseline.max_drop")
 				} else {
-					rule.drops = []limit{{at: r.at(n), value: r.share(n, "baseline.max_drop")}}
+					rule.drops = []limit{{at: r.At(n), value: r.share(n, "baseline.max_drop")}}
 				}
 			},
 			"max_broken": func(n *yaml.Node) {
-				if limited = true; n.Tag != "!!int" || n.Decode(&rule.mostBroken) != nil || rule.mostBroken < 0 {
-					r.fail(n, "baseline.max_broken must be a number of utterances, such as 0")
+				limited = true
+				if n.Tag != "!!int" || n.Decode(&rule.mostBroken) != nil || rule.mostBroken < 0 {
+					r.Fail(n, "baseline.max_broken must be a number of utterances, such as 0")
 				}
 			},
 		})
 	}
-	if rule.file == "" && len(r.mistakes) == before {
-		r.fail(node, "the baseline needs a file, such as file: baseline.json")
+	if rule.file == "" && r.Mistakes() == before {
+		r.Fail(node, "the baseline needs a file, such as file: baseline.json")
 	}
 	if !limited {
 		rule.drops = []limit{{at: rule.at}}

@@ -17,7 +17,7 @@ var mistakes = map[string]string{
 	"":                                    "s.yaml: the suite checks nothing",
 	"# soon\nmodel: a.nlu":                "the suite checks nothing",
 	"- text: hi":                          "s.yaml:1: a suite must be a map",
-	"model: a\nflors: {slots.f1: 1}":      `s.yaml:2: a suite has no key "flors"; did you mean "floors"?`,
+	"model: a\nflors: {slots.f1: 1}":      `s.yaml:2: unknown key "flors" in a suite; did you mean "floors"?`,
 	"floors:":                             "s.yaml:1: floors names no score",
 	"floors: {slots: {}}":                 "floors names no score",
 	"floors: {slots.f2: 0.5}":             `did you mean "slots.f1"?`,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/internal/dataset"
 	"github.com/nluhost/nluhost/framework/internal/score"
+	"github.com/nluhost/nluhost/framework/internal/yamlpos"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -34,7 +35,7 @@ type wantedSlot struct {
 }
 
 func (r *reader) utterance(node *yaml.Node) utterance {
-	u, before := utterance{at: r.at(node)}, len(r.mistakes)
+	u, before := utterance{at: r.At(node)}, r.Mistakes()
 	var text, fallback, slots *yaml.Node
 	r.fields(node, "an utterance", fields{
 		"text":     func(n *yaml.Node) { text = n },
@@ -48,10 +49,10 @@ func (r *reader) utterance(node *yaml.Node) utterance {
 	if fallback != nil {
 		var wanted bool
 		switch {
-		case isNull(fallback) || fallback.Decode(&wanted) != nil:
-			r.fail(fallback, "fallback must be true or false")
+		case yamlpos.IsNull(fallback) || fallback.Decode(&wanted) != nil:
+			r.Fail(fallback, "fallback must be true or false")
 		case u.intent != "" && wanted != (u.intent == nlu.Fallback):
-			r.fail(fallback, "fallback: %t contradicts intent: %s", wanted, u.intent)
+			r.Fail(fallback, "fallback: %t contradicts intent: %s", wanted, u.intent)
 		case wanted:
 			u.intent = nlu.Fallback
 		default:
@@ -62,11 +63,11 @@ func (r *reader) utterance(node *yaml.Node) utterance {
 		r.slots(&u, slots)
 	}
 	switch {
-	case len(r.mistakes) > before:
+	case r.Mistakes() > before:
 	case text == nil:
-		r.fail(node, "the utterance has no text")
+		r.Fail(node, "the utterance has no text")
 	case u.intent == "" && !u.understood && u.slots == nil:
-		r.fail(node, "the utterance expects nothing; add intent, slots or fallback")
+		r.Fail(node, "the utterance expects nothing; add intent, slots or fallback")
 	}
 	return u
 }
@@ -74,7 +75,7 @@ func (r *reader) utterance(node *yaml.Node) utterance {
 func (r *reader) annotated(u *utterance, node *yaml.Node) {
 	example, err := dataset.Annotated(r.text(node, "text"))
 	if err != nil {
-		r.fail(node, "%v", err)
+		r.Fail(node, "%v", err)
 	}
 	u.text = example.Text
 	for _, span := range example.Spans {
@@ -84,18 +85,18 @@ func (r *reader) annotated(u *utterance, node *yaml.Node) {
 
 func (r *reader) slots(u *utterance, node *yaml.Node) {
 	if u.slots != nil {
-		r.fail(node, "the text has annotations already; give the slots either there or here")
+		r.Fail(node, "the text has annotations already; give the slots either there or here")
 	}
 	if node.Kind != yaml.MappingNode {
-		r.fail(node, "slots must map each label to its value, such as {city: Rome}; {} means none")
+		r.Fail(node, "slots must map each label to its value, such as {city: Rome}; {} means none")
 		return
 	}
 	u.slots = []wantedSlot{}
-	r.entries(node, "slots", func(label, values *yaml.Node) {
-		for _, value := range oneOrMore(follow(values)) {
+	for label, values := range r.Entries(node, "slots") {
+		for _, value := range oneOrMore(values) {
 			u.slots = append(u.slots, wantedSlot{label: label.Value, value: r.text(value, "the value of "+label.Value)})
 		}
-	})
+	}
 }
 
 // valueText shows a slot's value as a suite would write it.

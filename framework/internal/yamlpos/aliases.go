@@ -1,4 +1,3 @@
-// Package yamlpos reads YAML into nodes that know their lines.
 package yamlpos
 
 import (
@@ -8,53 +7,44 @@ import (
 )
 
 const (
-	// MaxAliased is how many bytes a file's aliases may add to it when they are expanded.
-	MaxAliased = 16 << 20
-	// nodeBytes is about what a reader keeps of a node, beyond its text.
-	nodeBytes = 64
+	// maxAliased is how many bytes a file's aliases may add to it when they are expanded.
+	maxAliased = 16 << 20
+	// valueBytes is about what a Go value made of a node takes, beyond its text.
+	valueBytes = 64
 )
 
-// AliasError is the refusal of aliases that would take all memory to expand.
-type AliasError struct{ Line int }
-
-func (AliasError) Error() string {
-	return fmt.Sprintf("the aliases contain themselves, or expand to more than the limit of %d MiB; write the text out",
-		MaxAliased>>20)
-}
-
-// Aliases bounds what the aliases of one file add. The library does so only when it decodes into Go
-// values, and then by their number and not their size. The zero value is ready to use.
-type Aliases struct {
+// aliasBudget bounds what the aliases of one file add. The library does so only when it decodes into Go
+// values, and then by their number and not their size.
+type aliasBudget struct {
+	nodeBytes   int
 	added, line int
 	sizes       map[*yaml.Node]int
 }
 
-// Expand puts each alias's target in its place, or returns an AliasError.
-func (a *Aliases) Expand(document *yaml.Node) error {
-	if a.sizes == nil {
-		a.sizes = map[*yaml.Node]int{}
+// expand puts each alias's target in its place.
+func (a *aliasBudget) expand(document *yaml.Node) *Error {
+	a.walk(document)
+	if a.added <= maxAliased {
+		return nil
 	}
-	a.expand(document)
-	if a.added > MaxAliased {
-		return AliasError{a.line}
-	}
-	return nil
+	const refusal = "the aliases contain themselves, or expand to more than the limit of %d MiB; write the text out"
+	return &Error{a.line, fmt.Sprintf(refusal, maxAliased>>20)}
 }
 
-// expand returns about how many bytes the node stands for.
-func (a *Aliases) expand(node *yaml.Node) int {
-	size := len(node.Value) + nodeBytes
+// walk returns about how many bytes the node stands for.
+func (a *aliasBudget) walk(node *yaml.Node) int {
+	size := len(node.Value) + a.nodeBytes
 	for i, child := range node.Content {
-		if a.added > MaxAliased {
+		if a.added > maxAliased {
 			break
 		}
 		if child.Kind != yaml.AliasNode {
-			size += a.expand(child)
+			size += a.walk(child)
 			continue
 		}
 		added, finished := a.sizes[child.Alias]
 		if !finished {
-			added = MaxAliased + 1
+			added = maxAliased + 1
 		}
 		a.added, a.line, size = a.added+added, child.Line, size+added
 		node.Content[i] = child.Alias
