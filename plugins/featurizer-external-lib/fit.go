@@ -43,7 +43,8 @@ func (f *featurizer) Fit(ctx context.Context, data *sdk.Training) (sdk.Fitted, e
 			tagged[tag] = append(tagged[tag], u.Tokens[i].Text)
 		}
 	}
-	if f.Preset == "none" && len(f.Groups)+len(f.Lists) == 0 && !slices.ContainsFunc(tags, func(t nlu.Tag) bool { return t.Entity != "" }) {
+	hasSlots := slices.ContainsFunc(tags, func(t nlu.Tag) bool { return t.Entity != "" })
+	if f.Preset == "none" && len(f.Groups)+len(f.Lists) == 0 && !hasSlots {
 		return sdk.Fitted{}, sdk.ErrIdle
 	}
 	s := sets{&f.options, f.features(tags), data.Tokenizer, map[string][]int{}, map[string]bool{}}
@@ -67,8 +68,7 @@ func (f *featurizer) Fit(ctx context.Context, data *sdk.Training) (sdk.Fitted, e
 	if err := s.addLibraries(ctx, data.Lookups); err != nil {
 		return sdk.Fitted{}, err
 	}
-	stored, err := s.pack()
-	return sdk.Fitted{State: stored, Names: s.names(), PerWord: true}, err
+	return s.pack()
 }
 
 func (s *sets) names() []string {
@@ -82,7 +82,8 @@ func (s *sets) names() []string {
 // check reports options that name no feature, and warns of tags that the data lacks.
 func (s *sets) check(tags []nlu.Tag, report sdk.Reporter) error {
 	if len(s.features) > maxFeatures {
-		return fmt.Errorf("%d features are more than the limit of %d; gather the tags into fewer groups", len(s.features), maxFeatures)
+		return fmt.Errorf("%d features are more than the limit of %d; gather the tags into fewer groups",
+			len(s.features), maxFeatures)
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Groups)) {
 		for _, tag := range s.Groups[name] {
@@ -204,7 +205,7 @@ func (s *sets) vector(features []int) []element {
 }
 
 // pack stores each distinct vector once, since most words share theirs with many others.
-func (s *sets) pack() ([]byte, error) {
+func (s *sets) pack() (sdk.Fitted, error) {
 	h := header{MaskDigits: s.MaskDigits, Width: len(s.features), Rare: len(s.rare)}
 	for word := range s.rare {
 		fingerprint := wordmap.Fingerprint(word, h.Rare)
@@ -225,7 +226,8 @@ func (s *sets) pack() ([]byte, error) {
 	}
 	words, err := wordmap.Build(entries)
 	if err != nil {
-		return nil, err
+		return sdk.Fitted{}, err
 	}
-	return state.Pack(stateVersion, h, words)
+	stored, err := state.Pack(stateVersion, h)
+	return sdk.Fitted{State: stored, Assets: map[string][]byte{wordsAsset: words}, Names: s.names(), PerWord: true}, err
 }

@@ -20,21 +20,25 @@ func Plugin() sdk.Plugin {
 	return sdk.Plugin{
 		Name:    "featurizer-external-lib",
 		Version: "1.1.0",
-		Summary: "Gives each word a vector of the kinds of slot it can fill, from the training labels and from lists of names.",
-		New:     func() any { return &featurizer{options: options{Preset: "none", MaskDigits: true}} },
+		Summary: "Gives each word a vector of the kinds of slot it can fill, " +
+			"from the training labels and from lists of names.",
+		New: func() any { return &featurizer{options: options{Preset: "none", MaskDigits: true}} },
 	}
 }
 
 type featurizer struct {
 	options
+	sdk.Runtime
 	header header
 	words  wordmap.Map
 }
 
-// stateVersion 1 differs only in having no rare words.
+// stateVersion 1 has no rare words, and holds the word map itself.
 const stateVersion = 2
 
-// header is stored before the word map, which gives each word the index of its vector.
+// wordsAsset is the word map, which gives each word the index of its vector.
+const wordsAsset = "words"
+
 type header struct {
 	MaskDigits bool        `json:"mask_digits"`
 	Width      int         `json:"width"`
@@ -54,7 +58,7 @@ const maxFeatures = 4096
 
 func (f *featurizer) Load(data []byte) error {
 	var words []byte
-	err := state.Unpack(data, stateVersion, &f.header, &words)
+	err := state.UnpackAssets(data, stateVersion, &f.header, f.Assets, state.Asset{Name: wordsAsset, Data: &words})
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,12 @@ func fit(t *testing.T, o options, data *sdk.Training) func(word string) map[stri
 	if err != nil {
 		t.Fatal(err)
 	}
-	loaded := &featurizer{}
+	return load(t, fitted)
+}
+
+func load(t *testing.T, fitted sdk.Fitted) func(word string) map[string]float32 {
+	t.Helper()
+	loaded := &featurizer{Runtime: sdk.Runtime{Assets: fitted.Assets}}
 	if err := loaded.Load(fitted.State); err != nil {
 		t.Fatal(err)
 	}
@@ -77,7 +82,10 @@ func TestVectors(t *testing.T) {
 			"to": {"O_set": 1}, "123": {"flight_number_1": 1}, "bern": {"city_name_1": 1}, "oslo": {},
 		}},
 		"own groups and weights": {
-			options{Groups: map[string][]string{"city": {"B-toloc.city_name"}, "state": {"B-state_name"}}, Weights: map[string]float64{"state": 3}},
+			options{
+				Groups:  map[string][]string{"city": {"B-toloc.city_name"}, "state": {"B-state_name"}},
+				Weights: map[string]float64{"state": 3},
+			},
 			travel(), map[string]vector{"washington": {"city": .25, "state": .75}, "718": {"other": 1}, "123": {}},
 		},
 		"a list as an editor saves it": {
@@ -90,17 +98,41 @@ func TestVectors(t *testing.T) {
 		},
 		"the preset": {options{Preset: "atis"}, travel(), map[string]vector{
 			"kalamazoo": {"city_name_1": 1}, "PDX": {"airport_code": 1},
-			"washington": {"city_name_1": 4. / 14, "state_name_1": 3. / 14, "airport_name_1": 4. / 14, "airport_name_2": 3. / 14},
+			"washington": {
+				"city_name_1": 4. / 14, "state_name_1": 3. / 14, "airport_name_1": 4. / 14, "airport_name_2": 3. / 14,
+			},
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			features := fit(t, c.options, c.data)
 			for word, want := range c.want {
-				if got := features(word); !maps.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-6 }) {
+				if got := features(word); !maps.EqualFunc(got, want, near) {
 					t.Errorf("%s: got %v, want %v", word, got, want)
 				}
 			}
 		})
+	}
+}
+
+func near(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-6 }
+
+func TestStoredStates(t *testing.T) {
+	read := func(name string) []byte {
+		data, err := os.ReadFile("testdata/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return data
+	}
+	names := strings.Fields("O_set city_name_1 city_name_2 flight_number_1 flight_number_2 state_name_1 state_name_2")
+	for name, assets := range map[string]map[string][]byte{
+		"version1.state": nil,
+		"version2.state": {"words": read("version2.words")},
+	} {
+		got := load(t, sdk.Fitted{State: read(name), Assets: assets, Names: names})("Washington")
+		if want := (map[string]float32{"city_name_1": 2. / 3, "state_name_1": 1. / 3}); !maps.EqualFunc(got, want, near) {
+			t.Errorf("%s: got %v, want %v", name, got, want)
+		}
 	}
 }
 
@@ -112,7 +144,7 @@ func TestRareWordsAreNotInTheState(t *testing.T) {
 		t.Fatal(err)
 	}
 	for word, want := range map[string]bool{"washington": false, "york": false, "718": false, "bern": true} {
-		if strings.Contains(string(fitted.State), word) != want {
+		if strings.Contains(string(fitted.State)+string(fitted.Assets[wordsAsset]), word) != want {
 			t.Errorf("%s: in the state is %t", word, !want)
 		}
 	}
@@ -164,9 +196,10 @@ func TestIdleWithoutSlots(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	data := travel()
 	fitted, _ := (&featurizer{}).Fit(f.Context(), data)
-	f.Add(fitted.State)
-	f.Fuzz(func(t *testing.T, stored []byte) {
-		if loaded := (&featurizer{}); loaded.Load(stored) == nil {
+	f.Add(fitted.State, fitted.Assets[wordsAsset])
+	f.Fuzz(func(t *testing.T, stored, words []byte) {
+		loaded := &featurizer{Runtime: sdk.Runtime{Assets: map[string][]byte{wordsAsset: words}}}
+		if loaded.Load(stored) == nil {
 			_, _ = loaded.Featurize(t.Context(), &data.Batch)
 		}
 	})

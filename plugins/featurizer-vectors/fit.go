@@ -33,7 +33,8 @@ func (f *featurizer) Fit(ctx context.Context, data *sdk.Training) (sdk.Fitted, e
 		return sdk.Fitted{}, fmt.Errorf("%s holds no word vectors for this data", f.File)
 	}
 	if 2*len(t.wanted) > wanted {
-		data.Warn(fmt.Sprintf("%s lacks %d of the examples' %d words; is it for their language?", f.File, len(t.wanted), wanted))
+		data.Warn(fmt.Sprintf("%s lacks %d of the examples' %d words; is it for their language?",
+			f.File, len(t.wanted), wanted))
 	}
 	words, err := wordmap.Build(t.entries)
 	if err != nil {
@@ -43,8 +44,9 @@ func (f *featurizer) Fit(ctx context.Context, data *sdk.Training) (sdk.Fitted, e
 	for j := range names {
 		names[j] = fmt.Sprint("vector_", j+1)
 	}
-	stored, err := state.Pack(stateVersion, header{t.dims}, words, t.values)
-	return sdk.Fitted{State: stored, Names: names, PerWord: true}, err
+	stored, err := state.Pack(stateVersion, header{t.dims})
+	assets := map[string][]byte{wordsAsset: words, valuesAsset: t.values}
+	return sdk.Fitted{State: stored, Assets: assets, Names: names, PerWord: true}, err
 }
 
 // table gathers the vectors that the model will keep.
@@ -78,7 +80,8 @@ func (t *table) readFile(ctx context.Context, path string) error {
 	defer file.Close()
 	var text io.Reader = file
 	if filepath.Ext(name) == ".gz" {
-		if text, err = gzip.NewReader(file); err != nil {
+		text, err = gzip.NewReader(file)
+		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 	}
@@ -100,7 +103,7 @@ func (t *table) readLine(line []byte) error {
 	// Of "The" and "the", the commoner comes first and stands for both.
 	word := nlu.Fold(string(text))
 	if t.room == 0 && len(t.wanted) == 0 {
-		return textfile.Stop
+		return textfile.ErrStop
 	}
 	if !t.wanted[word].Common() &&
 		(t.room == 0 || t.kept[word] || !utf8.Valid(text) || len(t.job.Tokenizer.Split(word)) != 1) {
@@ -108,11 +111,14 @@ func (t *table) readLine(line []byte) error {
 		return nil
 	}
 	fields := bytes.FieldsFunc(line, isSeparator)[1:]
+	hasSpaces := len(fields) > t.dims && !isNumber(fields[0])
+	isBlank := len(fields) == t.dims-1 && isNumber(text) && bytes.ContainsRune(text, '.')
 	switch {
-	case len(fields) > t.dims && !isNumber(fields[0]), len(fields) == t.dims-1 && isNumber(text) && bytes.ContainsRune(text, '.'):
-		return nil // a word with spaces, or one that is only white space; published files have a few
+	case hasSpaces, isBlank:
+		return nil // published files have a few such words
 	case len(fields) != t.dims:
-		return fmt.Errorf("%.40q has %d numbers, but the file's vectors have %d; is the file cut short?", text, len(fields), t.dims)
+		return fmt.Errorf("%.40q has %d numbers, but the file's vectors have %d; is the file cut short?",
+			text, len(fields), t.dims)
 	}
 	if err := t.add(word, fields); err != nil {
 		return err
@@ -152,7 +158,8 @@ func (t *table) add(word string, fields [][]byte) error {
 	for _, field := range fields {
 		x, err := strconv.ParseFloat(string(field), 32)
 		if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
-			return fmt.Errorf("%.40q is not a finite number; the file must be text, with a word and its numbers on each line", field)
+			const advice = "the file must be text, with a word and its numbers on each line"
+			return fmt.Errorf("%.40q is not a finite number; %s", field, advice)
 		}
 		t.vector, largest = append(t.vector, x), max(largest, math.Abs(x))
 	}

@@ -17,7 +17,7 @@ import (
 func Plugin() sdk.Plugin {
 	return sdk.Plugin{
 		Name:    "featurizer-vectors",
-		Version: "1.0.0",
+		Version: "1.1.0",
 		Summary: "Gives each word its pretrained vector from a GloVe, word2vec or fastText text file.",
 		New:     func() any { return &featurizer{Words: 50_000} },
 	}
@@ -27,6 +27,7 @@ type featurizer struct {
 	File  string `json:"file" help:"A text file with a word and its numbers on each line, commonest words first. It may be gzipped (.gz)." path:"true"`
 	Words int    `json:"words" help:"How many of the file's first words the model keeps, besides those that three or more training examples have. Each takes a byte a dimension." min:"0" max:"1000000"`
 
+	sdk.Runtime
 	header header
 	words  wordmap.Map
 	// values has a row of signed bytes for each word. Featurize scales a row to length 1.
@@ -34,8 +35,10 @@ type featurizer struct {
 }
 
 const (
-	stateVersion = 1
-	maxDims      = 4096
+	// stateVersion 1 differs only in holding the assets itself.
+	stateVersion            = 2
+	wordsAsset, valuesAsset = "words", "vectors"
+	maxDims                 = 4096
 )
 
 type header struct {
@@ -52,11 +55,12 @@ func (f *featurizer) Validate() error {
 
 func (f *featurizer) Load(data []byte) error {
 	var words []byte
-	err := state.Unpack(data, stateVersion, &f.header, &words, &f.values)
+	err := state.UnpackAssets(data, stateVersion, &f.header, f.Assets,
+		state.Asset{Name: wordsAsset, Data: &words}, state.Asset{Name: valuesAsset, Data: &f.values})
 	if err != nil {
 		return err
 	}
-	if dims := f.header.Dims; dims < 1 || dims > maxDims || len(f.values)%dims != 0 {
+	if dims := f.header.Dims; dims < 1 || dims > maxDims || len(f.values) == 0 || len(f.values)%dims != 0 {
 		return state.ErrDamaged
 	}
 	f.words, err = wordmap.Open(words)

@@ -43,7 +43,7 @@ func TestEveryFormGivesTheSameVectors(t *testing.T) {
 		"glove.txt.gz": zipped.String(),
 	} {
 		fitted, err := fit(t, name, content, 2)
-		loaded := &featurizer{}
+		loaded := &featurizer{Runtime: sdk.Runtime{Assets: fitted.Assets}}
 		if err == nil {
 			err = loaded.Load(fitted.State)
 		}
@@ -51,13 +51,39 @@ func TestEveryFormGivesTheSameVectors(t *testing.T) {
 			t.Fatalf("%s: %v", name, err)
 		}
 		// The first two words and the common training words are kept; "rare" is in only two examples.
-		if bytes.Contains(fitted.State, []byte("rare")) {
-			t.Errorf("%s: the state holds a rare word", name)
+		if bytes.Contains(fitted.Assets[wordsAsset], []byte("rare")) {
+			t.Errorf("%s: the model holds a rare word", name)
 		}
 		batch := sdk.NewBatch(nlu.Words, nlu.Example{Text: "the CAFE\u0301 rare zero trained"})
 		got, err := loaded.Featurize(t.Context(), &batch)
 		want := []float32{.6, .8, 0, -1, 0, 0, 0, 0, -.6, .8}
-		if err != nil || len(fitted.Names) != 2 || !slices.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 0.005 }) {
+		if err != nil || len(fitted.Names) != 2 || !slices.EqualFunc(got, want, near) {
+			t.Errorf("%s: got %v, %v; want %v", name, got, err, want)
+		}
+	}
+}
+
+func near(a, b float32) bool { return math.Abs(float64(a-b)) < 0.005 }
+
+func TestStoredStates(t *testing.T) {
+	read := func(name string) []byte {
+		data, err := os.ReadFile("testdata/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return data
+	}
+	for name, assets := range map[string]map[string][]byte{
+		"version1.state": nil,
+		"version2.state": {"words": read("version2.words"), "vectors": read("version2.vectors")},
+	} {
+		loaded := &featurizer{Runtime: sdk.Runtime{Assets: assets}}
+		if err := loaded.Load(read(name)); err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		batch := sdk.NewBatch(nlu.Words, nlu.Example{Text: "the café shut"})
+		got, err := loaded.Featurize(t.Context(), &batch)
+		if want := []float32{.6, .8, 0, -1, 0, 0}; err != nil || !slices.EqualFunc(got, want, near) {
 			t.Errorf("%s: got %v, %v; want %v", name, got, err, want)
 		}
 	}
@@ -83,12 +109,13 @@ func TestBadFiles(t *testing.T) {
 
 func FuzzFileAndState(f *testing.F) {
 	fitted, _ := fit(f, "v.txt", glove, 10)
-	f.Add(fitted.State)
-	f.Add([]byte(glove))
+	f.Add(fitted.State, fitted.Assets[wordsAsset], fitted.Assets[valuesAsset])
+	f.Add([]byte(glove), []byte{}, []byte{})
 	batch := sdk.NewBatch(nlu.Words, nlu.Example{Text: "the trained"})
-	f.Fuzz(func(t *testing.T, data []byte) {
+	f.Fuzz(func(t *testing.T, data, words, values []byte) {
 		_, _ = fit(t, "v.txt", string(data), 10)
-		if loaded := (&featurizer{}); loaded.Load(data) == nil {
+		loaded := &featurizer{Runtime: sdk.Runtime{Assets: map[string][]byte{wordsAsset: words, valuesAsset: values}}}
+		if loaded.Load(data) == nil {
 			_, _ = loaded.Featurize(t.Context(), &batch)
 		}
 	})

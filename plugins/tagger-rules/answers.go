@@ -18,13 +18,20 @@ func (p *plugin) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 	if err != nil {
 		return sdk.Trained{}, err
 	}
+	if !slices.ContainsFunc(sources, func(s source) bool { return s.isEntity }) {
+		return sdk.Trained{}, sdk.ErrIdle
+	}
+	shared, err := newLookups(ctx, data, sources)
+	if err != nil {
+		return sdk.Trained{}, err
+	}
 	sources = slices.DeleteFunc(sources, func(s source) bool { return !s.isEntity })
 	for i := range sources {
 		if err := p.reviewRegexes(ctx, data, &sources[i]); err != nil {
 			return sdk.Trained{}, err
 		}
 	}
-	m, err := newMatcher(ctx, data.Tokenizer, sources, p.CaseSensitive)
+	m, err := newMatcher(shared, sources, p.CaseSensitive)
 	if err != nil {
 		return sdk.Trained{}, err
 	}
@@ -36,7 +43,7 @@ func (p *plugin) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 		return sdk.Trained{}, sdk.ErrIdle
 	}
 	if demoted {
-		m, err = newMatcher(ctx, data.Tokenizer, sources, p.CaseSensitive)
+		m, err = newMatcher(shared, sources, p.CaseSensitive)
 		if err != nil {
 			return sdk.Trained{}, err
 		}
@@ -44,26 +51,31 @@ func (p *plugin) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 	for i, s := range sources {
 		slices.Sort(s.Except)
 		slices.Sort(s.Capitalised)
-		m.Rules[i].Except, m.Rules[i].Capitalised, m.Rules[i].Joins = slices.Compact(s.Except), s.Capitalised, s.Joins
+		r := &m.Rules[i]
+		r.Except, r.Capitalised, r.Joins = slices.Compact(s.Except), s.Capitalised, s.Joins
 	}
-	state, err := m.pack()
-	return sdk.Trained{State: state}, err
+	state, assets, err := m.pack()
+	return sdk.Trained{State: state, Assets: assets}, err
 }
 
 func (m match) text(u *sdk.Utterance) string { return nlu.Slice(u.Text, m.start, m.end) }
 
 func (p *plugin) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error) {
 	answers := make([]sdk.Answer, len(batch.Utterances))
-	s := search{matcher: &p.loaded}
+	s := p.borrowSearch()
+	defer p.returnSearch(s)
 	for i := range batch.Utterances {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		for _, found := range s.choose(&batch.Utterances[i]) {
+		chosen := s.choose(&batch.Utterances[i])
+		spans := slices.Grow([]nlu.Span(nil), len(chosen))
+		for _, found := range chosen {
 			span := found.span()
 			span.Entity, span.Confidence, span.Listed = s.Rules[found.rule].Name, 1, true
-			answers[i].Spans = append(answers[i].Spans, span)
+			spans = append(spans, span)
 		}
+		answers[i].Spans = spans
 	}
 	return answers, nil
 }
@@ -73,9 +85,9 @@ func (s *search) choose(u *sdk.Utterance) []match {
 	matches := slices.DeleteFunc(s.find(u), func(m match) bool {
 		return s.excepts(u, m) || len(s.patterns) > 0 && (s.splitsRun(m.start) || s.splitsRun(m.end))
 	})
-	joined := longest(u, matches)
-	matches = joined[:0]
-	for _, m := range joined {
+	apart := s.keepLongest(u, matches)
+	matches = apart[:0]
+	for _, m := range apart {
 		if n := len(matches); n > 0 && s.Rules[m.rule].Joins && m.follows(matches[n-1], s.runes(u)) {
 			matches[n-1].end = m.end
 		} else {
@@ -112,15 +124,16 @@ func (m match) isCapitalised(u *sdk.Utterance) bool {
 	return strings.ContainsFunc(u.Tokens[first-1].Text, unicode.IsLower)
 }
 
-// longest returns matches that do not overlap, in order: the longest win, then the earliest.
-func longest(u *sdk.Utterance, matches []match) []match {
+// keepLongest returns matches that do not overlap, in order: the longest win, then the earliest.
+func (s *search) keepLongest(u *sdk.Utterance, matches []match) []match {
 	if len(matches) < 2 {
 		return matches
 	}
 	slices.SortStableFunc(matches, func(a, b match) int {
 		return cmp.Or((b.end-b.start)-(a.end-a.start), a.start-b.start)
 	})
-	taken := make([]bool, len(u.Text))
+	s.taken = append(s.taken[:0], make([]bool, len(u.Text))...)
+	taken := s.taken
 	matches = slices.DeleteFunc(matches, func(m match) bool {
 		// An earlier match is no shorter, so if it overlaps this one it holds one of its ends.
 		if taken[m.start] || taken[m.end-1] {

@@ -90,5 +90,8 @@ func (e *evidence) total(v verdict) (n int) {
 
 const matchesMost = " is left out: it matches most words of the examples; make it narrower"
 
-// matchesMost reports whether the rule tells nothing apart. A few words are too few to say.
-func (e *evidence) matchesMost() bool { return e.stray >= 10 && 2*e.stray > e.words }
+// matchesMost reports whether the rule tells nothing apart.
+func (e *evidence) matchesMost() bool {
+	const enoughWords = 10
+	return e.stray >= enoughWords && 2*e.stray > e.words
+}

@@ -17,6 +17,10 @@ func (p *plugin) Fit(ctx context.Context, data *sdk.Training) (sdk.Fitted, error
 	if err != nil {
 		return sdk.Fitted{}, err
 	}
+	shared, err := newLookups(ctx, data, sources)
+	if err != nil {
+		return sdk.Fitted{}, err
+	}
 	sources = slices.DeleteFunc(sources, func(s source) bool {
 		return len(s.entries) == 0 && len(s.regexes) == 1 && s.regexes[0].compiled.isKeyword()
 	})
@@ -28,12 +32,14 @@ func (p *plugin) Fit(ctx context.Context, data *sdk.Training) (sdk.Fitted, error
 	sources = slices.DeleteFunc(sources, source.isEmpty)
 	// A second round, without the rules that never matched, may find that the rest are per word.
 	for len(sources) > 0 {
-		m, err := newMatcher(ctx, data.Tokenizer, sources, p.CaseSensitive)
+		m, err := newMatcher(shared, sources, p.CaseSensitive)
 		if err != nil {
 			return sdk.Fitted{}, err
 		}
-		m.PerWord = m.Longest <= 1 && !slices.ContainsFunc(m.patterns, func(p rulePattern) bool { return !p.staysInWord() })
-		if err := m.eachHint(ctx, &data.Batch, func(_, rule, place int) { m.Rules[rule].Hints[place] = true }); err != nil {
+		crossesWords := func(p rulePattern) bool { return !p.staysInWord() }
+		m.PerWord = m.Longest <= 1 && !slices.ContainsFunc(m.patterns, crossesWords)
+		use := func(_, rule, place int) { m.Rules[rule].Hints[place] = true }
+		if err := (&search{matcher: m}).eachHint(ctx, &data.Batch, use); err != nil {
 			return sdk.Fitted{}, err
 		}
 		var used []source
@@ -43,8 +49,8 @@ func (p *plugin) Fit(ctx context.Context, data *sdk.Training) (sdk.Fitted, error
 			}
 		}
 		if len(used) == len(sources) {
-			state, err := m.pack()
-			return sdk.Fitted{State: state, Names: m.hintNames(), PerWord: m.PerWord}, err
+			state, assets, err := m.pack()
+			return sdk.Fitted{State: state, Assets: assets, Names: m.hintNames(), PerWord: m.PerWord}, err
 		}
 		sources = used
 	}
@@ -53,7 +59,7 @@ func (p *plugin) Fit(ctx context.Context, data *sdk.Training) (sdk.Fitted, error
 
 // reviewHints drops the regexes that match nearly everything, which would drown the others of their name.
 func (p *plugin) reviewHints(ctx context.Context, data *sdk.Training, s *source) error {
-	var kept []written
+	var kept []dataRegex
 	for _, regex := range s.regexes {
 		e, err := p.tryRegex(ctx, data, &regex)
 		if err != nil {
@@ -82,8 +88,7 @@ func (m *matcher) hintNames() []string {
 }
 
 // eachHint calls mark for each token of each match; place is 0 for a match's first token and 1 for the rest.
-func (m *matcher) eachHint(ctx context.Context, batch *sdk.Batch, mark func(token, rule, place int)) error {
-	s := search{matcher: m}
+func (s *search) eachHint(ctx context.Context, batch *sdk.Batch, mark func(token, rule, place int)) error {
 	visit := func(u *sdk.Utterance) {
 		for _, found := range s.find(u) {
 			first, last := found.span().Covered(u.Tokens)
@@ -98,7 +103,7 @@ func (m *matcher) eachHint(ctx context.Context, batch *sdk.Batch, mark func(toke
 			return err
 		}
 		u := &batch.Utterances[i]
-		if !m.PerWord {
+		if !s.PerWord {
 			visit(u)
 			continue
 		}
@@ -111,9 +116,8 @@ func (m *matcher) eachHint(ctx context.Context, batch *sdk.Batch, mark func(toke
 	return nil
 }
 
-func (p *plugin) Featurize(ctx context.Context, batch *sdk.Batch) ([]float32, error) {
-	rules := p.loaded.Rules
-	columns, width := make([][2]int, len(rules)), 0
+func hintColumns(rules []rule) (columns [][2]int, width int) {
+	columns = make([][2]int, len(rules))
 	for i, rule := range rules {
 		for place, used := range rule.Hints {
 			if used {
@@ -122,10 +126,16 @@ func (p *plugin) Featurize(ctx context.Context, batch *sdk.Batch) ([]float32, er
 			}
 		}
 	}
-	rows := make([]float32, batch.Tokens()*width)
-	err := p.loaded.eachHint(ctx, batch, func(token, rule, place int) {
-		if rules[rule].Hints[place] {
-			rows[token*width+columns[rule][place]] = 1
+	return columns, width
+}
+
+func (p *plugin) Featurize(ctx context.Context, batch *sdk.Batch) ([]float32, error) {
+	s := p.borrowSearch()
+	defer p.returnSearch(s)
+	rows := make([]float32, batch.Tokens()*p.width)
+	err := s.eachHint(ctx, batch, func(token, rule, place int) {
+		if s.Rules[rule].Hints[place] {
+			rows[token*p.width+p.columns[rule][place]] = 1
 		}
 	})
 	return rows, err

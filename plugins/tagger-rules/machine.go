@@ -25,10 +25,12 @@ type machine struct {
 	tried  []byte
 	stride int
 	ends   map[int]int
-	trail  []note
+	trail  []trailEntry
 	// bounds holds, for each group, where it last began and ended, and where it is beginning anew.
 	bounds       []int
 	steps, limit int
+	// start is where the match being tried begins.
+	start int
 }
 
 // place is an instruction before text[at]. Of the loops around it, the innermost empty are in a
@@ -38,8 +40,8 @@ type place struct {
 	at, empty int
 }
 
-// note is what a search leaves to come back to: a place to try, a state that it passed, or a bound to restore.
-type note struct {
+// trailEntry is what backtracking comes back to: a place to try, a state that was passed, or a bound to restore.
+type trailEntry struct {
 	kind uint8
 	place
 }
@@ -66,7 +68,12 @@ func (m *machine) find(from int) (start, end int, found bool) {
 		if !m.first.has(m.text[start]) {
 			continue
 		}
-		if end, found := m.run(place{pc: uint32(m.prog.Start), at: start}, 0); found {
+		m.start = start
+		end, found = m.run(place{pc: uint32(m.prog.Start), at: start}, 0)
+		if !found && m.lead != nil {
+			start, end, found = m.slide(start)
+		}
+		if found {
 			m.retreat(0, false)
 			// The states at a match's end may have led to it, and the next search begins among them.
 			clear(m.tried[end*m.stride:][:m.stride])
@@ -78,7 +85,7 @@ func (m *machine) find(from int) (start, end int, found bool) {
 
 // run returns where the preferred path reaches the instruction goal or, if that is 0, a match.
 func (m *machine) run(p place, goal uint32) (end int, found bool) {
-	prog, base, start := m.prog, len(m.trail), p.at
+	prog, base := m.prog, len(m.trail)
 	for {
 		m.steps++
 		if prog.refers && m.steps > m.limit {
@@ -97,7 +104,7 @@ func (m *machine) run(p place, goal uint32) (end int, found bool) {
 				if end, known := m.ends[state]; known {
 					return m.succeed(base, end), true
 				}
-				m.trail = append(m.trail, note{passed, place{at: state}})
+				m.trail = append(m.trail, trailEntry{passed, place{at: state}})
 			}
 		}
 		inst := &prog.Inst[p.pc]
@@ -108,12 +115,12 @@ func (m *machine) run(p place, goal uint32) (end int, found bool) {
 			alive = p.at < len(m.text) && inst.MatchRune(m.text[p.at])
 			next.at, next.empty = p.at+1, 0
 		case inst.Op == syntax.InstAlt:
-			m.trail = append(m.trail, note{alternative, place{inst.Arg, p.at, p.empty}})
+			m.trail = append(m.trail, trailEntry{alternative, place{inst.Arg, p.at, p.empty}})
 		case inst.Op == syntax.InstEmptyWidth:
 			alive = syntax.EmptyOp(inst.Arg)&^m.context(p.at) == 0
 		case inst.Op == syntax.InstCapture:
 			next, alive = m.cross(p)
-		case inst.Op == syntax.InstMatch && p.at > start:
+		case inst.Op == syntax.InstMatch && p.at > m.start:
 			return p.at, true
 		default:
 			alive = false
@@ -135,7 +142,8 @@ func (m *machine) retreat(base int, resume bool) (place, bool) {
 		m.trail = m.trail[:len(m.trail)-1]
 		if n.kind == alternative && resume {
 			return n.place, true
-		} else if n.kind == overwritten {
+		}
+		if n.kind == overwritten {
 			m.bounds[n.pc] = n.at
 		}
 	}
@@ -187,12 +195,12 @@ func (m *machine) cross(p place) (next place, alive bool) {
 }
 
 func (m *machine) bound(i, value int) {
-	m.trail = append(m.trail, note{overwritten, place{pc: uint32(i), at: m.bounds[i]}})
+	m.trail = append(m.trail, trailEntry{overwritten, place{pc: uint32(i), at: m.bounds[i]}})
 	m.bounds[i] = value
 }
 
 // test runs the whole of a lookaround, an atomic group, a backreference or a condition.
-func (m *machine) test(p place, mark *meaning) (next place, alive bool) {
+func (m *machine) test(p place, mark *markInfo) (next place, alive bool) {
 	inside, closing := place{pc: m.prog.Inst[p.pc].Out, at: p.at}, m.prog.closing[p.pc]
 	end := p.at
 	switch mark.name {
@@ -211,7 +219,7 @@ func (m *machine) test(p place, mark *meaning) (next place, alive bool) {
 		}
 		alive = alive == (mark.name == markAhead || mark.name == markBehind)
 	}
-	return place{m.prog.Inst[closing].Out, end, p.empty * number(end == p.at)}, alive
+	return place{m.prog.Inst[closing].Out, end, p.empty * oneIf(end == p.at)}, alive
 }
 
 // repeats reports whether the text of a group comes again at a place, and where it then ends.

@@ -1,25 +1,27 @@
 package rules
 
 import (
-	"context"
 	"slices"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/phrases"
 	"github.com/nluhost/nluhost/plugins/internal/state"
-	"github.com/nluhost/nluhost/plugins/internal/wordmap"
 )
 
+// stateVersion 1 holds the trie of lookups itself, and its patterns are in another dialect.
 const stateVersion = 2
 
-// header is stored before the tree of lookup entries.
+// header is the state. The trie of lookups is an asset.
 type header struct {
-	Rules         []rule  `json:"rules"`
-	Sets          [][]int `json:"sets"`
-	Longest       int     `json:"longest"`
-	CaseSensitive bool    `json:"case_sensitive,omitempty"`
+	Rules []rule `json:"rules"`
+	// Sets gives, for each class of the trie, the rules that have its entries.
+	Sets [][]int `json:"sets"`
+	// Longest is the most tokens in an entry. With 0 there is no trie.
+	Longest       int  `json:"longest"`
+	CaseSensitive bool `json:"case_sensitive,omitempty"`
 	// PerWord makes hints look at each token alone.
 	PerWord bool `json:"per_word,omitempty"`
 }
@@ -42,7 +44,7 @@ type rule struct {
 type matcher struct {
 	header
 	stored   []byte
-	tree     wordmap.Map
+	trie     phrases.Lookup
 	patterns []rulePattern
 	format1  bool
 }
@@ -61,7 +63,7 @@ type match struct {
 
 func (m match) span() nlu.Span { return nlu.Span{Start: m.start, End: m.end} }
 
-func newMatcher(ctx context.Context, tokenizer nlu.Tokenizer, sources []source, caseSensitive bool) (*matcher, error) {
+func newMatcher(l *lookups, sources []source, caseSensitive bool) (*matcher, error) {
 	m := &matcher{header: header{CaseSensitive: caseSensitive}}
 	for _, s := range sources {
 		for _, regex := range s.regexes {
@@ -69,22 +71,27 @@ func newMatcher(ctx context.Context, tokenizer nlu.Tokenizer, sources []source, 
 		}
 		m.Rules = append(m.Rules, s.rule)
 	}
-	var err error
-	if m.stored, m.Sets, m.Longest, err = buildTree(ctx, tokenizer, sources); err != nil {
-		return nil, err
-	}
+	m.stored = l.stored
+	m.Sets, m.Longest = l.forRules(sources)
 	return m, m.open()
 }
 
-func (m *matcher) pack() ([]byte, error) { return state.Pack(stateVersion, m.header, m.stored) }
+func (m *matcher) pack() (stored []byte, assets map[string][]byte, err error) {
+	if m.Longest > 0 {
+		assets = map[string][]byte{lookupsAsset: m.stored}
+	}
+	stored, err = state.Pack(stateVersion, m.header)
+	return stored, assets, err
+}
 
-func (m *matcher) unpack(data []byte) error {
-	if err := state.Unpack(data, stateVersion, &m.header, &m.stored); err != nil {
+func (m *matcher) unpack(data []byte, assets map[string][]byte) error {
+	trie := state.Asset{Name: lookupsAsset, Data: &m.stored}
+	if err := state.UnpackAssets(data, stateVersion, &m.header, assets, trie); err != nil {
 		return err
 	}
-	m.format1 = data[0] == 1
+	m.format1 = state.IsFormat1(data)
 	unknown := func(rule int) bool { return rule < 0 || rule >= len(m.Rules) }
-	if len(m.Sets) == 0 || slices.ContainsFunc(slices.Concat(m.Sets...), unknown) {
+	if slices.ContainsFunc(slices.Concat(m.Sets...), unknown) {
 		return state.ErrDamaged
 	}
 	return m.open()
@@ -100,25 +107,27 @@ func (m *matcher) open() (err error) {
 			m.patterns = append(m.patterns, rulePattern{p, i})
 		}
 	}
-	m.tree, err = wordmap.Open(m.stored)
+	if m.Longest > 0 {
+		m.trie, err = phrases.OpenLookup(m.stored, len(m.Sets))
+	}
 	return err
 }
 
-// search holds the buffers of one call.
+// search holds the buffers of one call at a time.
 type search struct {
 	*matcher
 	machine machine
 	text    []rune
 	words   []string
 	matches []match
+	// taken marks the code points of the matches chosen so far.
+	taken []bool
 }
 
 // find returns an utterance's matches, which may overlap: lookups first. The slice is reused.
 func (s *search) find(u *sdk.Utterance) []match {
 	s.matches, s.text = s.matches[:0], s.text[:0]
-	if s.Longest > 0 {
-		s.findEntries(u.Tokens)
-	}
+	s.findEntries(u.Tokens)
 	if len(s.patterns) > 0 {
 		s.findPatterns(u.Text)
 	}
@@ -128,29 +137,26 @@ func (s *search) find(u *sdk.Utterance) []match {
 // runes returns the code points of the utterance last searched.
 func (s *search) runes(u *sdk.Utterance) []rune {
 	if len(s.text) == 0 {
-		s.text = append(s.text, []rune(u.Text)...)
+		for _, r := range u.Text {
+			s.text = append(s.text, r)
+		}
 	}
 	return s.text
 }
 
 func (s *search) findEntries(tokens []nlu.Token) {
-	s.words = s.words[:0]
-	for _, token := range tokens {
-		s.words = append(s.words, nlu.Fold(token.Text))
+	if s.Longest <= 0 {
+		return
 	}
-	var buffer [32]byte
-	sets := uint64(len(s.Sets))
+	s.words = appendFolded(s.words[:0], tokens)
 	for first := range tokens {
 		if joined(tokens, first) {
 			continue
 		}
-		var node uint64
-		for last := first; last < len(tokens) && (last == first || node != 0); last++ {
-			value, _ := s.tree.Get(string(appendKey(buffer[:0], node, s.words[last])))
-			node = value / sets
-			if rules := s.Sets[value%sets]; len(rules) > 0 && !joined(tokens, last+1) {
-				for _, rule := range rules {
-					s.matches = append(s.matches, match{rule, tokens[first].Start, tokens[last].End, nil})
+		for length, class := range s.trie.Prefixes(s.words[first:]) {
+			if end := first + length; !joined(tokens, end) {
+				for _, rule := range s.Sets[class] {
+					s.matches = append(s.matches, match{rule, tokens[first].Start, tokens[end-1].End, nil})
 				}
 			}
 		}

@@ -47,6 +47,7 @@ type pattern struct {
 	first runeSet
 	// Every match has a character from each of the needed sets.
 	needed []runeSet
+	lead   *leadingRepeat
 }
 
 func compile(source string, d dialect) (*pattern, error) {
@@ -54,10 +55,11 @@ func compile(source string, d dialect) (*pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pattern{tree: tree}
-	if p.prog, err = newProgram(tree, source, d); err != nil {
+	prog, err := newProgram(tree, source, d)
+	if err != nil {
 		return nil, err
 	}
+	p := &pattern{tree: tree, prog: prog, lead: prog.leadingRepeat()}
 	p.findFirst(uint32(p.prog.Start), make([]bool, len(p.prog.Inst)))
 	p.findNeeded(tree)
 	return p, nil
@@ -75,7 +77,7 @@ func (p *pattern) findFirst(pc uint32, seen []bool) {
 	case syntax.InstNop, syntax.InstEmptyWidth:
 		p.findFirst(inst.Out, seen)
 	case syntax.InstCapture:
-		if name := p.prog.marks[inst.Arg/2].name; looks(name) {
+		if name := p.prog.marks[inst.Arg/2].name; isLookaround(name) {
 			inst = &p.prog.Inst[p.prog.closing[pc]]
 		} else if name == markSame {
 			p.first = runeSet{^uint64(0), ^uint64(0)}
@@ -113,7 +115,7 @@ func (p *pattern) findNeeded(re *syntax.Regexp) {
 // needsAll reports whether every match of a tree holds a match of each of its branches.
 func needsAll(re *syntax.Regexp) bool {
 	return re.Op == syntax.OpConcat || re.Op == syntax.OpPlus || re.Op == syntax.OpRepeat && re.Min > 0 ||
-		re.Op == syntax.OpCapture && !looks(re.Name)
+		re.Op == syntax.OpCapture && !isLookaround(re.Name)
 }
 
 // mayMatch is false if a text with these characters cannot hold a match.
@@ -139,7 +141,7 @@ func (p *pattern) isKeyword() bool {
 // staysInWord reports whether matches never cross tokens: they are all digits, or all letters of
 // the scripts that have case, which also put spaces between words.
 func (p *pattern) staysInWord() bool {
-	if slices.ContainsFunc(p.prog.marks, func(m meaning) bool { return looks(m.name) }) {
+	if slices.ContainsFunc(p.prog.marks, func(m markInfo) bool { return isLookaround(m.name) }) {
 		return false
 	}
 	hasCase := func(r rune) bool { return unicode.IsUpper(r) || unicode.IsLower(r) }

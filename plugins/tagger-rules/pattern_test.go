@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -63,7 +64,9 @@ func TestPatternsReadAsInPython(t *testing.T) {
 
 func TestAgreesWithRegexpOnASCII(t *testing.T) {
 	atom := rapid.SampledFrom([]string{"a", "B", "ab", `\d`, `\w`, `\W`, ".", "[^a]", "(a|ab)", "(?:b1|1|-)"})
-	repeat := rapid.SampledFrom([]string{"", "", "+", "*", "?", "+?", "*?", "{2}", `\b`, `\B`, "$", "|^a", "|b"})
+	repeat := rapid.SampledFrom([]string{
+		"", "", "+", "*", "?", "+?", "*?", "{2}", "{1,3}", "{0,2}", "{2,4}?", `\b`, `\B`, "$", "|^a", "|b",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		source := ""
 		for range rapid.IntRange(1, 4).Draw(t, "atoms") {
@@ -104,6 +107,44 @@ func TestStepsGrowWithTheText(t *testing.T) {
 		}
 		if short, long := steps(500), steps(5000); long > 11*short {
 			t.Errorf("%s: %d steps, and %d for ten times the text", source, short, long)
+		}
+	}
+}
+
+func TestSlidingChangesNoMatch(t *testing.T) {
+	class := rapid.SampledFrom([]string{"a", `\w`, "[ab]", ".", "(a)", "a*", "a?"})
+	count := rapid.SampledFrom([]string{"{2}", "{3}", "{1,3}", "{0,2}", "{2,4}", "{1,3}?", "{2,}", "{1,3}+"})
+	rest := rapid.SampledFrom([]string{"", "b", "a", "a?", "a+", `\b`, "(?=b)", "(?<!a)", "|b", "-?", "(?:a|-)", "$"})
+	form := rapid.SampledFrom([]string{"(?:%s)%s%s%s", "((?:%s)%s)%s%s", "((?:%s)%s%s)+%s", "(?:(?:%s)%s%s)?%s"})
+	rapid.Check(t, func(t *rapid.T) {
+		source := fmt.Sprintf(form.Draw(t, "form"),
+			class.Draw(t, "class"), count.Draw(t, "count"), rest.Draw(t, "next"), rest.Draw(t, "last"))
+		p, err := compile(source, dialect{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		plain := *p
+		plain.lead = nil
+		for range 20 {
+			text := rapid.StringOfN(rapid.SampledFrom([]rune("aaab-")), 0, 14, -1).Draw(t, "text")
+			if got, want := matchesOf(p, text), matchesOf(&plain, text); !slices.Equal(got, want) {
+				t.Fatalf("%s in %q: got %q, want %q", source, text, got, want)
+			}
+		}
+	})
+}
+
+func TestALeadingCountIsWalkedOnce(t *testing.T) {
+	text := []rune(strings.Repeat("a", 9000) + "@b")
+	for _, source := range []string{`\w{1,2000}@`, `([\w.]{0,2000})@\w+`, `\w{2000}@`} {
+		p, err := compile(source, dialect{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var m machine
+		m.reset(p, text)
+		if start, _, found := m.find(0); !found || start != 7000 || m.steps > 5*len(text) {
+			t.Errorf("%s: found is %t, at %d, in %d steps", source, found, start, m.steps)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
@@ -17,7 +18,8 @@ func Plugin() sdk.Plugin {
 	return sdk.Plugin{
 		Name:    "tagger-rules",
 		Version: "1.1.0",
-		Summary: "Matches the data's lookups and regexes: as a tagger it answers with them, as a featurizer it gives them to the learner as hints.",
+		Summary: "Matches the data's lookups and regexes: as a tagger it answers with them, " +
+			"as a featurizer it gives them to the learner as hints.",
 		Ignores: sdk.AllFeatures,
 		New:     func() any { return &plugin{} },
 	}
@@ -25,32 +27,55 @@ func Plugin() sdk.Plugin {
 
 type plugin struct {
 	CaseSensitive bool `json:"case_sensitive" help:"Make every regex tell capitals from small letters, not only those that plainly mean to."`
-	loaded        matcher
+
+	sdk.Runtime
+	loaded matcher
+	// columns gives the dimension of each of a rule's Hints, out of width.
+	columns  [][2]int
+	width    int
+	searches sync.Pool
 }
 
 func (p *plugin) Load(state []byte) error {
 	p.loaded = matcher{}
-	return p.loaded.unpack(state)
+	err := p.loaded.unpack(state, p.Assets)
+	p.columns, p.width = hintColumns(p.loaded.Rules)
+	return err
+}
+
+func (p *plugin) borrowSearch() *search {
+	if s, ok := p.searches.Get().(*search); ok {
+		return s
+	}
+	return &search{matcher: &p.loaded}
+}
+
+// returnSearch lets go of a search that a long text has made large.
+func (p *plugin) returnSearch(s *search) {
+	const maxPooledLength = 1 << 14
+	if max(cap(s.machine.tried), cap(s.machine.trail), cap(s.matches)) <= maxPooledLength {
+		p.searches.Put(s)
+	}
 }
 
 // source is a rule with all that the data says under its name.
 type source struct {
 	rule
 	entries  []string
-	regexes  []written
+	regexes  []dataRegex
 	isEntity bool
 }
 
-// written is a regex of the data.
-type written struct {
+// dataRegex is a regex of the data, compiled.
+type dataRegex struct {
 	nlu.Regex
 	compiled *pattern
 	// stored is the pattern with the flag for case that training chose.
 	stored string
 }
 
-func (w written) String() string {
-	return fmt.Sprintf("%s: regex %q (`%.40s`)", w.Source, w.Name, w.Pattern)
+func (r dataRegex) String() string {
+	return fmt.Sprintf("%s: regex %q (`%.40s`)", r.Source, r.Name, r.Pattern)
 }
 
 func (s source) isEmpty() bool { return len(s.entries)+len(s.regexes) == 0 }
@@ -76,16 +101,16 @@ func (p *plugin) sources(data *sdk.Training, skipped sdk.Reporter) ([]source, er
 		}
 	}
 	var errs []error
-	for _, regex := range data.Regexes {
-		compiled, err := compile(regex.Pattern, dialect{caseSensitive: p.CaseSensitive})
+	for _, written := range data.Regexes {
+		compiled, err := compile(written.Pattern, dialect{caseSensitive: p.CaseSensitive})
 		switch {
 		case err == nil:
-			s := named(regex.Name)
-			s.regexes = append(s.regexes, written{regex, compiled, regex.Pattern})
-		case entities[regex.Name]:
-			errs = append(errs, fmt.Errorf("%s: regex %q: %w", regex.Source, regex.Name, err))
+			s := named(written.Name)
+			s.regexes = append(s.regexes, dataRegex{written, compiled, written.Pattern})
+		case entities[written.Name]:
+			errs = append(errs, fmt.Errorf("%s: regex %q: %w", written.Source, written.Name, err))
 		default:
-			skipped.Warn(fmt.Sprintf("%s: regex %q is left out: %v", regex.Source, regex.Name, err))
+			skipped.Warn(fmt.Sprintf("%s: regex %q is left out: %v", written.Source, written.Name, err))
 		}
 	}
 	var sources []source

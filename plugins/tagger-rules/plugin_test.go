@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -23,7 +24,8 @@ func batchOf(texts ...string) sdk.Batch {
 func shop() *sdk.Training {
 	brie := nlu.Example{Text: "order brie", Spans: []nlu.Span{{Label: nlu.Label{Entity: "cheese"}, Start: 6, End: 10}}}
 	return &sdk.Training{
-		Batch: sdk.NewBatch(nlu.Words, brie, nlu.Example{Text: "feeling blue in Rome"}, nlu.Example{Text: "a blue box to Rome"}),
+		Batch: sdk.NewBatch(nlu.Words,
+			brie, nlu.Example{Text: "feeling blue in Rome"}, nlu.Example{Text: "a blue box to Rome"}),
 		Lookups: []nlu.Lookup{
 			{Name: "cheese", Entries: []string{"Comté", "red", "red leicester", "leicester square blend", "blue", "brie", " "}},
 			{Name: "port", Entries: []string{"Lübeck", "St. Malo", "成都", "Rome", "a"}},
@@ -34,9 +36,9 @@ func shop() *sdk.Training {
 	}
 }
 
-func load(t testing.TB, state []byte, err error) *plugin {
+func load(t testing.TB, state []byte, assets map[string][]byte, err error) *plugin {
 	t.Helper()
-	p := &plugin{}
+	p := &plugin{Runtime: sdk.Runtime{Assets: assets}}
 	if err == nil {
 		err = p.Load(state)
 	}
@@ -48,7 +50,7 @@ func load(t testing.TB, state []byte, err error) *plugin {
 
 func TestAnswers(t *testing.T) {
 	trained, err := (&plugin{}).Train(t.Context(), shop())
-	p := load(t, trained.State, err)
+	p := load(t, trained.State, trained.Assets, err)
 	for text, want := range map[string]string{
 		"order red leicester":         "cheese 6-19",
 		"red leicester square blend":  "cheese 0-3, cheese 4-26",
@@ -80,13 +82,45 @@ func TestAnswers(t *testing.T) {
 
 func TestStateOfVersion1(t *testing.T) {
 	state, err := os.ReadFile("testdata/version1.state")
-	p := load(t, state, err)
+	p := load(t, state, nil, err)
 	for text, want := range map[string]string{
 		"so blue, a red leicester": "a|red leicester", "get the bus\n": "bus", "#ab ab12345": "#ab|ab12345",
 	} {
 		if got := answered(t, p, text); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestStateOfVersion2(t *testing.T) {
+	state, stateErr := os.ReadFile("testdata/version2.state")
+	trie, trieErr := os.ReadFile("testdata/version2.lookups")
+	p := load(t, state, map[string][]byte{"lookups": trie}, errors.Join(stateErr, trieErr))
+	if got, want := answered(t, p, "so blue, a red leicester to 10115"), "red leicester|10115"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if err := (&plugin{}).Load(state); err == nil {
+		t.Error("the state was loaded without its lookups")
+	}
+}
+
+func TestBothStagesHaveTheSameAsset(t *testing.T) {
+	data := shop()
+	data.Lookups = append(data.Lookups, nlu.Lookup{Name: "parcel", Entries: []string{"box", "crate", "brie"}})
+	trained, trainErr := (&plugin{}).Train(t.Context(), data)
+	fitted, fitErr := (&plugin{}).Fit(t.Context(), data)
+	p := load(t, trained.State, trained.Assets, errors.Join(trainErr, fitErr))
+	trie := trained.Assets[lookupsAsset]
+	if !bytes.Equal(trie, fitted.Assets[lookupsAsset]) {
+		t.Error("the assets differ")
+	}
+	for entry, want := range map[string]bool{"leicester": true, "crate": true, "happy": false} {
+		if bytes.Contains(trie, []byte(entry)) != want || bytes.Contains(trained.State, []byte(entry)) {
+			t.Errorf("%s: want it in the asset (%t), and not in the state", entry, want)
+		}
+	}
+	if got := answered(t, p, "a crate of brie"); got != "brie" {
+		t.Errorf("got %q, though a parcel is only a hint", got)
 	}
 }
 
@@ -99,15 +133,17 @@ func TestHints(t *testing.T) {
 	}{
 		{sdk.Training{Lookups: []nlu.Lookup{{Name: "city", Entries: []string{"new york", "oslo"}}}},
 			[]string{"B-city", "I-city"}, false, []float32{1, 0, 0, 1, 0, 0}},
-		{sdk.Training{Lookups: []nlu.Lookup{{Name: "unused", Entries: []string{"la paz"}}}, Regexes: []nlu.Regex{{Name: "zip", Pattern: `\b\d{5}`}}},
-			[]string{"B-zip"}, true, []float32{0, 0, 1}},
+		{sdk.Training{
+			Lookups: []nlu.Lookup{{Name: "unused", Entries: []string{"la paz"}}},
+			Regexes: []nlu.Regex{{Name: "zip", Pattern: `\b\d{5}`}},
+		}, []string{"B-zip"}, true, []float32{0, 0, 1}},
 		{sdk.Training{Regexes: []nlu.Regex{{Name: "pair", Pattern: `k \d`}}},
 			[]string{"B-pair", "I-pair"}, false, []float32{0, 0, 1, 0, 0, 1}},
 	} {
 		c.data.Batch = batchOf("New York", "", "york 10001")
 		fitted, err := (&plugin{}).Fit(t.Context(), &c.data)
 		batch := batchOf("new york 12345")
-		rows, err := load(t, fitted.State, err).Featurize(t.Context(), &batch)
+		rows, err := load(t, fitted.State, fitted.Assets, err).Featurize(t.Context(), &batch)
 		if err != nil || !slices.Equal(fitted.Names, c.names) || fitted.PerWord != c.perWord || !slices.Equal(rows, c.rows) {
 			t.Errorf("want %v: got %v, per word %t, %v, %v", c.names, fitted.Names, fitted.PerWord, rows, err)
 		}
@@ -115,7 +151,8 @@ func TestHints(t *testing.T) {
 }
 
 func TestKeywordsLeaveBothKindsIdle(t *testing.T) {
-	data := &sdk.Training{Batch: batchOf("wake me up louder"), Regexes: []nlu.Regex{{Name: "a", Pattern: "wake me"}, {Name: "b", Pattern: `\bloud.`}}}
+	keywords := []nlu.Regex{{Name: "a", Pattern: "wake me"}, {Name: "b", Pattern: `\bloud.`}}
+	data := &sdk.Training{Batch: batchOf("wake me up louder"), Regexes: keywords}
 	if _, err := (&plugin{}).Fit(t.Context(), data); !errors.Is(err, sdk.ErrIdle) {
 		t.Errorf("Fit: %v", err)
 	}
@@ -148,12 +185,13 @@ func FuzzLoad(f *testing.F) {
 	data := shop()
 	data.Regexes = append(data.Regexes, nlu.Regex{Name: "zip", Pattern: `(?<=to )(\d)\1?+(?:a*)*`})
 	trained, _ := (&plugin{}).Train(f.Context(), data)
-	f.Add(trained.State)
+	f.Add(trained.State, trained.Assets[lookupsAsset])
 	old, _ := os.ReadFile("testdata/version1.state")
-	f.Add(old)
+	f.Add(old, []byte{})
 	batch := batchOf("red leicester to 10115")
-	f.Fuzz(func(t *testing.T, state []byte) {
-		if p := (&plugin{}); p.Load(state) == nil {
+	f.Fuzz(func(t *testing.T, state, trie []byte) {
+		p := &plugin{Runtime: sdk.Runtime{Assets: map[string][]byte{lookupsAsset: trie}}}
+		if p.Load(state) == nil {
 			_, _ = p.Tag(t.Context(), &batch)
 			_, _ = p.Featurize(t.Context(), &batch)
 		}
@@ -162,18 +200,20 @@ func FuzzLoad(f *testing.F) {
 
 func BenchmarkLookup(b *testing.B) {
 	for _, size := range []int{200, 1_000_000} {
-		data := &sdk.Training{Entities: []nlu.Entity{{Name: "code"}}, Lookups: []nlu.Lookup{{Name: "code", Entries: make([]string, size)}}}
+		codes := make([]string, size)
+		data := &sdk.Training{Entities: []nlu.Entity{{Name: "code"}}, Lookups: []nlu.Lookup{{Name: "code", Entries: codes}}}
 		for i := range size {
-			data.Lookups[0].Entries[i] = fmt.Sprintf("zq%06d", i)
+			codes[i] = fmt.Sprintf("zq%06d", i)
 		}
 		trained, err := (&plugin{}).Train(b.Context(), data)
 		b.Run(fmt.Sprint("load/", size), func(b *testing.B) {
 			for b.Loop() {
-				load(b, trained.State, err)
+				load(b, trained.State, trained.Assets, err)
 			}
 		})
 		b.Run(fmt.Sprint("match/", size), func(b *testing.B) {
-			p, batch := load(b, trained.State, err), batchOf("track "+strings.Join(data.Lookups[0].Entries[size-8:], " and "))
+			p := load(b, trained.State, trained.Assets, err)
+			batch := batchOf("track " + strings.Join(codes[size-8:], " and "))
 			for b.Loop() {
 				_, _ = p.Tag(b.Context(), &batch)
 			}
@@ -183,11 +223,14 @@ func BenchmarkLookup(b *testing.B) {
 
 func BenchmarkPatterns(b *testing.B) {
 	data := &sdk.Training{Entities: []nlu.Entity{{Name: "x"}}}
-	for _, pattern := range []string{`\d{5}`, `[A-Z]{2}\d{3}`, `[\w.]+@\w+\.\w+`, `\bhey\S*`, `\b(mon|tues|wednes|thurs|fri)day\b`} {
+	for _, pattern := range []string{
+		`\d{5}`, `[A-Z]{2}\d{3}`, `[\w.]+@\w+\.\w+`, `\bhey\S*`, `\b(mon|tues|wednes|thurs|fri)day\b`,
+	} {
 		data.Regexes = append(data.Regexes, nlu.Regex{Name: "x", Pattern: pattern})
 	}
 	trained, err := (&plugin{}).Train(b.Context(), data)
-	p, batch := load(b, trained.State, err), batchOf(slices.Repeat([]string{"wake me up early on friday this week"}, 100)...)
+	p := load(b, trained.State, trained.Assets, err)
+	batch := batchOf(slices.Repeat([]string{"wake me up early on friday this week"}, 100)...)
 	for b.Loop() {
 		_, _ = p.Tag(b.Context(), &batch)
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp/syntax"
-	"slices"
 )
 
 const (
@@ -20,7 +19,7 @@ const (
 type program struct {
 	*syntax.Prog
 	// marks says what each group of the tree stands for, by its number there.
-	marks []meaning
+	marks []markInfo
 	// closing gives, for the instruction that opens a group, the one that closes it.
 	closing []uint32
 	// join numbers from 1 the instructions that several lead to, where alone a search can meet its own tracks.
@@ -33,7 +32,7 @@ type program struct {
 	refers bool
 }
 
-type meaning struct {
+type markInfo struct {
 	name    string
 	numbers []int
 	// least and most are the widths of what the group holds.
@@ -44,7 +43,7 @@ type meaning struct {
 type builder struct {
 	program
 	// captured holds the capturing groups, by the numbers that the pattern knows them by.
-	captured map[int]meaning
+	captured map[int]markInfo
 	err      error
 }
 
@@ -54,7 +53,7 @@ type extent struct{ least, most, size, rounds int }
 
 // newProgram compiles a tree, in which it replaces the marks of repetitions with the real thing.
 func newProgram(tree *syntax.Regexp, source string, d dialect) (*program, error) {
-	b := builder{program: program{marks: make([]meaning, tree.MaxCap()+1)}, captured: map[int]meaning{}}
+	b := builder{program: program{marks: make([]markInfo, tree.MaxCap()+1)}, captured: map[int]markInfo{}}
 	whole := b.resolve(tree)
 	if b.err != nil {
 		return nil, b.err
@@ -62,11 +61,11 @@ func newProgram(tree *syntax.Regexp, source string, d dialect) (*program, error)
 	if !d.format1 && whole.size > maxCopies+4*len(source) {
 		return nil, fmt.Errorf("the counts add up to more than %d parts; use + or * for a large count", maxCopies)
 	}
-	var err error
-	if b.Prog, err = syntax.Compile(tree.Simplify()); err != nil {
+	prog, err := syntax.Compile(tree.Simplify())
+	if err != nil {
 		return nil, err
 	}
-	b.rounds = whole.rounds
+	b.Prog, b.rounds = prog, whole.rounds
 	b.link()
 	if !d.format1 && b.states() > maxStates {
 		return nil, errors.New("the pattern has too many optional parts; split it, or make a lookup of it")
@@ -76,6 +75,7 @@ func newProgram(tree *syntax.Regexp, source string, d dialect) (*program, error)
 
 func (p *program) states() int { return p.joins * (p.rounds + 1) }
 
+// times and plus stop at endless.
 func times(a, b int) int { return int(min(int64(min(a, endless))*int64(min(b, endless)), endless)) }
 
 func plus(a, b int) int { return int(min(int64(a)+int64(b), endless)) }
@@ -108,7 +108,7 @@ func (b *builder) resolve(re *syntax.Regexp) extent {
 func (b *builder) resolveMark(re *syntax.Regexp) extent {
 	e := b.resolve(re.Sub[0])
 	name, numbers := readMark(re)
-	m := meaning{name, numbers, e.least, e.most}
+	m := markInfo{name, numbers, e.least, e.most}
 	b.marks[re.Cap] = m
 	switch name {
 	case markRepeat:
@@ -147,7 +147,7 @@ func (b *builder) resolveRepeat(re *syntax.Regexp, numbers []int, body extent) e
 		return e
 	}
 	// Python leaves a loop after a round that consumed nothing, so such rounds are marked.
-	b.marks[re.Cap] = meaning{name: markRound}
+	b.marks[re.Cap] = markInfo{name: markRound}
 	round, needed := *re, loop
 	round.Name, round.Sub, needed.Max = markRound, loop.Sub, least
 	loop.Op, loop.Sub = syntax.OpStar, []*syntax.Regexp{&round}
@@ -190,7 +190,7 @@ func (p *program) link() {
 	}
 }
 
-// looks reports whether a mark is a test that consumes nothing of what it reads.
-func looks(name string) bool {
-	return slices.Contains([]string{markAhead, markNotAhead, markBehind, markNotBehind}, name)
+// isLookaround reports whether a mark is a test that consumes nothing of what it reads.
+func isLookaround(name string) bool {
+	return name == markAhead || name == markNotAhead || name == markBehind || name == markNotBehind
 }

@@ -208,10 +208,10 @@ func (t *translator) repeat(item string, least, most int) string {
 	if t.format1 {
 		counts := strings.Replace(fmt.Sprintf("{%d,%d}", least, most), "-1", "", 1)
 		item += cmp.Or(map[string]string{"{0,}": "*", "{1,}": "+", "{0,1}": "?"}[counts], counts)
-		return item + strings.Repeat("?", number(lazy))
+		return item + strings.Repeat("?", oneIf(lazy))
 	}
 	// Go's own counts end at 1,000.
-	numbers := []int{least, number(lazy != t.has("U"))}
+	numbers := []int{least, oneIf(lazy != t.has("U"))}
 	if most >= 0 {
 		numbers = append(numbers, most)
 	}
@@ -222,7 +222,7 @@ func (t *translator) repeat(item string, least, most int) string {
 	return item
 }
 
-func number(b bool) int {
+func oneIf(b bool) int {
 	if b {
 		return 1
 	}
@@ -324,5 +324,5 @@ func (t *translator) groupNumber(name string) int {
 }
 
 func (t *translator) backreference(name string) string {
-	return mark(markSame, "", t.groupNumber(name), number(t.has("i")))
+	return mark(markSame, "", t.groupNumber(name), oneIf(t.has("i")))
 }

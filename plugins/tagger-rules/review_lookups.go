@@ -24,7 +24,7 @@ func reviewLookups(ctx context.Context, data *sdk.Training, m *matcher, sources 
 				case agrees, cuts:
 					joining[first.rule]++
 				case swallows:
-					joining[first.rule] -= number(judge(u, second, name) == agrees)
+					joining[first.rule] -= oneIf(judge(u, second, name) == agrees)
 				}
 			}
 		}
@@ -81,7 +81,7 @@ func (m *matcher) eachListed(ctx context.Context, data *sdk.Training, visit func
 			for n < len(rest) && rest[n].rule == rest[0].rule {
 				n++
 			}
-			visit(u, longest(u, rest[:n]))
+			visit(u, s.keepLongest(u, rest[:n]))
 			rest = rest[n:]
 		}
 	}

@@ -18,15 +18,14 @@ func (p *plugin) reviewRegexes(ctx context.Context, data *sdk.Training, s *sourc
 		return nil
 	}
 	shown := annotated(data)[s.Name]
-	var kept []written
+	var kept []dataRegex
 	for _, regex := range s.regexes {
 		e, err := p.tryRegex(ctx, data, &regex)
 		if err != nil {
 			return err
 		}
 		v := weighRegex(regex, e, shown)
-		// One slip among several annotations is forgiven, and so is one in ten.
-		switch contradicts := v.wrong > 0 && v.wrong >= v.right || v.wrong > 1 && 10*v.wrong > v.right; {
+		switch contradicts := v.contradicts(); {
 		case contradicts && e.matchesMost():
 			data.Warn(regex.String() + matchesMost)
 		case contradicts:
@@ -41,20 +40,26 @@ func (p *plugin) reviewRegexes(ctx context.Context, data *sdk.Training, s *sourc
 	return nil
 }
 
-// standing counts the matches that speak for and against a regex. An excepted text counts once at most.
-type standing struct {
+// tally counts the matches that speak for and against a regex. An excepted text counts once at most.
+type tally struct {
 	right, wrong    int
 	except          []string
 	example, reason string
 }
 
+// contradicts forgives one slip among several annotations, and one in ten.
+func (t tally) contradicts() bool {
+	const rightPerSlip = 10
+	return t.wrong > 0 && t.wrong >= t.right || t.wrong > 1 && rightPerSlip*t.wrong > t.right
+}
+
 // weighRegex sums up the evidence; shown says whether any example annotates the regex's type.
-func weighRegex(regex written, e *evidence, shown bool) standing {
+func weighRegex(regex dataRegex, e *evidence, shown bool) tally {
 	reasons := [verdicts]string{
 		unlabelled: "which the examples leave unlabelled", cuts: "which is only part of an annotation",
 		swallows: "which runs past an annotation", otherType: "where the examples have another entity",
 	}
-	var s standing
+	var s tally
 	anyWords := !spellsOut(regex.compiled.tree)
 	for _, use := range e.texts {
 		times := use.times
@@ -70,7 +75,7 @@ func weighRegex(regex written, e *evidence, shown bool) standing {
 		// A rare text may be someone's secret, so it is stored only if the pattern has it anyway.
 		spelled := !anyWords && strings.Contains(nlu.Fold(regex.Pattern), use.folded)
 		if wrong > times[agrees] && (spelled || use.seen.Common()) {
-			s.except, wrong = append(s.except, use.folded), number(!spelled)
+			s.except, wrong = append(s.except, use.folded), oneIf(!spelled)
 		}
 		s.wrong += wrong
 		if s.example == "" && wrong > 0 {
@@ -88,8 +93,8 @@ func isOrdinary(text string) bool {
 }
 
 // tryRegex settles whether case counts for a regex, and returns what the examples then show of it.
-func (p *plugin) tryRegex(ctx context.Context, data *sdk.Training, regex *written) (*evidence, error) {
-	loose, err := gather(ctx, data, regex.compiled, regex.Name)
+func (p *plugin) tryRegex(ctx context.Context, data *sdk.Training, regex *dataRegex) (*evidence, error) {
+	loose, err := gatherEvidence(ctx, data, regex.compiled, regex.Name)
 	if err != nil || p.CaseSensitive {
 		return loose, err
 	}
@@ -97,7 +102,7 @@ func (p *plugin) tryRegex(ctx context.Context, data *sdk.Training, regex *writte
 	if err != nil || !exact.meansCase() {
 		return loose, err
 	}
-	strict, err := gather(ctx, data, exact, regex.Name)
+	strict, err := gatherEvidence(ctx, data, exact, regex.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +114,7 @@ func (p *plugin) tryRegex(ctx context.Context, data *sdk.Training, regex *writte
 	return strict, nil
 }
 
-func gather(ctx context.Context, data *sdk.Training, p *pattern, entity string) (*evidence, error) {
+func gatherEvidence(ctx context.Context, data *sdk.Training, p *pattern, entity string) (*evidence, error) {
 	s := search{matcher: &matcher{header: header{Rules: []rule{{}}}, patterns: []rulePattern{{pattern: p}}}}
 	e := &evidence{words: data.Tokens()}
 	for i := range data.Utterances {

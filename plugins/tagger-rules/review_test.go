@@ -85,7 +85,7 @@ func TestExamplesOverruleRules(t *testing.T) {
 			}
 			got := ""
 			if trained, err := (&plugin{}).Train(t.Context(), data); !errors.Is(err, sdk.ErrIdle) {
-				got = answered(t, load(t, trained.State, err), c.text)
+				got = answered(t, load(t, trained.State, trained.Assets, err), c.text)
 			}
 			if got != c.want || !strings.Contains(warning, c.warning) || c.warning == "" && warning != "" {
 				t.Errorf("got %q and the warning %q; want %q and %q", got, warning, c.want, c.warning)
@@ -98,7 +98,7 @@ func TestRareMatchesAreNotInTheState(t *testing.T) {
 	data := marked(strings.Repeat("to *12345*|", 40) + "pin 86753|my pin 86753|a 10000|b 10000|c 10000")
 	data.Regexes = []nlu.Regex{{Name: "x", Pattern: `\d{5}`}}
 	trained, err := (&plugin{}).Train(t.Context(), data)
-	got := answered(t, load(t, trained.State, err), "10000 to 54321")
+	got := answered(t, load(t, trained.State, trained.Assets, err), "10000 to 54321")
 	if got != "54321" || bytes.Contains(trained.State, []byte("86753")) {
 		t.Errorf("got %q from the state %q", got, trained.State)
 	}

@@ -1,4 +1,4 @@
-// Package state frames what a plugin stores in a model file: a version, a small JSON header and
+// Package state lays out what a plugin stores in a model file: a version, a small JSON header and
 // blocks of bytes that are used in place, so that loading costs little however large they are.
 package state
 
@@ -38,7 +38,8 @@ func Unpack(data []byte, version uint64, header any, blocks ...*[]byte) error {
 		return ErrDamaged
 	}
 	if stored > version {
-		return fmt.Errorf("the stored state has format %d, and this release reads format %d; use a newer nluhost or train the model again", stored, version)
+		const advice = "use a newer nluhost or train the model again"
+		return fmt.Errorf("the stored state has format %d, and this release reads format %d; %s", stored, version, advice)
 	}
 	data = data[n:]
 	var head []byte
@@ -53,4 +54,26 @@ func Unpack(data []byte, version uint64, header any, blocks ...*[]byte) error {
 		return ErrDamaged
 	}
 	return nil
+}
+
+// IsFormat1 reports whether a state is from before there were assets.
+func IsFormat1(data []byte) bool { return len(data) > 0 && data[0] == 1 }
+
+// Asset is bytes that format 1 of a state holds as a block, and later formats keep beside it under a name.
+type Asset struct {
+	Name string
+	Data *[]byte
+}
+
+// UnpackAssets is Unpack for a state whose blocks have all become assets. One that is not given is set to nil.
+func UnpackAssets(data []byte, version uint64, header any, given map[string][]byte, assets ...Asset) error {
+	var blocks []*[]byte
+	for _, asset := range assets {
+		if IsFormat1(data) {
+			blocks = append(blocks, asset.Data)
+		} else {
+			*asset.Data = given[asset.Name]
+		}
+	}
+	return Unpack(data, version, header, blocks...)
 }

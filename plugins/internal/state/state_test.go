@@ -12,7 +12,8 @@ func TestRoundTripAndDamage(t *testing.T) {
 	}
 	var header []string
 	var one, two []byte
-	if err := Unpack(data, 3, &header, &one, &two); err != nil || header[0] != "head" || string(one) != "one" || len(two) != 0 {
+	err = Unpack(data, 3, &header, &one, &two)
+	if err != nil || header[0] != "head" || string(one) != "one" || len(two) != 0 {
 		t.Fatalf("got %v, %q, %q, %v", header, one, two, err)
 	}
 	if err := Unpack(data, 2, &header, &one, &two); err == nil || !strings.Contains(err.Error(), "format 3") {

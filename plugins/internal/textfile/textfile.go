@@ -16,8 +16,8 @@ import (
 // maxLine is far above a name, or a word with thousands of numbers.
 const maxLine = 1 << 20
 
-// Stop is returned by the function given to Lines to end the reading without an error.
-var Stop = errors.New("stop reading") //nolint:revive,staticcheck // a signal, like fs.SkipAll
+// ErrStop is returned by the function given to Lines to end the reading without an error.
+var ErrStop = errors.New("stop reading")
 
 // Lines calls each with every line of r that is not blank, trimmed; the slice is reused.
 // The text is UTF-8, or UTF-16 with its mark. Errors gain the name and the line number.
@@ -34,7 +34,7 @@ func Lines(ctx context.Context, r io.Reader, name string, each func(line []byte)
 			if line = bytes.TrimSpace(line); len(line) == 0 {
 				continue
 			}
-			if err := each(line); errors.Is(err, Stop) {
+			if err := each(line); errors.Is(err, ErrStop) {
 				return nil
 			} else if err != nil {
 				return fmt.Errorf("%s:%d: %w", name, number, err)
