@@ -1,4 +1,5 @@
-// Package biscnn is tagger-bisCNN: the bidirectional sequential CNN slot tagger, which pools over the words on both sides.
+// Package biscnn is tagger-bisCNN: the bidirectional sequential CNN slot tagger, which pools over the
+// words on both sides.
 package biscnn
 
 import (
@@ -12,6 +13,7 @@ func Plugin() sdk.Plugin {
 		Name:    "tagger-bisCNN",
 		Version: "1.1.0",
 		Summary: "Finds slots with a CNN that pools over the words on both sides of each word.",
+		Ignores: sdk.UtteranceVectors,
 		New:     func() any { return cnn.New(true) },
 	}
 }

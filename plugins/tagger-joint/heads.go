@@ -120,10 +120,14 @@ func (f *factored) flatten() nn.Linear {
 
 func (f *factored) Forward(out *nn.Matrix, in ...*nn.Matrix) { f.flatten().Forward(out, in...) }
 
+func (f *factored) ForwardParallel(out *nn.Matrix, in ...*nn.Matrix) {
+	f.flatten().ForwardParallel(out, in...)
+}
+
 func (f *factored) Backward(p *nn.Pass) {
-	kernel.Product(*p.DIn[0], *p.DOut, f.rows)
+	nn.Product(*p.DIn[0], *p.DOut, f.rows)
 	f.grad.Reset(f.rows.Rows, f.rows.Cols)
-	kernel.ProductT(f.grad, *p.DOut, *p.In[0])
+	nn.ProductT(f.grad, *p.DOut, *p.In[0])
 	for i, sum := range f.sums {
 		for _, part := range sum {
 			kernel.Add(p.Grads[0].Row(int(part)), f.grad.Row(i))

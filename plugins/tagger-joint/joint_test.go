@@ -46,7 +46,7 @@ func TestGradients(t *testing.T) {
 		t.Fatal(err)
 	}
 	rng, n := rand.New(rand.NewPCG(1, 1)), &network{}
-	m.weights(n, func(p **nn.Param, rows, cols int) { *p = nn.NewParam(rows, cols, 0.5, rng) })
+	m.weights(n, func(_ string, p **nn.Param, rows, cols int) { *p = nn.NewParam(rows, cols, 0.5, rng) })
 	sums, parts := factors(m.Labels)
 	scorer := &factored{parts: nn.NewParam(parts, m.Hidden, 0.5, rng), bias: n.slots.B, sums: sums}
 	// The beliefs pass no gradient by design, so the slots must not depend on them here.

@@ -41,7 +41,7 @@ func (t *tagger) newLesson(m *model, n *network, c *corpus, scorer *factored, rn
 func (l *lesson) Build(g *nn.Graph) (losses []nn.Node) {
 	l.apply = g.Apply
 	l.drop = func(x nn.Node, multiple float64) nn.Node {
-		return g.Apply(nn.NewDropout(multiple*l.options.Dropout, l.rng), x)
+		return g.Dropout(x, multiple*l.options.Dropout)
 	}
 	alone, inContext := l.encode()
 	var beliefs nn.Node

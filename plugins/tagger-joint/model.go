@@ -1,21 +1,13 @@
 package joint
 
 import (
-	"cmp"
-	"encoding/binary"
 	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/nluhost/nluhost/framework/nlu"
-	"github.com/nluhost/nluhost/plugins/internal/kernel"
-	"github.com/nluhost/nluhost/plugins/internal/nn"
-	"github.com/nluhost/nluhost/plugins/internal/state"
 )
-
-// format is the version of the stored state. Format 1 differs only in having no rare words, and all its words folded.
-const format = 2
 
 // header is the part of a model that is stored as JSON.
 type header struct {
@@ -46,72 +38,6 @@ type model struct {
 	// workers holds the scratch space of tagging.
 	workers    sync.Pool
 	longWorker atomic.Pointer[worker]
-}
-
-// blocks lists what is stored as it is.
-func (m *model) blocks() []*[]byte {
-	return []*[]byte{&m.words.stored, &m.grams.stored, &m.shortened.stored, &m.phrases.steps.stored, &m.linear.runs.stored, &m.linear.entries}
-}
-
-func (m *model) save() ([]byte, error) {
-	matrices := []nn.Matrix{kernel.View(m.linear.rarity, 1, len(m.linear.rarity))}
-	for i := range m.networks {
-		m.weights(&m.networks[i], func(p **nn.Param, _, _ int) { matrices = append(matrices, (*p).Matrix) })
-	}
-	weights, err := nn.Save(format, nil, matrices...)
-	if err != nil {
-		return nil, err
-	}
-	blocks := [][]byte{weights, packNumbers(m.phrases.records), packNumbers(m.phrases.roots), packNumbers(m.linear.starts)}
-	for _, block := range m.blocks() {
-		blocks = append(blocks, *block)
-	}
-	return state.Pack(format, m.header, blocks...)
-}
-
-func packNumbers(numbers []int32) []byte {
-	block, _ := binary.Append(nil, binary.LittleEndian, numbers) // it takes any []int32
-	return block
-}
-
-func unpackNumbers(block []byte) []int32 {
-	numbers := make([]int32, len(block)/4)
-	_, _ = binary.Decode(block, binary.LittleEndian, numbers) // the block is long enough
-	return numbers
-}
-
-func load(stored []byte) (*model, error) {
-	m := &model{phrases: &phrases{}}
-	var weights, records, roots, starts []byte
-	if err := state.Unpack(stored, format, &m.header, append([]*[]byte{&weights, &records, &roots, &starts}, m.blocks()...)...); err != nil {
-		return nil, err
-	}
-	m.Folded = cmp.Or(m.Folded, m.Words)
-	// Copies let the stored weights be freed.
-	size := 0
-	for _, block := range m.blocks() {
-		size += len(*block)
-	}
-	room := kernel.Make[byte](size)
-	for _, block := range m.blocks() {
-		n := copy(room, *block)
-		*block, room = room[:n:n], room[n:]
-	}
-	m.phrases.records, m.phrases.roots, m.linear.starts = unpackNumbers(records), unpackNumbers(roots), unpackNumbers(starts)
-	if !m.sound(len(stored)) {
-		return nil, state.ErrDamaged
-	}
-	r, err := nn.Open(weights, format, new(any))
-	if err != nil {
-		return nil, err
-	}
-	m.linear.rarity = r.Matrix(1, m.terms()).Data
-	m.networks = make([]network, m.Networks)
-	for i := range m.networks {
-		m.weights(&m.networks[i], func(p **nn.Param, rows, cols int) { *p = r.Param(rows, cols) })
-	}
-	return m, cmp.Or(r.Close(), m.words.open(m.Words), m.grams.open(m.Grams), m.shortened.open(m.Words),
-		m.phrases.steps.open(len(m.phrases.records)/recordSize), m.linear.runs.open(m.Runs))
 }
 
 // sound checks every number that is used as a size or an index, against the size of the whole state.

@@ -1,6 +1,8 @@
 package joint
 
 import (
+	"fmt"
+
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
 	"github.com/nluhost/nluhost/plugins/internal/nn"
@@ -22,28 +24,28 @@ func (m *model) gramRow() int32 { return int32(m.Words) }
 func (m *model) lookRow() int32 { return m.gramRow() + int32(m.Shared) }
 func (m *model) hintRow() int32 { return m.lookRow() + looks }
 
-// weights visits every matrix of the network with its shape, in the order in which they are stored.
-func (m *model) weights(n *network, visit func(p **nn.Param, rows, cols int)) {
-	linear := func(l *nn.Linear, in, out int) {
-		visit(&l.W, in, out)
-		visit(&l.B, 1, out)
+// weights visits every matrix of the network with its name and shape, in the order in which format 1 stores them.
+func (m *model) weights(n *network, visit func(name string, p **nn.Param, rows, cols int)) {
+	linear := func(name string, l *nn.Linear, in, out int) {
+		visit(name+".weight", &l.W, in, out)
+		visit(name+".bias", &l.B, 1, out)
 	}
 	intents, scores, features := len(m.Intents), 3*len(m.Labels), 0
 	for _, block := range m.Features {
 		features += block.Width
 	}
-	visit(&n.table, int(m.hintRow())+hintsPerKind*m.Kinds, m.Embedding)
-	visit(&n.features, features, m.Embedding)
-	linear(&n.window, 3*m.Embedding, m.Hidden)
+	visit("embeddings", &n.table, int(m.hintRow())+hintsPerKind*m.Kinds, m.Embedding)
+	visit("features", &n.features, features, m.Embedding)
+	linear("window", &n.window, 3*m.Embedding, m.Hidden)
 	n.gates = sized(n.gates, m.Layers)
 	for i := range n.gates {
-		linear(&n.gates[i], m.Hidden, 2*m.Hidden)
+		linear(fmt.Sprint("gates.", i), &n.gates[i], m.Hidden, 2*m.Hidden)
 	}
-	linear(&n.intents, m.Hidden+2*m.Embedding, intents)
-	linear(&n.hidden, m.Hidden, m.Hidden)
-	visit(&n.steer.W, intents, m.Hidden)
-	visit(&n.mask.W, intents, scores)
-	linear(&n.slots, m.Hidden, scores)
+	linear("intents", &n.intents, m.Hidden+2*m.Embedding, intents)
+	linear("hidden", &n.hidden, m.Hidden, m.Hidden)
+	visit("intent_to_hidden", &n.steer.W, intents, m.Hidden)
+	visit("intent_to_slots", &n.mask.W, intents, scores)
+	linear("slots", &n.slots, m.Hidden, scores)
 }
 
 // pass is the network on one batch. Its nodes are gorgonia's in training and plain matrices in

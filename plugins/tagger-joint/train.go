@@ -12,6 +12,7 @@ import (
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
 	"github.com/nluhost/nluhost/plugins/internal/nn"
+	"github.com/nluhost/nluhost/plugins/internal/parallel"
 )
 
 const (
@@ -40,14 +41,20 @@ func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 		data.Warn(fmt.Sprintf("the data has only the intent %q, so every text gets that or nlu_fallback", m.Intents[0]))
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return m.fitLinear(ctx, c, data.Seed) })
+	start := func(task func() error) {
+		group.Go(func() error {
+			defer parallel.Reserve()()
+			return task()
+		})
+	}
+	start(func() error { return m.fitLinear(ctx, c, data.Seed) })
 	m.networks = make([]network, m.Networks)
 	for i := range m.networks {
 		job := data.Job
 		if job.Seed += uint64(i) << 32; i > 0 {
 			job.Reporter = nil
 		}
-		group.Go(func() error { return t.fitNetwork(ctx, m, &m.networks[i], c, job) })
+		start(func() error { return t.fitNetwork(ctx, m, &m.networks[i], c, job) })
 	}
 	if err := group.Wait(); err != nil {
 		return sdk.Trained{}, err
@@ -81,9 +88,14 @@ func (m *model) fitLinear(ctx context.Context, c *corpus, seed uint64) error {
 
 // plan makes more passes over less data, in smaller steps.
 func (t *tagger) plan(examples int) nn.Plan {
+	// Several networks run side by side already.
+	shards := 1
+	if t.Networks == 1 {
+		shards = 2
+	}
 	root := math.Sqrt(float64(examples))
 	return nn.Plan{
-		Examples: examples, Rate: t.Rate, Beta2: 0.99, Serial: t.Networks > 1,
+		Examples: examples, Rate: t.Rate, Beta2: 0.99, Shards: shards,
 		Epochs: cmp.Or(t.Epochs, int(min(max(900/root, 6), 150))),
 		Batch:  cmp.Or(t.Batch, int(min(max(root/2, 8), 64))),
 	}
@@ -91,7 +103,7 @@ func (t *tagger) plan(examples int) nn.Plan {
 
 func (t *tagger) fitNetwork(ctx context.Context, m *model, n *network, c *corpus, job sdk.Job) error {
 	rng := rand.New(rand.NewPCG(job.Seed, 0))
-	m.weights(n, func(p **nn.Param, rows, cols int) {
+	m.weights(n, func(_ string, p **nn.Param, rows, cols int) {
 		deviation := 1 / math.Sqrt(3*float64(rows))
 		if p == &n.table {
 			deviation = 0.07

@@ -1,4 +1,5 @@
-// Package seqcnn is tagger-seqcnn: the sequential CNN slot tagger, which pools over the words before each word.
+// Package seqcnn is tagger-seqcnn: the sequential CNN slot tagger, which pools over the words
+// before each word.
 package seqcnn
 
 import (
@@ -12,6 +13,7 @@ func Plugin() sdk.Plugin {
 		Name:    "tagger-seqcnn",
 		Version: "1.1.0",
 		Summary: "Finds slots with a CNN that pools over the words before each word.",
+		Ignores: sdk.UtteranceVectors,
 		New:     func() any { return cnn.New(false) },
 	}
 }

@@ -1,14 +1,16 @@
 package cnn
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/nluhost/nluhost/plugins/internal/nn"
+	"github.com/nluhost/nluhost/plugins/internal/state"
 )
 
-// stateVersion 1 differs only in having no rare words.
+// stateVersion 1 differs only in having no rare words, and no names for its tensors.
 const stateVersion = 2
 
 // Bounds on a stored shape; the options' own limits are the same.
@@ -35,6 +37,8 @@ type model struct {
 	local      convolution
 	sides      []side
 	scores     nn.Linear
+	// params holds all the weights above, by their stored names.
+	params map[string]*nn.Param
 }
 
 // convolution is a set of filters over the words in reach.
@@ -56,61 +60,75 @@ type side struct {
 	mix    nn.Linear
 }
 
-// build lays out the weights in the order that they are stored. param is also told how many values
+// build makes the weights, in the order in which format 1 stores them. newParam is also told how many values
 // feed each unit: none for a bias.
-func (m *model) build(param func(rows, cols, fanIn int) *nn.Param) {
-	input := m.Embedding + m.Features
-	filters := func(r reach, units int) convolution {
-		return convolution{r, nn.Linear{W: param(input, r.width()*units, r.width()*input)}, param(1, units, 0)}
+func (m *model) build(newParam func(name string, rows, cols, fanIn int) *nn.Param) {
+	m.params = map[string]*nn.Param{}
+	param := func(name string, rows, cols, fanIn int) *nn.Param {
+		m.params[name] = newParam(name, rows, cols, fanIn)
+		return m.params[name]
 	}
-	addSide := func(window, pooled reach) {
-		m.sides = append(m.sides, side{filters(window, m.Filters), pooled, nn.Linear{W: param(m.Filters, m.Hidden, m.Filters)}})
+	input := m.Embedding + m.Features
+	filters := func(name string, r reach, units int) convolution {
+		weights := param(name+".filters", input, r.width()*units, r.width()*input)
+		return convolution{r, nn.Linear{W: weights}, param(name+".bias", 1, units, 0)}
+	}
+	addSide := func(name string, window, pooled reach) {
+		c := filters(name, window, m.Filters)
+		m.sides = append(m.sides, side{c, pooled, nn.Linear{W: param(name+".mix", m.Filters, m.Hidden, m.Filters)}})
 	}
 	const embeddingFanIn = 33 // gives a deviation of 0.1
-	m.embeddings = param(m.Vocabulary.size(), m.Embedding, embeddingFanIn)
-	m.local = filters(reach{-(m.Context / 2), m.Context / 2}, m.Hidden)
-	addSide(reach{1 - m.Width, 0}, reach{m.Width - m.Context, 0})
+	m.embeddings = param("embeddings", m.Vocabulary.size(), m.Embedding, embeddingFanIn)
+	m.local = filters("local", reach{-(m.Context / 2), m.Context / 2}, m.Hidden)
+	addSide("past", reach{1 - m.Width, 0}, reach{m.Width - m.Context, 0})
 	if m.Future {
-		addSide(reach{0, m.Width - 1}, reach{0, m.Context - m.Width})
+		addSide("future", reach{0, m.Width - 1}, reach{0, m.Context - m.Width})
 	}
-	m.scores = nn.Linear{W: param(m.Hidden, m.Tags.Size(), m.Hidden), B: param(1, m.Tags.Size(), 0)}
+	m.scores.W = param("scores.weight", m.Hidden, m.Tags.Size(), m.Hidden)
+	m.scores.B = param("scores.bias", 1, m.Tags.Size(), 0)
 }
 
-// initialise gives the model random weights, and returns them in the order that they are stored.
-func (m *model) initialise(rng *rand.Rand) (params []*nn.Param) {
-	m.build(func(rows, cols, fanIn int) *nn.Param {
+// initialise gives the model random weights.
+func (m *model) initialise(rng *rand.Rand) {
+	m.build(func(_ string, rows, cols, fanIn int) *nn.Param {
 		deviation := 0.0
 		if fanIn > 0 {
 			deviation = 1 / math.Sqrt(3*float64(fanIn))
 		}
-		params = append(params, nn.NewParam(rows, cols, deviation, rng))
-		return params[len(params)-1]
+		return nn.NewParam(rows, cols, deviation, rng)
 	})
 	m.embeddings.Sparse = true
-	return params
 }
 
-func (m *model) save(params []*nn.Param) ([]byte, error) {
-	matrices := make([]nn.Matrix, len(params))
-	for i, p := range params {
-		matrices[i] = p.Matrix
+func (m *model) save() ([]byte, error) {
+	var tensors []nn.Tensor
+	for _, name := range slices.Sorted(maps.Keys(m.params)) {
+		weights := m.params[name].Matrix
+		tensors = append(tensors, nn.Tensor{Name: name, Precision: nn.PrecisionBySize(weights), Matrix: weights})
 	}
-	return nn.Save(stateVersion, m.header, matrices...)
+	return nn.Save(stateVersion, m.header, tensors)
 }
 
-func load(state []byte) (*model, error) {
+func (h *header) open(stored []byte) (*nn.Reader, error) {
+	if nn.IsFormat1(stored) {
+		return nn.OpenFormat1(stored, h)
+	}
+	return nn.Open(stored, stateVersion, h)
+}
+
+func load(stored []byte) (*model, error) {
 	m := &model{}
-	r, err := nn.Open(state, stateVersion, &m.header)
+	r, err := m.open(stored)
 	if err != nil {
 		return nil, err
 	}
 	outside := func(units int) bool { return units < 1 || units > maxUnits }
 	if slices.ContainsFunc([]int{m.Embedding, m.Filters, m.Hidden, m.Width}, outside) ||
-		m.Context > maxContext || m.Validate() != nil || m.Features < 0 || m.Features > len(state) ||
+		m.Context > maxContext || m.Validate() != nil || m.Features < 0 || m.Features > len(stored) ||
 		m.Vocabulary.Rare < 0 || m.Vocabulary.Rare > math.MaxInt32 {
-		return nil, nn.ErrDamaged
+		return nil, state.ErrDamaged
 	}
-	m.build(func(rows, cols, _ int) *nn.Param { return r.Param(rows, cols) })
+	m.build(func(name string, rows, cols, _ int) *nn.Param { return r.Param(name, rows, cols) })
 	m.Vocabulary.index()
 	return m, r.Close()
 }

@@ -18,19 +18,19 @@ func (t *Tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 	if len(m.Tags) == 0 || len(e.sentences) == 0 {
 		return sdk.Trained{}, sdk.ErrIdle
 	}
-	params := m.initialise(rand.New(rand.NewPCG(data.Seed, 0)))
-	for _, p := range params {
+	m.initialise(rand.New(rand.NewPCG(data.Seed, 0)))
+	for _, p := range m.params {
 		p.Decay = float32(t.Decay)
 	}
-	// A whole batch has a quarter fewer distinct words to project than its halves together.
-	plan := nn.Plan{Examples: len(e.sentences), Epochs: t.Epochs, Batch: t.Batch, Rate: t.Rate, Whole: true}
+	// A whole batch has a quarter fewer distinct words to project than two shards together.
+	plan := nn.Plan{Examples: len(e.sentences), Epochs: t.Epochs, Batch: t.Batch, Rate: t.Rate}
 	if plan.Epochs == 0 {
 		plan.Epochs = max(defaultEpochs, leastSteps/((plan.Examples+plan.Batch-1)/plan.Batch))
 	}
 	if err := nn.Train(ctx, data.Job, plan, func(rng *rand.Rand) nn.Net { return t.newNet(m, e, rng) }); err != nil {
 		return sdk.Trained{}, err
 	}
-	state, err := m.save(params)
+	state, err := m.save()
 	return sdk.Trained{State: state}, err
 }
 
@@ -67,7 +67,7 @@ func (t *Tagger) newNet(m *model, e *examples, rng *rand.Rand) *net {
 
 // Build implements nn.Net.
 func (n *net) Build(g *nn.Graph) []nn.Node {
-	drop := func(share float64, x nn.Node) nn.Node { return g.Apply(nn.NewDropout(share, n.rng), x) }
+	drop := func(share float64, x nn.Node) nn.Node { return g.Dropout(x, share) }
 	words := g.Apply(&n.join, drop(n.options.InputDropout, g.Apply(&n.words)))
 	convolve := func(c *convolution) nn.Node {
 		return g.Apply(c.window(&n.layout), g.Apply(&nn.Wide{W: c.project.W}, words))

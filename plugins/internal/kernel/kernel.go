@@ -29,7 +29,7 @@ type level struct {
 	clamp             func(dst, x []float32, bound float32)
 	gate              func(state, keep, last, fresh, score []float32)
 	gateGrad          func(dFresh, dScore, carry, grad, keep, last, fresh []float32)
-	adam              func(w, m, v, g0, g1 []float32, rate, keep, beta1, beta2, epsilon float32)
+	adam              func(w, m, v, g []float32, rate, keep, beta1, beta2, epsilon float32)
 	dots64, addRows64 func(dst, rows []float64, stride int, x []float64)
 }
 
@@ -125,9 +125,9 @@ type AdamStep struct {
 	Rate, Keep, Beta1, Beta2, Epsilon float32
 }
 
-// Adam updates the weights w and their moments m and v from the gradient g0+g1, and clears both
-// halves of it. Values that would fade into denormal numbers are cut off.
-func Adam(w, m, v, g0, g1 []float32, s *AdamStep) {
+// Adam updates the weights w and their moments m and v from the gradient g, and clears g.
+// Values that would fade into denormal numbers are cut off.
+func Adam(w, m, v, g []float32, s *AdamStep) {
 	n := len(w)
-	active.adam(w, m[:n], v[:n], g0[:n], g1[:n], s.Rate, s.Keep, s.Beta1, s.Beta2, s.Epsilon)
+	active.adam(w, m[:n], v[:n], g[:n], s.Rate, s.Keep, s.Beta1, s.Beta2, s.Epsilon)
 }

@@ -2358,35 +2358,31 @@ end:
 	VZEROUPPER
 	RET
 
-// func adamAVX512(w []float32, m []float32, v []float32, g0 []float32, g1 []float32, rate float32, keep float32, beta1 float32, beta2 float32, epsilon float32)
+// func adamAVX512(w []float32, m []float32, v []float32, grad []float32, rate float32, keep float32, beta1 float32, beta2 float32, epsilon float32)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·adamAVX512(SB), NOSPLIT, $0-140
-	VBROADCASTSS rate+120(FP), Z0
-	VBROADCASTSS keep+124(FP), Z1
-	VBROADCASTSS beta1+128(FP), Z2
-	VBROADCASTSS beta2+132(FP), Z3
-	VBROADCASTSS epsilon+136(FP), Z4
+TEXT ·adamAVX512(SB), NOSPLIT, $0-116
+	VBROADCASTSS rate+96(FP), Z0
+	VBROADCASTSS keep+100(FP), Z1
+	VBROADCASTSS beta1+104(FP), Z2
+	VBROADCASTSS beta2+108(FP), Z3
+	VBROADCASTSS epsilon+112(FP), Z4
 	VXORPS       Z5, Z5, Z5
 	VBROADCASTSS constants<>+76(SB), Z6
 	VBROADCASTSS constants<>+80(SB), Z7
 	MOVQ         w_base+0(FP), CX
 	MOVQ         m_base+24(FP), DX
 	MOVQ         v_base+48(FP), BX
-	MOVQ         g0_base+72(FP), SI
-	MOVQ         g1_base+96(FP), DI
-	MOVQ         w_len+8(FP), R8
+	MOVQ         grad_base+72(FP), SI
+	MOVQ         w_len+8(FP), DI
 	XORQ         AX, AX
 	JMP          test
 
 loop:
 	VMOVUPS      (SI)(AX*4), Z8
-	VMOVUPS      (DI)(AX*4), Z9
-	VADDPS       Z9, Z8, Z8
 	VANDPS       Z7, Z8, Z9
 	VCMPPS       $0x01, Z9, Z6, K1
 	VMOVAPS.Z    Z8, K1, Z8
 	VMOVUPS      Z5, (SI)(AX*4)
-	VMOVUPS      Z5, (DI)(AX*4)
 	VMOVUPS      (DX)(AX*4), Z9
 	VSUBPS       Z8, Z9, Z9
 	VFMADD213PS  Z8, Z2, Z9
@@ -2413,21 +2409,18 @@ loop:
 	ADDQ         $0x10, AX
 
 test:
-	SUBQ         $0x10, R8
+	SUBQ         $0x10, DI
 	JGE          loop
-	ADDQ         $0x10, R8
+	ADDQ         $0x10, DI
 	JE           end
-	MOVQ         $-1, R9
-	BZHIQ        R8, R9, R9
-	KMOVW        R9, K1
+	MOVQ         $-1, R8
+	BZHIQ        DI, R8, R8
+	KMOVW        R8, K1
 	VMOVUPS.Z    (SI)(AX*4), K1, Z8
-	VMOVUPS.Z    (DI)(AX*4), K1, Z9
-	VADDPS       Z9, Z8, Z8
 	VANDPS       Z7, Z8, Z9
 	VCMPPS       $0x01, Z9, Z6, K2
 	VMOVAPS.Z    Z8, K2, Z8
 	VMOVUPS      Z5, K1, (SI)(AX*4)
-	VMOVUPS      Z5, K1, (DI)(AX*4)
 	VMOVUPS.Z    (DX)(AX*4), K1, Z5
 	VSUBPS       Z8, Z5, Z5
 	VFMADD213PS  Z8, Z2, Z5
@@ -4245,35 +4238,31 @@ end:
 	VZEROUPPER
 	RET
 
-// func adamAVX2(w []float32, m []float32, v []float32, g0 []float32, g1 []float32, rate float32, keep float32, beta1 float32, beta2 float32, epsilon float32)
+// func adamAVX2(w []float32, m []float32, v []float32, grad []float32, rate float32, keep float32, beta1 float32, beta2 float32, epsilon float32)
 // Requires: AVX, FMA3
-TEXT ·adamAVX2(SB), NOSPLIT, $0-140
-	VBROADCASTSS rate+120(FP), Y0
-	VBROADCASTSS keep+124(FP), Y1
-	VBROADCASTSS beta1+128(FP), Y2
-	VBROADCASTSS beta2+132(FP), Y3
-	VBROADCASTSS epsilon+136(FP), Y4
+TEXT ·adamAVX2(SB), NOSPLIT, $0-116
+	VBROADCASTSS rate+96(FP), Y0
+	VBROADCASTSS keep+100(FP), Y1
+	VBROADCASTSS beta1+104(FP), Y2
+	VBROADCASTSS beta2+108(FP), Y3
+	VBROADCASTSS epsilon+112(FP), Y4
 	VXORPS       Y5, Y5, Y5
 	VBROADCASTSS constants<>+224(SB), Y6
 	VBROADCASTSS constants<>+228(SB), Y7
 	MOVQ         w_base+0(FP), CX
 	MOVQ         m_base+24(FP), DX
 	MOVQ         v_base+48(FP), BX
-	MOVQ         g0_base+72(FP), SI
-	MOVQ         g1_base+96(FP), DI
-	MOVQ         w_len+8(FP), R8
+	MOVQ         grad_base+72(FP), SI
+	MOVQ         w_len+8(FP), DI
 	XORQ         AX, AX
 	JMP          test
 
 loop:
 	VMOVUPS      (SI)(AX*4), Y8
-	VMOVUPS      (DI)(AX*4), Y9
-	VADDPS       Y9, Y8, Y8
 	VANDPS       Y7, Y8, Y9
 	VCMPPS       $0x01, Y9, Y6, Y9
 	VANDPS       Y8, Y9, Y9
 	VMOVUPS      Y5, (SI)(AX*4)
-	VMOVUPS      Y5, (DI)(AX*4)
 	VMOVUPS      (DX)(AX*4), Y8
 	VSUBPS       Y9, Y8, Y8
 	VFMADD213PS  Y9, Y2, Y8
@@ -4300,21 +4289,18 @@ loop:
 	ADDQ         $0x08, AX
 
 test:
-	SUBQ         $0x08, R8
+	SUBQ         $0x08, DI
 	JGE          loop
-	ADDQ         $0x08, R8
+	ADDQ         $0x08, DI
 	JE           end
-	LEAQ         constants<>+116(SB), R9
-	NEGQ         R8
-	VMOVUPS      (R9)(R8*4), Y8
+	LEAQ         constants<>+116(SB), R8
+	NEGQ         DI
+	VMOVUPS      (R8)(DI*4), Y8
 	VMASKMOVPS   (SI)(AX*4), Y8, Y9
-	VMASKMOVPS   (DI)(AX*4), Y8, Y10
-	VADDPS       Y10, Y9, Y9
 	VANDPS       Y7, Y9, Y10
 	VCMPPS       $0x01, Y10, Y6, Y10
 	VANDPS       Y9, Y10, Y10
 	VMASKMOVPS   Y5, Y8, (SI)(AX*4)
-	VMASKMOVPS   Y5, Y8, (DI)(AX*4)
 	VMASKMOVPS   (DX)(AX*4), Y8, Y5
 	VSUBPS       Y10, Y5, Y5
 	VFMADD213PS  Y10, Y2, Y5

@@ -114,7 +114,7 @@ func vectorCalls() map[string]func(v [][]float32) float32 {
 		"SumRows":  void(func(v [][]float32) { SumRows(v[0][:len(v[0])/2], v[1], []int32{int32(len(v[0]) / 2), 0, 0}) }),
 		"Adam": void(func(v [][]float32) {
 			Mul(v[2], v[2], v[2])
-			Adam(v[0], v[1], v[2], v[3], v[4], &AdamStep{0.1, 0.99, 0.9, 0.98, 1e-6})
+			Adam(v[0], v[1], v[2], v[3], &AdamStep{0.1, 0.99, 0.9, 0.98, 1e-6})
 		}),
 		"Dot":     func(v [][]float32) float32 { return Dot(v[0], v[1]) },
 		"Largest": func(v [][]float32) float32 { Affine(v[0], v[0], 1, -9); return max(Largest(v[0]), -99) },
@@ -146,7 +146,7 @@ func TestKnownAnswers(t *testing.T) {
 		near(t, "Softmax", p, []float32{0.2, 0.8, 0})
 		near(t, "Dot", []float32{Dot([]float32{1, 2}, []float32{3, 4})}, []float32{11})
 		w, m, v := []float32{1}, []float32{0}, []float32{0}
-		Adam(w, m, v, []float32{1}, []float32{3}, &AdamStep{0.1, 1, 0.5, 0.75, 0})
+		Adam(w, m, v, []float32{4}, &AdamStep{0.1, 1, 0.5, 0.75, 0})
 		near(t, "Adam", slices.Concat(w, m, v), []float32{0.9, 2, 4})
 	})
 }
@@ -155,7 +155,7 @@ func TestAdamLeavesNoDenormals(t *testing.T) {
 	everyLevel(t, func(t *testing.T, _ *rand.Rand) {
 		w, m, v, g := []float32{1}, []float32{1}, []float32{1}, []float32{0}
 		for range 2000 {
-			Adam(w, m, v, g, g, &AdamStep{0.1, 0.9, 0.9, 0.9, 1e-8})
+			Adam(w, m, v, g, &AdamStep{0.1, 0.9, 0.9, 0.9, 1e-8})
 			for _, x := range slices.Concat(w, m, v) {
 				if x != 0 && math.Abs(float64(x)) < 1e-30 {
 					t.Fatalf("%g is about to be denormal", x)

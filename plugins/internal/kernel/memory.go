@@ -18,3 +18,11 @@ func Make[T byte | float32](n int) []T {
 	adviseHuge(unsafe.Slice((*byte)(unsafe.Pointer(&room[start])), whole))
 	return room[start:][:n:n]
 }
+
+// InHugePages returns a table that is read at random: as it is if it is too small to gain by them, or else a copy.
+func InHugePages(table []byte) []byte {
+	if len(table) < hugePage/2 {
+		return table
+	}
+	return append(Make[byte](len(table))[:0], table...)
+}

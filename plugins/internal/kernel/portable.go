@@ -163,10 +163,10 @@ func flush(x float32) float32 {
 	return x
 }
 
-func adamGo(w, m, v, g0, g1 []float32, rate, keep, beta1, beta2, epsilon float32) {
+func adamGo(w, m, v, grad []float32, rate, keep, beta1, beta2, epsilon float32) {
 	for i := range w {
-		g := flush(g0[i] + g1[i])
-		g0[i], g1[i] = 0, 0
+		g := flush(grad[i])
+		grad[i] = 0
 		m[i] = flush(g + beta1*(m[i]-g))
 		v[i] = max(g*g+beta2*(v[i]-g*g), tiny)
 		w[i] = flush(w[i]*keep - rate*m[i]/(float32(math.Sqrt(float64(v[i])))+epsilon))

@@ -122,7 +122,7 @@ func gateAVX512(state []float32, keep []float32, last []float32, fresh []float32
 func gateGradAVX512(dFresh []float32, dScore []float32, carry []float32, grad []float32, keep []float32, last []float32, fresh []float32)
 
 //go:noescape
-func adamAVX512(w []float32, m []float32, v []float32, g0 []float32, g1 []float32, rate float32, keep float32, beta1 float32, beta2 float32, epsilon float32)
+func adamAVX512(w []float32, m []float32, v []float32, grad []float32, rate float32, keep float32, beta1 float32, beta2 float32, epsilon float32)
 
 //go:noescape
 func sumRowsAVX512(dst []float32, table []float32, offsets []int32)
@@ -236,7 +236,7 @@ func gateAVX2(state []float32, keep []float32, last []float32, fresh []float32, 
 func gateGradAVX2(dFresh []float32, dScore []float32, carry []float32, grad []float32, keep []float32, last []float32, fresh []float32)
 
 //go:noescape
-func adamAVX2(w []float32, m []float32, v []float32, g0 []float32, g1 []float32, rate float32, keep float32, beta1 float32, beta2 float32, epsilon float32)
+func adamAVX2(w []float32, m []float32, v []float32, grad []float32, rate float32, keep float32, beta1 float32, beta2 float32, epsilon float32)
 
 //go:noescape
 func sumRowsAVX2(dst []float32, table []float32, offsets []int32)

@@ -7,22 +7,20 @@ import (
 	"gorgonia.org/gorgonia"
 
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
+	"github.com/nluhost/nluhost/plugins/internal/parallel"
 )
 
-// adam is a gorgonia.Solver for Params. It clears the gradients as it goes, and of a sparse table
-// it visits only the rows that the step touched.
+const beta1, defaultBeta2, epsilon = 0.9, 0.999, 1e-8
+
+// adam is a gorgonia.Solver for Params: AdamW (Loshchilov and Hutter, 2019). It clears the gradients as it goes,
+// and of a sparse table it visits only the rows that the step touched. A weight's update reads no other
+// weight, so the threads may share them in any way.
 type adam struct {
-	rate, beta2  float64
-	parts, steps int
-	// whole says that only the first part has a gradient.
-	whole bool
-	// zeros stands in for the gradient of a row that one of the parts did not touch.
-	zeros [Parts][]float32
+	rate, beta2 float64
+	steps       int
 }
 
 var _ gorgonia.Solver = (*adam)(nil)
-
-const beta1 = 0.9
 
 // Step implements gorgonia.Solver.
 func (a *adam) Step(model []gorgonia.ValueGrad) error {
@@ -34,59 +32,72 @@ func (a *adam) Step(model []gorgonia.ValueGrad) error {
 		if p.m.Data == nil {
 			p.m, p.v = kernel.NewMatrix(p.Rows, p.Cols), kernel.NewMatrix(p.Rows, p.Cols)
 		}
+		// The shards' gradients are summed into the first, which therefore needs all their rows.
+		for _, other := range p.grads[1:] {
+			for _, row := range other.rows {
+				p.grads[0].Row(int(row))
+			}
+		}
 	}
 	a.steps++
-	correction := math.Sqrt(1-math.Pow(a.beta2, float64(a.steps))) / (1 - math.Pow(beta1, float64(a.steps)))
-	inParts(a.parts, func(part int) {
+	steps := float64(a.steps)
+	biasCorrection := math.Sqrt(1-math.Pow(a.beta2, steps)) / (1 - math.Pow(beta1, steps))
+	pieces := columnPieces()
+	parallel.For(pieces, func(piece int) {
 		for _, weights := range model {
-			a.update(weights.(*Param), part, correction)
+			p := weights.(*Param)
+			p.update(a.stepFor(p, biasCorrection), piece, pieces)
 		}
 	})
 	for _, weights := range model {
-		for part := range Parts {
-			weights.(*Param).grads[part].forget()
+		for _, g := range weights.(*Param).grads {
+			g.forget()
 		}
 	}
 	return nil
 }
 
-// update changes one part's share of the rows.
-func (a *adam) update(p *Param, part int, correction float64) {
+func (a *adam) stepFor(p *Param, biasCorrection float64) kernel.AdamStep {
 	rate := float32(a.rate)
 	if p.Rate != 0 {
 		rate *= p.Rate
 	}
-	step := kernel.AdamStep{Rate: rate * float32(correction), Keep: 1 - rate*p.Decay, Beta1: beta1, Beta2: float32(a.beta2), Epsilon: 1e-8}
-	own, other := &p.grads[part], &p.grads[1-part]
-	if a.whole && !p.Sparse {
-		// This doubles the gradient, which Adam does not notice, and spares reading a block of zeros.
-		own, other = &p.grads[0], &p.grads[0]
+	return kernel.AdamStep{
+		Rate: rate * float32(biasCorrection), Keep: 1 - rate*p.Decay,
+		Beta1: beta1, Beta2: float32(a.beta2), Epsilon: epsilon,
 	}
-	if p.byColumns {
-		from, to := p.columns(part, a.parts)
+}
+
+// update changes one of some pieces of the weights.
+func (p *Param) update(step kernel.AdamStep, piece, pieces int) {
+	// apply updates the n weights from row i and column j on.
+	apply := func(i, j, n int) {
+		sum := p.grads[0].from(i)[j:][:n]
+		for _, other := range p.grads[1:] {
+			if grad := other.from(i); grad != nil {
+				kernel.Add(sum, grad[j:])
+				clear(grad[j:][:n])
+			}
+		}
+		at := i*p.Cols + j
+		kernel.Adam(p.Data[at:][:n], p.m.Data[at:], p.v.Data[at:], sum, &step)
+	}
+	switch {
+	case p.Sparse:
+		rows := p.grads[0].rows
+		from, to := parallel.Range(len(rows), 1, piece, pieces)
+		for _, row := range rows[from:to] {
+			apply(int(row), 0, p.Cols)
+		}
+	case p.byColumns:
+		from, to := parallel.Range(p.Cols, vectorLanes, piece, pieces)
 		for i := range p.Rows {
-			kernel.Adam(p.Row(i)[from:to], p.m.Row(i)[from:], p.v.Row(i)[from:], own.Matrix.Row(i)[from:], other.Matrix.Row(i)[from:], &step)
+			apply(i, from, to-from)
 		}
-		return
-	}
-	if !p.Sparse {
-		from, to := p.Rows*part/a.parts, p.Rows*(part+1)/a.parts
-		at := from * p.Cols
-		kernel.Adam(p.Data[at:to*p.Cols], p.m.Data[at:], p.v.Data[at:], own.Data[at:], other.Data[at:], &step)
-		p.changed(from, to)
-		return
-	}
-	if len(a.zeros[part]) < p.Cols {
-		a.zeros[part] = make([]float32, p.Cols)
-	}
-	for _, row := range own.rows {
-		i := int(row)
-		rest := other.touched(i)
-		if rest == nil {
-			rest = a.zeros[part]
-		} else if i%Parts != part {
-			continue
+	default:
+		if from, to := parallel.Range(p.Rows, vectorLanes, piece, pieces); from < to {
+			apply(from, 0, (to-from)*p.Cols)
+			p.changed(from, to)
 		}
-		kernel.Adam(p.Row(i), p.m.Row(i), p.v.Row(i), own.touched(i), rest, &step)
 	}
 }

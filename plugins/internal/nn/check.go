@@ -11,8 +11,9 @@ import (
 // so dropout repeats itself.
 func CheckGradients(newNet func(rng *rand.Rand) Net, examples ...int) error {
 	source := rand.NewPCG(1, 1)
-	net := newNet(rand.New(source))
-	g, err := compile(net, 0)
+	rng := rand.New(source)
+	net := newNet(rng)
+	g, err := compile(net, 0, rng)
 	if err != nil {
 		return err
 	}
@@ -27,7 +28,7 @@ func CheckGradients(newNet func(rng *rand.Rand) Net, examples ...int) error {
 	}
 	loss() // Layers may draw numbers on their first run only.
 	for _, p := range g.params {
-		p.prepare()
+		clear(p.grads[0].Data)
 	}
 	base := loss()
 	var grads [][]float32
@@ -45,9 +46,11 @@ func CheckGradients(newNet func(rng *rand.Rand) Net, examples ...int) error {
 			p.Data[i] = w
 			// At a kink, as relu and max have, any slope between the two sides is right.
 			got := float64(grads[n][i])
-			slack := 0.01*math.Abs(got) + 3e-4*(1+math.Abs(base))
-			if err == nil && (!finite(grads[n][i]) || got < min(up, down)-slack || got > max(up, down)+slack) {
-				return fmt.Errorf("weight %d of Param %d (%dx%d) has gradient %g, but the loss's slope is %g", i, n, p.Rows, p.Cols, got, (up+down)/2)
+			tolerance := 0.01*math.Abs(got) + 3e-4*(1+math.Abs(base))
+			agrees := min(up, down)-tolerance <= got && got <= max(up, down)+tolerance
+			if err == nil && (!agrees || !finite(grads[n][i])) {
+				return fmt.Errorf("weight %d of Param %d (%dx%d) has gradient %g, but the loss's slope is %g",
+					i, n, p.Rows, p.Cols, got, (up+down)/2)
 			}
 		}
 	}

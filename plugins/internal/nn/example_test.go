@@ -24,7 +24,7 @@ func (sum) Backward(p *nn.Pass) {
 	kernel.Add(p.DIn[1].Data, p.DOut.Data)
 }
 
-// weights are shared by the parts.
+// weights are shared by the shards.
 type weights struct {
 	table          *nn.Param
 	hidden, scores nn.Linear
@@ -40,19 +40,18 @@ func newWeights() *weights {
 // net learns the remainder of a number divided by three.
 type net struct {
 	*weights
-	rng   *rand.Rand
 	words nn.Lookup
 	loss  nn.CrossEntropy
 }
 
-func (w *weights) newNet(rng *rand.Rand) nn.Net {
-	return &net{weights: w, rng: rng, words: nn.Lookup{Table: w.table}, loss: nn.CrossEntropy{Smoothing: 0.1}}
+func (w *weights) newNet(*rand.Rand) nn.Net {
+	return &net{weights: w, words: nn.Lookup{Table: w.table}, loss: nn.CrossEntropy{Smoothing: 0.1}}
 }
 
 func (n *net) Build(g *nn.Graph) []nn.Node {
 	x := g.Apply(&n.words)
 	h := g.Apply(nn.Relu{}, g.Apply(n.hidden, x))
-	h = g.Apply(nn.NewDropout(0.1, n.rng), g.Apply(sum{}, h, x))
+	h = g.Dropout(g.Apply(sum{}, h, x), 0.1)
 	return []nn.Node{g.Apply(&n.loss, g.Apply(n.scores, h))}
 }
 
@@ -68,16 +67,14 @@ func Example() {
 	fmt.Println(nn.CheckGradients(newWeights().newNet, 1, 5, 5, 9))
 
 	w := newWeights()
-	plan := nn.Plan{Examples: 20, Epochs: 50, Batch: 7, Rate: 0.03}
+	plan := nn.Plan{Examples: 20, Epochs: 50, Batch: 7, Rate: 0.03, Shards: 2}
 	fmt.Println(nn.Train(context.Background(), sdk.Job{Seed: 1}, plan, w.newNet))
 
 	// Inference calls the same layers with no graph.
-	var x, h, both, scores nn.Matrix
-	(&nn.Lookup{Table: w.table, IDs: []int32{9, 10, 11}}).Forward(&x)
-	w.hidden.Forward(&h, &x)
-	nn.Relu{}.Forward(&h, &h)
-	sum{}.Forward(&both, &h, &x)
-	w.scores.Forward(&scores, &both)
+	var run nn.Eager
+	x := run.Apply(&nn.Lookup{Table: w.table, IDs: []int32{9, 10, 11}})
+	h := run.Apply(nn.Relu{}, run.Apply(w.hidden, x))
+	scores := run.Apply(w.scores, run.Apply(sum{}, h, x))
 	for i := range scores.Rows {
 		fmt.Println(scores.Row(i)[i] == kernel.Largest(scores.Row(i)))
 	}

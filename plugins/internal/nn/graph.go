@@ -1,19 +1,19 @@
 // Package nn trains and stores the plugins' neural networks.
 //
 // A Layer is a forward and a backward function over the vector kernels. For training, a Graph makes
-// each layer a gorgonia op: gorgonia derives the backward graph and its tape machine runs both. For
-// inference, call the same Forward functions directly. The example shows the whole cycle.
+// each layer a gorgonia op: gorgonia derives the backward graph and puts the ops in order. For
+// inference, an Eager calls the same Forward functions directly. The example shows the whole cycle.
 package nn
 
 import (
 	"fmt"
-	"reflect"
+	"math/rand/v2"
 
 	"gorgonia.org/gorgonia"
 )
 
 // Layer is one step of a network. A layer that holds anything about a batch (word numbers,
-// lengths, targets) serves one part or one goroutine; its Params are shared.
+// lengths, targets) serves one shard or one goroutine; its Params are shared.
 type Layer interface {
 	// Params lists the weights. In one graph a Param belongs to one layer.
 	Params() []*Param
@@ -21,6 +21,13 @@ type Layer interface {
 	Forward(out *Matrix, in ...*Matrix)
 	// Backward adds to the pass's DIn and Grads.
 	Backward(p *Pass)
+}
+
+// ParallelLayer has a second form of Forward, with the same result, that uses all the free cores. A Graph
+// calls that one. Inference does not, as its cores are better spent on other calls.
+type ParallelLayer interface {
+	Layer
+	ForwardParallel(out *Matrix, in ...*Matrix)
 }
 
 // Pass is what a layer's backward step works on.
@@ -42,27 +49,37 @@ type Node struct {
 	out  *Matrix
 }
 
-// Graph is one part's copy of a network.
+// Graph is one shard's copy of a network.
 type Graph struct {
 	graph  *gorgonia.ExprGraph
-	part   int
+	shard  int
+	rng    *rand.Rand
 	params []*Param
 	leaves gorgonia.Nodes
 	ops    int
 	err    error
-	// run computes the loss and adds to the gradients.
-	run func() (float32, error)
+	cost   Node
+	tape   tape
 }
 
 // Apply adds a layer that reads the given nodes. It must have an input or a Param.
 // A mistake is reported when the graph is compiled.
 func (g *Graph) Apply(layer Layer, in ...Node) Node { return g.apply(layer, false, in) }
 
+// Dropout implements Runner.
+func (g *Graph) Dropout(x Node, share float64) Node {
+	return g.Apply(&dropout{share: share, rng: g.rng}, x)
+}
+
 func (g *Graph) apply(layer Layer, scalar bool, in []Node) Node {
 	if g.err != nil {
 		return Node{}
 	}
 	op := &forwardOp{layer: layer, pass: Pass{Out: new(Matrix), DOut: new(Matrix)}}
+	op.forward = layer.Forward
+	if l, ok := layer.(ParallelLayer); ok {
+		op.forward = l.ForwardParallel
+	}
 	var children gorgonia.Nodes
 	for _, n := range in {
 		children = append(children, n.node)
@@ -70,17 +87,15 @@ func (g *Graph) apply(layer Layer, scalar bool, in []Node) Node {
 		op.pass.DIn = append(op.pass.DIn, new(Matrix))
 	}
 	for _, p := range layer.Params() {
-		if g.part == 0 {
-			p.prepare()
-		}
 		value := p.Value()
 		leaf := gorgonia.NewVector(g.graph, gorgonia.Float32, gorgonia.WithShape(value.Size()),
 			gorgonia.WithName(fmt.Sprint("weights", len(g.leaves))), gorgonia.WithValue(value))
 		g.params, g.leaves, children = append(g.params, p), append(g.leaves, leaf), append(children, leaf)
-		op.pass.Grads = append(op.pass.Grads, &p.grads[g.part])
+		op.pass.Grads = append(op.pass.Grads, p.gradient(g.shard))
 	}
 	g.ops++
-	op.signature = signature{name: fmt.Sprintf("%T#%d", layer, g.ops), in: make([]bool, len(children)), scalar: scalar}
+	name := fmt.Sprintf("%T#%d", layer, g.ops)
+	op.signature = signature{name: name, in: make([]bool, len(children)), scalar: scalar}
 	node, err := gorgonia.ApplyOp(op, children...)
 	if err != nil {
 		g.err = fmt.Errorf("layer %T: %w", layer, err)
@@ -88,7 +103,7 @@ func (g *Graph) apply(layer Layer, scalar bool, in []Node) Node {
 	return Node{node, op.pass.Out}
 }
 
-// Net is one part's copy of a network, with the inputs that its layers read.
+// Net is one shard's copy of a network, with the inputs that its layers read.
 type Net interface {
 	// Build applies the layers and returns the losses: nodes whose values are summed and minimised.
 	Build(g *Graph) []Node
@@ -97,38 +112,26 @@ type Net interface {
 	Feed(examples []int, weight float32)
 }
 
-// compile builds a net's graph, has gorgonia differentiate it, and readies the tape machine.
-func compile(net Net, part int) (*Graph, error) {
-	g := &Graph{graph: gorgonia.NewGraph(), part: part}
-	cost := g.apply(total{}, true, net.Build(g))
+// compile builds a shard's graph, and has gorgonia differentiate it.
+func compile(net Net, shard int, rng *rand.Rand) (*Graph, error) {
+	g := &Graph{graph: gorgonia.NewGraph(), shard: shard, rng: rng}
+	g.cost = g.apply(total{}, true, net.Build(g))
 	if g.err != nil {
 		return nil, g.err
 	}
-	if _, err := gorgonia.Grad(cost.node, g.leaves...); err != nil {
+	if _, err := gorgonia.Grad(g.cost.node, g.leaves...); err != nil {
 		return nil, fmt.Errorf("differentiating the network: %w", err)
 	}
-	machine := gorgonia.NewTapeMachine(g.graph)
-	runTape := onThisThread(machine.Run, machine.Prog(), machine.RunAll)
-	g.run = func() (float32, error) {
-		machine.Reset()
-		if err := runTape(); err != nil {
-			return 0, fmt.Errorf("running the network: %w", err)
-		}
-		return cost.out.Data[0], nil
-	}
-	return g, nil
+	g.tape, g.err = newTape(g.graph)
+	return g, g.err
 }
 
-// onThisThread returns a function that runs a program's whole tape. RunAll does that too, but hands it
-// to another thread and back, which can cost as much as the step. Run does not, but the tape that it
-// takes has no accessor.
-func onThisThread[Tape any](run func(Tape) error, program any, runAll func() error) func() error {
-	field := reflect.ValueOf(program).Elem().FieldByName("instructions")
-	if !field.IsValid() || field.Type() != reflect.TypeFor[Tape]() {
-		return runAll
+// run computes the loss and adds to the gradients.
+func (g *Graph) run() (float32, error) {
+	if err := g.tape.run(); err != nil {
+		return 0, err
 	}
-	tape := *(*Tape)(field.Addr().UnsafePointer())
-	return func() error { return run(tape) }
+	return g.cost.out.Data[0], nil
 }
 
 // total sums every value of its inputs.

@@ -5,9 +5,10 @@ import (
 	"math/rand/v2"
 
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
+	"github.com/nluhost/nluhost/plugins/internal/parallel"
 )
 
-// Linear computes x·W + B. It holds nothing about a batch, so parts and goroutines may share it.
+// Linear computes x·W + B. It holds nothing about a batch, so shards and goroutines may share it.
 type Linear struct {
 	// B is one row, or nil for no bias.
 	W, B *Param
@@ -28,21 +29,33 @@ func (l Linear) Params() []*Param {
 
 // Forward implements Layer.
 func (l Linear) Forward(out *Matrix, in ...*Matrix) {
+	out.Resize(in[0].Rows, l.W.Cols)
+	l.forward(*out, *in[0])
+}
+
+// ForwardParallel implements ParallelLayer.
+func (l Linear) ForwardParallel(out *Matrix, in ...*Matrix) {
+	out.Resize(in[0].Rows, l.W.Cols)
+	parallel.Ranges(out.Rows, rowGrain(l.W.Matrix), func(from, to int) {
+		l.forward(out.RowRange(from, to), in[0].RowRange(from, to))
+	})
+}
+
+func (l Linear) forward(out, in Matrix) {
 	if l.B == nil {
-		out.Reset(in[0].Rows, l.W.Cols)
+		clear(out.Data)
 	} else {
-		out.Resize(in[0].Rows, l.W.Cols)
 		for i := range out.Rows {
 			copy(out.Row(i), l.B.Data)
 		}
 	}
-	kernel.Product(*out, *in[0], l.W.Matrix)
+	kernel.Product(out, in, l.W.Matrix)
 }
 
 // Backward implements Layer.
 func (l Linear) Backward(p *Pass) {
-	kernel.Product(*p.DIn[0], *p.DOut, l.W.Transposed())
-	kernel.ProductT(p.Grads[0].Matrix, *p.In[0], *p.DOut)
+	Product(*p.DIn[0], *p.DOut, l.W.Transposed())
+	ProductT(p.Grads[0].Matrix, *p.In[0], *p.DOut)
 	if l.B != nil {
 		for i := range p.DOut.Rows {
 			kernel.Add(p.Grads[1].Data, p.DOut.Row(i))
@@ -108,8 +121,8 @@ func (l *Lookup) Backward(p *Pass) {
 	}
 }
 
-// Dropout zeroes a random share of its input and scales up the rest. Inference leaves it out.
-type Dropout struct {
+// dropout zeroes a random share of its input and scales up the rest. Inference leaves it out.
+type dropout struct {
 	NoParams
 	share float64
 	rng   *rand.Rand
@@ -118,11 +131,8 @@ type Dropout struct {
 	starts []int
 }
 
-// NewDropout returns a layer that drops this share, which is under 1, of the values.
-func NewDropout(share float64, rng *rand.Rand) *Dropout { return &Dropout{share: share, rng: rng} }
-
 // Forward implements Layer.
-func (d *Dropout) Forward(out *Matrix, in ...*Matrix) {
+func (d *dropout) Forward(out *Matrix, in ...*Matrix) {
 	const windows = 4096
 	x := in[0]
 	for len(d.pool) < windows+x.Cols {
@@ -140,7 +150,7 @@ func (d *Dropout) Forward(out *Matrix, in ...*Matrix) {
 }
 
 // Backward implements Layer.
-func (d *Dropout) Backward(p *Pass) {
+func (d *dropout) Backward(p *Pass) {
 	for i, start := range d.starts {
 		kernel.Mul(p.DIn[0].Row(i), p.DOut.Row(i), d.pool[start:])
 	}
@@ -153,25 +163,25 @@ type CrossEntropy struct {
 	Targets []int32
 	// Weight multiplies the loss.
 	Weight float32
-	// Smoothing is the share of each target that is spread over all the classes.
+	// Smoothing is label smoothing: the share of each target that is spread over all the classes.
 	Smoothing float32
 
-	chances Matrix
+	probabilities Matrix
 }
 
 // Forward implements Layer.
 func (c *CrossEntropy) Forward(out *Matrix, in ...*Matrix) {
 	scores := in[0]
-	c.chances.Resize(scores.Rows, scores.Cols)
+	c.probabilities.Resize(scores.Rows, scores.Cols)
 	var loss float32
 	for i, target := range c.Targets {
 		if target < 0 {
 			continue
 		}
-		row, chances := scores.Row(i), c.chances.Row(i)
+		row, probabilities := scores.Row(i), c.probabilities.Row(i)
 		top := kernel.Largest(row)
-		sum := kernel.Exp(chances, row, top)
-		kernel.Affine(chances, chances, 1/sum, 0)
+		sum := kernel.Exp(probabilities, row, top)
+		kernel.Affine(probabilities, probabilities, 1/sum, 0)
 		loss += top + float32(math.Log(float64(sum))) - (1-c.Smoothing)*row[target]
 		if c.Smoothing > 0 {
 			for _, x := range row {
@@ -189,7 +199,7 @@ func (c *CrossEntropy) Backward(p *Pass) {
 	for i, target := range c.Targets {
 		if target >= 0 {
 			row := p.DIn[0].Row(i)
-			kernel.Affine(row, c.chances.Row(i), scale, -scale*c.Smoothing/float32(len(row)))
+			kernel.Affine(row, c.probabilities.Row(i), scale, -scale*c.Smoothing/float32(len(row)))
 			row[target] -= scale * (1 - c.Smoothing)
 		}
 	}

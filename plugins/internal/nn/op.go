@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash"
 	"hash/crc32"
+	"slices"
 
 	"github.com/chewxy/hm"
 	"gorgonia.org/gorgonia"
@@ -63,12 +64,13 @@ func (s *signature) InferShape(...gorgonia.DimSizer) (tensor.Shape, error) {
 // forwardOp runs a layer. It owns the layer's output and the gradients of its inputs.
 type forwardOp struct {
 	signature
-	pass  Pass
-	layer Layer
+	pass    Pass
+	layer   Layer
+	forward func(out *Matrix, in ...*Matrix)
 }
 
 func (op *forwardOp) Do(...gorgonia.Value) (gorgonia.Value, error) {
-	op.layer.Forward(op.pass.Out, op.pass.In...)
+	op.forward(op.pass.Out, op.pass.In...)
 	if op.scalar {
 		return gorgonia.NewF32(op.pass.Out.Data[0]), nil
 	}
@@ -93,11 +95,12 @@ func (op *forwardOp) SymDiff(children gorgonia.Nodes, output, grad *gorgonia.Nod
 		if i > 0 {
 			after, in = grads[:1:1], []bool{false}
 		}
-		var err error
 		back := &backwardOp{signature{name: fmt.Sprintf("∂%s/∂%d", op.name, i), in: in}, op, i}
-		if grads[i], err = gorgonia.ApplyOp(back, append(gorgonia.Nodes(nil), after...)...); err != nil {
+		node, err := gorgonia.ApplyOp(back, slices.Clone(after)...)
+		if err != nil {
 			return nil, err
 		}
+		grads[i] = node
 	}
 	return grads, nil
 }

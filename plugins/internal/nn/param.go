@@ -12,10 +12,6 @@ import (
 // Matrix is what flows between layers: a row for each token, word or utterance.
 type Matrix = kernel.Matrix
 
-// Parts is the number of pieces that a training step is cut into. It is fixed, so that the number
-// of threads cannot change the order of any sum.
-const Parts = 2
-
 // Param is a matrix of weights. For inference, &Param{Matrix: m} is all that is needed.
 type Param struct {
 	Matrix
@@ -26,9 +22,11 @@ type Param struct {
 	// Decay is the share of a weight that an update removes, for each unit of learning rate.
 	Decay float32
 
-	// byColumns shares the update among the parts by columns, and not by rows.
-	byColumns  bool
-	grads      [Parts]Gradient
+	// byColumns shares the update among the threads by columns, and not by rows.
+	byColumns bool
+	// grads has a gradient for each shard.
+	grads []*Gradient
+	// m and v are Adam's moments.
 	m, v       Matrix
 	transposed Matrix
 	transpose  sync.Once
@@ -65,12 +63,12 @@ func (p *Param) changed(from, to int) {
 // Value implements gorgonia.ValueGrad.
 func (p *Param) Value() gorgonia.Value { return asTensor(p.Data) }
 
-// Grad implements gorgonia.ValueGrad: it returns a dense copy of the gradient, summed over the parts.
+// Grad implements gorgonia.ValueGrad: it returns a dense copy of the gradient, summed over the shards.
 func (p *Param) Grad() (gorgonia.Value, error) {
 	sum := kernel.NewMatrix(p.Rows, p.Cols)
-	for part := range p.grads {
+	for _, g := range p.grads {
 		for i := range p.Rows {
-			if row := p.grads[part].touched(i); row != nil {
+			if row := g.from(i); row != nil {
 				kernel.Add(sum.Row(i), row)
 			}
 		}
@@ -78,18 +76,19 @@ func (p *Param) Grad() (gorgonia.Value, error) {
 	return asTensor(sum.Data), nil
 }
 
-// prepare allocates the gradients.
-func (p *Param) prepare() {
-	for part := range p.grads {
-		if g := &p.grads[part]; p.Sparse {
-			*g = Gradient{Matrix: kernel.NewMatrix(0, p.Cols), places: make([]int32, p.Rows)}
-		} else {
-			*g = Gradient{Matrix: kernel.NewMatrix(p.Rows, p.Cols)}
-		}
+// gradient gives a shard an empty gradient. Shards must ask in order.
+func (p *Param) gradient(shard int) *Gradient {
+	g := &Gradient{}
+	if p.Sparse {
+		g.Matrix, g.places = kernel.NewMatrix(0, p.Cols), make([]int32, p.Rows)
+	} else {
+		g.Matrix = kernel.NewMatrix(p.Rows, p.Cols)
 	}
+	p.grads = append(p.grads[:shard], g)
+	return g
 }
 
-// Gradient collects one part's gradient of a Param. Layers add to it and the solver clears it.
+// Gradient collects one shard's gradient of a Param. Layers add to it and the solver clears it.
 // For dense weights Matrix has their shape; for sparse ones use Row only.
 type Gradient struct {
 	Matrix
@@ -108,18 +107,18 @@ func (g *Gradient) Row(i int) []float32 {
 			g.Matrix = grown
 		}
 	}
-	return g.touched(i)
+	return g.from(i)[:g.Cols]
 }
 
-// touched returns the gradient of row i, or nil if it has none.
-func (g *Gradient) touched(i int) []float32 {
+// from returns the gradient from row i on, or nil if that row has none.
+func (g *Gradient) from(i int) []float32 {
 	if g.places != nil {
 		i = int(g.places[i]) - 1
 	}
 	if i < 0 || i >= g.Rows {
 		return nil
 	}
-	return g.Matrix.Row(i)
+	return g.Data[i*g.Cols:]
 }
 
 // forget empties a sparse gradient whose values are already zero.

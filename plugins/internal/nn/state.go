@@ -2,120 +2,132 @@ package nn
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
-	"math"
+	"slices"
 
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
 	"github.com/nluhost/nluhost/plugins/internal/state"
 )
 
-// The weights are one little-endian block: each matrix's rows and columns in 32 bits, then its values.
+// A state's last blocks are an index of its tensors as JSON, padding, and the tensors' values.
 
-// valueSize is the bytes that a value takes in a matrix of n. A large table keeps only the upper half of
-// each float32, which costs no accuracy and halves the time to load a model.
-func valueSize(n uint64) uint64 {
-	if n > 1<<18 {
-		return 2
-	}
-	return 4
+// alignment is a cache line. Every tensor starts at a multiple of it in the state.
+const alignment = 64
+
+// entry describes a tensor in the index.
+type entry struct {
+	Rows      int       `json:"rows"`
+	Cols      int       `json:"cols"`
+	Precision Precision `json:"precision"`
+	// Offset counts bytes in the block of values.
+	Offset int `json:"offset"`
 }
 
-// maxWeight is far above anything that training gives, and low enough that sums stay finite.
-const maxWeight = 1 << 20
+// padding brings a size to a multiple of the alignment.
+func padding(size int) []byte { return make([]byte, -size&(alignment-1)) }
 
-// ErrDamaged is the cause of every refusal of a state, but for its version.
-var ErrDamaged = state.ErrDamaged
-
-// Save packs a header, as JSON, and matrices into a plugin's state.
-func Save(version uint64, header any, matrices ...Matrix) ([]byte, error) {
+// Save packs a header, as JSON, tensors, and any blocks of the plugin's own into its state.
+func Save(version uint64, header any, tensors []Tensor, blocks ...[]byte) ([]byte, error) {
 	size := 0
-	for _, m := range matrices {
-		size += 8 + int(valueSize(uint64(m.Rows*m.Cols)))*m.Rows*m.Cols
+	for _, t := range tensors {
+		size += alignment + t.Rows*t.Cols*t.Precision.size()
 	}
-	put := binary.LittleEndian.AppendUint32
-	block := make([]byte, 0, size)
-	for _, m := range matrices {
-		block = put(put(block, uint32(m.Rows)), uint32(m.Cols))
-		halved := valueSize(uint64(m.Rows*m.Cols)) == 2
-		for i := range m.Rows {
-			for _, x := range m.Row(i) {
-				if !sound(math.Float32bits(x)) {
-					return nil, fmt.Errorf("training gave a weight of %g; lower the learning rate, or scale the features down", x)
-				}
-				if halved {
-					block = binary.LittleEndian.AppendUint16(block, uint16((math.Float32bits(x)+0x8000)>>16))
-				} else {
-					block = put(block, math.Float32bits(x))
-				}
-			}
+	index, values := map[string]entry{}, make([]byte, 0, size)
+	for _, t := range tensors {
+		if _, taken := index[t.Name]; taken || t.Precision.size() == 0 {
+			return nil, fmt.Errorf("tensor %q needs a name of its own and a precision", t.Name)
+		}
+		values = append(values, padding(len(values))...)
+		index[t.Name] = entry{t.Rows, t.Cols, t.Precision, len(values)}
+		var err error
+		values, err = t.appendValues(values)
+		if err != nil {
+			return nil, err
 		}
 	}
-	return state.Pack(version, header, block)
+	indexJSON, err := json.Marshal(index)
+	if err != nil {
+		return nil, err
+	}
+	blocks = append(slices.Clip(blocks), indexJSON)
+	unpadded, err := state.Pack(version, header, append(blocks, nil)...)
+	if err != nil {
+		return nil, err
+	}
+	valuesAt := len(binary.AppendUvarint(unpadded, uint64(len(values))))
+	return state.Pack(version, header, append(blocks, padding(valuesAt), values)...)
 }
 
-// sound reports whether a float's bits are those of a number no larger than maxWeight.
-func sound(bits uint32) bool { return bits<<1 <= math.Float32bits(maxWeight)<<1 }
-
-// Reader hands out the matrices of a state in order. After a failure they are empty, so check
-// Close before using any.
+// Reader hands out the tensors of a state. They may share its memory, so it must stay as it is. After a
+// failure they are empty: check Close before using any.
 type Reader struct {
-	rest []byte
-	err  error
+	// index holds the tensors that have not been read.
+	index  map[string]entry
+	values []byte
+	// read counts the bytes handed out, which exceed the values only if tensors overlap.
+	read int
+	// unnamed marks format 1, where values is what has not been read.
+	unnamed bool
+	err     error
 }
 
-// Open reads the header of what Save returned.
-func Open(stored []byte, version uint64, header any) (*Reader, error) {
+// Open reads the header and the blocks of what Save returned.
+func Open(stored []byte, version uint64, header any, blocks ...*[]byte) (*Reader, error) {
 	r := &Reader{}
-	return r, state.Unpack(stored, version, header, &r.rest)
+	var index, padding []byte
+	blocks = append(slices.Clip(blocks), &index, &padding, &r.values)
+	if err := state.Unpack(stored, version, header, blocks...); err != nil {
+		return nil, err
+	}
+	if json.Unmarshal(index, &r.index) != nil {
+		return nil, state.ErrDamaged
+	}
+	return r, nil
 }
 
-func (r *Reader) word() int {
-	if len(r.rest) < 4 {
-		r.err = ErrDamaged
-		return 0
+// Matrix returns a tensor, which must have this shape and not have been read before. It allocates no more
+// than twice what the state holds, so the shape may come from an unchecked header.
+func (r *Reader) Matrix(name string, rows, cols int) Matrix {
+	e, found := r.index[name]
+	delete(r.index, name)
+	if r.unnamed {
+		e, found = r.nextUnnamed()
 	}
-	word := binary.LittleEndian.Uint32(r.rest)
-	r.rest = r.rest[4:]
-	return int(word)
+	if r.err != nil || !found || e.Rows != rows || e.Cols != cols || !e.fits(len(r.values)) {
+		r.err = state.ErrDamaged
+		return Matrix{}
+	}
+	end := e.Offset + rows*cols*e.Precision.size()
+	values, ok := decodeValues(r.values[e.Offset:end], e.Precision)
+	r.read += end - e.Offset
+	if r.unnamed {
+		r.values, r.read = r.values[end:], 0
+	}
+	if !ok || r.read > len(r.values) {
+		r.err = state.ErrDamaged
+		return Matrix{}
+	}
+	return kernel.View(values, rows, cols)
 }
 
-// Matrix returns the next matrix, which must have this shape. It allocates no more than the state
-// holds, so the shape may come from an unchecked header.
-func (r *Reader) Matrix(rows, cols int) Matrix {
-	n := uint64(rows) * uint64(cols)
-	size := valueSize(n)
-	if r.word() != rows || r.word() != cols || n > uint64(len(r.rest))/size {
-		r.err = ErrDamaged
+// fits reports whether the tensor lies within a block of this size.
+func (e entry) fits(size int) bool {
+	if min(e.Rows, e.Cols, e.Offset) < 0 || e.Offset > size || e.Precision.size() == 0 {
+		return false
 	}
-	if r.err != nil {
-		return Matrix{}
-	}
-	m, values := kernel.NewMatrix(rows, cols), r.rest[:n*size]
-	r.rest = r.rest[len(values):]
-	var largest uint32
-	for i := range m.Data {
-		var bits uint32
-		if size == 2 {
-			bits = uint32(binary.LittleEndian.Uint16(values[2*i:])) << 16
-		} else {
-			bits = binary.LittleEndian.Uint32(values[4*i:])
-		}
-		m.Data[i], largest = math.Float32frombits(bits), max(largest, bits&^(1<<31))
-	}
-	if !sound(largest) {
-		r.err = ErrDamaged
-		return Matrix{}
-	}
-	return m
+	return e.Cols == 0 || e.Rows <= (size-e.Offset)/e.Precision.size()/e.Cols
 }
 
 // Param is Matrix for a layer's weights.
-func (r *Reader) Param(rows, cols int) *Param { return &Param{Matrix: r.Matrix(rows, cols)} }
+func (r *Reader) Param(name string, rows, cols int) *Param {
+	return &Param{Matrix: r.Matrix(name, rows, cols)}
+}
 
-// Close reports whether every matrix was as expected and none is left over.
+// Close reports whether every tensor was as expected and none is left over.
 func (r *Reader) Close() error {
-	if len(r.rest) > 0 {
-		return ErrDamaged
+	if len(r.index) > 0 || r.unnamed && len(r.values) > 0 {
+		return state.ErrDamaged
 	}
 	return r.err
 }

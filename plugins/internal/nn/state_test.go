@@ -4,54 +4,65 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
-	"sync/atomic"
+	"strings"
 	"testing"
 )
 
-func TestWeightsSurviveSaving(t *testing.T) {
+func TestTensorsSurviveSaving(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	small, large := NewParam(3, 5, 1, rng).Matrix, NewParam(3000, 100, 1, rng).Matrix
-	stored, err := Save(1, "header", small, large)
-	if err != nil {
-		t.Fatal(err)
-	}
-	r, err := Open(stored, 1, new(string))
-	if err != nil {
-		t.Fatal(err)
-	}
-	gotSmall, gotLarge := r.Matrix(3, 5), r.Matrix(3000, 100)
-	if err := r.Close(); err != nil || !slices.Equal(gotSmall.Data, small.Data) {
-		t.Fatalf("got %v, %v", gotSmall, err)
-	}
-	for i, want := range large.Data {
-		if math.Abs(float64(gotLarge.Data[i]-want)) > math.Abs(float64(want))/256 {
-			t.Fatalf("value %d is %g, want about %g", i, gotLarge.Data[i], want)
+	exact, halved := NewParam(3, 5, 1, rng).Matrix, NewParam(301, 101, 1, rng).Matrix
+	tensors := []Tensor{{"halved", BFloat16, halved}, {"exact", Float32, exact}}
+	for size := range 2 * alignment {
+		stored, err := Save(2, strings.Repeat("h", size), tensors, []byte("own"))
+		if err != nil {
+			t.Fatal(err)
 		}
-	}
-	r, _ = Open(stored, 1, new(string))
-	if r.Matrix(5, 3); r.Close() == nil {
-		t.Error("a matrix was read in another shape")
-	}
-	small.Data[0] = float32(math.NaN())
-	if _, err := Save(1, nil, small); err == nil {
-		t.Error("a NaN was saved")
+		var own []byte
+		r, err := Open(stored, 2, new(string), &own)
+		if err != nil {
+			t.Fatal(err)
+		}
+		gotExact, gotHalved := r.Matrix("exact", 3, 5), r.Matrix("halved", 301, 101)
+		if err := r.Close(); err != nil || !slices.Equal(gotExact.Data, exact.Data) || string(own) != "own" {
+			t.Fatalf("got %v, %q, %v", gotExact, own, err)
+		}
+		for i, want := range halved.Data {
+			if math.Abs(float64(gotHalved.Data[i]-want)) > math.Abs(float64(want))/256 {
+				t.Fatalf("value %d is %g, want about %g", i, gotHalved.Data[i], want)
+			}
+		}
+		clear(stored)
+		if gotExact.Data[0] != 0 {
+			t.Fatalf("after a header of %d bytes, floats were copied and not used in place", size)
+		}
 	}
 }
 
-func TestEveryPartRunsOnceWhoeverHelps(t *testing.T) {
-	var callers sync.WaitGroup
-	for range 4 {
-		callers.Go(func() {
-			for range 2000 {
-				var runs [Parts]atomic.Int32
-				inParts(Parts, func(part int) { inParts(Parts, func(int) { runs[part].Add(1) }) })
-				if runs[0].Load() != Parts || runs[1].Load() != Parts {
-					t.Errorf("the parts ran %d and %d times", runs[0].Load(), runs[1].Load())
-					return
-				}
-			}
-		})
+func TestWrongTensorsAreRefused(t *testing.T) {
+	weights := Tensor{"weights", Float32, NewParam(3, 5, 0, nil).Matrix}
+	stored, err := Save(2, nil, []Tensor{weights})
+	if err != nil {
+		t.Fatal(err)
 	}
-	callers.Wait()
+	for name, read := range map[string]func(r *Reader){
+		"another shape": func(r *Reader) { r.Matrix("weights", 5, 3) },
+		"another name":  func(r *Reader) { r.Matrix("bias", 3, 5) },
+		"left over":     func(*Reader) {},
+	} {
+		r, err := Open(stored, 2, new(any))
+		if err != nil {
+			t.Fatal(err)
+		}
+		read(r)
+		if r.Close() == nil {
+			t.Errorf("%s: no error", name)
+		}
+	}
+	if _, err := Save(2, nil, []Tensor{weights, weights}); err == nil {
+		t.Error("a name was used twice")
+	}
+	weights.Data[0] = float32(math.NaN())
+	if _, err := Save(2, nil, []Tensor{weights}); err == nil {
+		t.Error("a NaN was saved")
+	}
 }

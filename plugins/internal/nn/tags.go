@@ -64,9 +64,9 @@ func (s TagSet) Spans(tokens []nlu.Token, path []int32, confidence func(token in
 // Decoder finds the best path of tags on which every I continues its label. It keeps its memory
 // from call to call, and serves one goroutine.
 type Decoder struct {
-	best    Matrix
-	path    []int32
-	chances []float32
+	best          Matrix
+	path          []int32
+	probabilities []float32
 }
 
 // Path decodes one utterance's scores, a row for each token and a column for each tag of a TagSet.
@@ -108,10 +108,10 @@ func (d *Decoder) Path(scores Matrix) []int32 {
 // Spans decodes one utterance, and takes confidences from a softmax of each token's scores.
 func (d *Decoder) Spans(set TagSet, tokens []nlu.Token, scores Matrix) []nlu.Span {
 	path := d.Path(scores)
-	d.chances = slices.Grow(d.chances[:0], scores.Cols)[:scores.Cols]
+	d.probabilities = slices.Grow(d.probabilities[:0], scores.Cols)[:scores.Cols]
 	return set.Spans(tokens, path, func(t int) float32 {
 		row := scores.Row(t)
-		sum := kernel.Exp(d.chances, row, kernel.Largest(row))
-		return d.chances[path[t]] / sum
+		sum := kernel.Exp(d.probabilities, row, kernel.Largest(row))
+		return d.probabilities[path[t]] / sum
 	})
 }

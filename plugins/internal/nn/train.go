@@ -9,6 +9,7 @@ import (
 	"gorgonia.org/gorgonia"
 
 	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/parallel"
 )
 
 // Plan says how to train.
@@ -20,36 +21,35 @@ type Plan struct {
 	Rate float64
 	// Beta2 is the decay of Adam's second moment; zero means 0.999.
 	Beta2 float64
-	// Whole gives every batch to one net, for layers that share their own work among the parts.
-	Whole bool
-	// Serial does so too, and also updates the weights in one piece, for a caller that fills the
-	// cores with several networks.
-	Serial bool
+	// Shards is how many copies of the net share each batch (data parallelism); zero means 1. It keeps cores busy
+	// in layers that do not share their own work among them, at the price of a gradient for each copy. It changes
+	// the order of sums, so it must not follow the machine.
+	Shards int
 }
 
-// Train fits the Params of a network. It calls newNet once for each part, with a random source of
-// that part's own; the nets must share their Params. The result depends on job.Seed alone.
+// These keep apart the random streams of one seed. Each shard adds its number.
+const shuffleStream, shardStream = 0x0d3e, 0x9a27
+
+// Train fits the Params of a network on all the free cores. It calls newNet once for each shard, with a random
+// source of that shard's own; the nets must share their Params. The result depends on job.Seed alone.
 func Train(ctx context.Context, job sdk.Job, plan Plan, newNet func(rng *rand.Rand) Net) error {
-	solver, parts := &adam{parts: Parts, beta2: cmp.Or(plan.Beta2, 0.999)}, Parts
-	if plan.Whole || plan.Serial {
-		parts, solver.whole = 1, true
-	}
-	if plan.Serial {
-		solver.parts = 1
-	}
-	nets, graphs := make([]Net, parts), make([]*Graph, parts)
-	for part := range parts {
-		nets[part] = newNet(rand.New(rand.NewPCG(job.Seed, uint64(0x9a27+part))))
-		var err error
-		if graphs[part], err = compile(nets[part], part); err != nil {
+	solver := &adam{beta2: cmp.Or(plan.Beta2, defaultBeta2)}
+	var nets []Net
+	var graphs []*Graph
+	for shard := range max(1, plan.Shards) {
+		rng := rand.New(rand.NewPCG(job.Seed, uint64(shardStream+shard)))
+		net := newNet(rng)
+		graph, err := compile(net, shard, rng)
+		if err != nil {
 			return err
 		}
+		nets, graphs = append(nets, net), append(graphs, graph)
 	}
 	var model []gorgonia.ValueGrad
 	for _, p := range graphs[0].params {
 		model = append(model, p)
 	}
-	rng := rand.New(rand.NewPCG(job.Seed, 0x0d3e))
+	rng := rand.New(rand.NewPCG(job.Seed, shuffleStream))
 	batches := (plan.Examples + plan.Batch - 1) / plan.Batch
 	steps := plan.Epochs * batches
 	var order []int
@@ -73,26 +73,27 @@ func Train(ctx context.Context, job sdk.Job, plan Plan, newNet func(rng *rand.Ra
 		}
 	}
 	for _, p := range graphs[0].params {
-		p.m, p.v, p.grads = Matrix{}, Matrix{}, [Parts]Gradient{}
+		p.m, p.v, p.grads = Matrix{}, Matrix{}, nil
 	}
 	return nil
 }
 
-// gradients runs each part's share of a batch forwards and backwards.
+// gradients runs each shard of a batch forwards and backwards.
 func gradients(nets []Net, graphs []*Graph, batch []int) error {
-	var errs [Parts]error
-	inParts(len(nets), func(part int) {
-		share := batch[part*len(batch)/len(nets) : (part+1)*len(batch)/len(nets)]
-		if len(share) == 0 {
+	errs := make([]error, len(nets))
+	parallel.For(len(nets), func(shard int) {
+		from, to := parallel.Range(len(batch), 1, shard, len(nets))
+		if from == to {
 			return
 		}
-		nets[part].Feed(share, 1/float32(len(batch)))
-		var loss float32
-		if loss, errs[part] = graphs[part].run(); !finite(loss) {
-			errs[part] = errors.New("training diverged; lower the learning rate, or scale the features down")
+		nets[shard].Feed(batch[from:to], 1/float32(len(batch)))
+		loss, err := graphs[shard].run()
+		if !finite(loss) {
+			err = errors.New("training diverged; lower the learning rate, or scale the features down")
 		}
+		errs[shard] = err
 	})
-	return cmp.Or(errs[:]...)
+	return cmp.Or(errs...)
 }
 
 // schedule gives the share of the peak rate to use when this share of the steps is done.

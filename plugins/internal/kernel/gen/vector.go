@@ -111,7 +111,7 @@ func (s isa) vectors() {
 		c.set("dScore", s.op(VMULPS, s.op(VMULPS, taken, keep), s.op(VSUBPS, c.get("last"), c.get("fresh"))))
 	})
 
-	begin("adam", "w, m, v, g0, g1", ", rate, keep, beta1, beta2, epsilon float32)")
+	begin("adam", "w, m, v, grad", ", rate, keep, beta1, beta2, epsilon float32)")
 	loop(s.adam())
 }
 
@@ -138,7 +138,8 @@ func (s isa) exp() func(vec) vec {
 }
 
 func (s isa) adam() func(cursor) {
-	rate, keep, beta1, beta2, epsilon := s.scalar("rate"), s.scalar("keep"), s.scalar("beta1"), s.scalar("beta2"), s.scalar("epsilon")
+	rate, keep := s.scalar("rate"), s.scalar("keep")
+	beta1, beta2, epsilon := s.scalar("beta1"), s.scalar("beta2"), s.scalar("epsilon")
 	zero, tiny, magnitude := s.zero(), s.constant(1e-15), s.bits(1<<31-1)
 	flush := func(x vec) vec { return s.where(tiny, less, s.op(VANDPS, x, magnitude), x) }
 	// mix gives now + beta * (old - now).
@@ -148,9 +149,8 @@ func (s isa) adam() func(cursor) {
 		return x
 	}
 	return func(c cursor) {
-		g := flush(s.op(VADDPS, c.get("g0"), c.get("g1")))
-		c.set("g0", zero)
-		c.set("g1", zero)
+		g := flush(c.get("grad"))
+		c.set("grad", zero)
 		m := flush(mix(c.get("m"), g, beta1))
 		c.set("m", m)
 		v := s.op(VMAXPS, mix(c.get("v"), s.op(VMULPS, g, g), beta2), tiny)

@@ -1,4 +1,4 @@
-package nn
+package parallel
 
 import "syscall"
 

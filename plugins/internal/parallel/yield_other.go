@@ -1,6 +1,6 @@
 //go:build !linux
 
-package nn
+package parallel
 
 import "runtime"
 

@@ -1,0 +1,91 @@
+package joint
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+
+	"github.com/nluhost/nluhost/plugins/internal/kernel"
+	"github.com/nluhost/nluhost/plugins/internal/nn"
+	"github.com/nluhost/nluhost/plugins/internal/state"
+)
+
+// format is the version of the stored state. Format 1 has no rare words, all its words folded, and its
+// tensors unnamed, in a state of their own in the first block.
+const format = 2
+
+// tables lists what is stored as it is used.
+func (m *model) tables() []*[]byte {
+	return []*[]byte{
+		&m.words.stored, &m.grams.stored, &m.shortened.stored, &m.phrases.steps.stored,
+		&m.linear.runs.stored, &m.linear.entries,
+	}
+}
+
+// eachTensor visits the weights of all the networks, under their stored names.
+func (m *model) eachTensor(visit func(name string, p **nn.Param, rows, cols int)) {
+	for i := range m.networks {
+		m.weights(&m.networks[i], func(name string, p **nn.Param, rows, cols int) {
+			visit(fmt.Sprintf("networks.%d.%s", i, name), p, rows, cols)
+		})
+	}
+}
+
+func (m *model) save() ([]byte, error) {
+	var tensors []nn.Tensor
+	add := func(name string, values nn.Matrix) {
+		tensors = append(tensors, nn.Tensor{Name: name, Precision: nn.PrecisionBySize(values), Matrix: values})
+	}
+	add("idf", kernel.View(m.linear.rarity, 1, len(m.linear.rarity)))
+	m.eachTensor(func(name string, p **nn.Param, _, _ int) { add(name, (*p).Matrix) })
+	blocks := [][]byte{packNumbers(m.phrases.records), packNumbers(m.phrases.roots), packNumbers(m.linear.starts)}
+	for _, table := range m.tables() {
+		blocks = append(blocks, *table)
+	}
+	return nn.Save(format, m.header, tensors, blocks...)
+}
+
+func packNumbers(numbers []int32) []byte {
+	block, _ := binary.Append(nil, binary.LittleEndian, numbers) // it takes any []int32
+	return block
+}
+
+func unpackNumbers(block []byte) []int32 {
+	numbers := make([]int32, len(block)/4)
+	_, _ = binary.Decode(block, binary.LittleEndian, numbers) // the block is long enough
+	return numbers
+}
+
+func (h *header) open(stored []byte, blocks []*[]byte) (*nn.Reader, error) {
+	if !nn.IsFormat1(stored) {
+		return nn.Open(stored, format, h, blocks...)
+	}
+	var weights []byte
+	if err := state.Unpack(stored, 1, h, append([]*[]byte{&weights}, blocks...)...); err != nil {
+		return nil, err
+	}
+	h.Folded = h.Words
+	return nn.OpenFormat1(weights, new(any))
+}
+
+func load(stored []byte) (*model, error) {
+	m := &model{phrases: &phrases{}}
+	var records, roots, starts []byte
+	r, err := m.open(stored, append([]*[]byte{&records, &roots, &starts}, m.tables()...))
+	if err != nil {
+		return nil, err
+	}
+	for _, table := range m.tables() {
+		*table = kernel.InHugePages(*table)
+	}
+	m.phrases.records, m.phrases.roots = unpackNumbers(records), unpackNumbers(roots)
+	m.linear.starts = unpackNumbers(starts)
+	if !m.sound(len(stored)) {
+		return nil, state.ErrDamaged
+	}
+	m.linear.rarity = r.Matrix("idf", 1, m.terms()).Data
+	m.networks = make([]network, m.Networks)
+	m.eachTensor(func(name string, p **nn.Param, rows, cols int) { *p = r.Param(name, rows, cols) })
+	return m, cmp.Or(r.Close(), m.words.open(m.Words), m.grams.open(m.Grams), m.shortened.open(m.Words),
+		m.phrases.steps.open(len(m.phrases.records)/recordSize), m.linear.runs.open(m.Runs))
+}
