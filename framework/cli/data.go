@@ -7,6 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
+	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
 )
@@ -18,11 +21,11 @@ func (a *app) dataCommand() *cobra.Command {
 
 const noData = usageError("name the data: a file, a folder or corpus:NAME/SPLIT")
 
-func (a *app) dataOptions(split dataset.Split) dataset.Options {
-	return dataset.Options{Split: split, Note: a.note, Progress: a.host.Report.Progress}
+func (a *app) dataOptions(part split.Name) dataset.Options {
+	return dataset.Options{Split: part, Note: a.note, Progress: a.host.Report.Progress}
 }
 
-func (a *app) warnOf(problems []dataset.Problem) {
+func (a *app) warnOf(problems []diag.Problem) {
 	for _, problem := range problems {
 		a.report(sdk.Event{Warning: problem.String()})
 	}
@@ -45,22 +48,22 @@ func addSourceFlags(cmd *cobra.Command, defaultFormat string) *sourceFlags {
 }
 
 // formatOr gives the format that --to names, or else the one that path's extension stands for.
-func (f *sourceFlags) formatOr(path string) (dataset.Format, error) {
+func (f *sourceFlags) formatOr(path string) (formats.Format, error) {
 	if f.format != "" {
-		return dataset.FormatNamed(f.format)
+		return formats.FormatNamed(f.format)
 	}
-	return dataset.FormatOf(path)
+	return formats.FormatOf(path)
 }
 
 func (f *sourceFlags) load(cmd *cobra.Command, a *app, args []string) (*nlu.Dataset, error) {
 	if f.paths = append(f.paths, args...); len(f.paths) == 0 {
 		return nil, noData
 	}
-	split := dataset.Split(f.split)
-	if !slices.Contains([]dataset.Split{dataset.Train, dataset.Dev, dataset.Test, dataset.All}, split) {
+	part := split.Name(f.split)
+	if !slices.Contains([]split.Name{split.Train, split.Dev, split.Test, split.All}, part) {
 		return nil, usageError(fmt.Sprintf("unknown split %q; choose from train, dev, test, all", f.split))
 	}
-	data, problems, err := dataset.Load(cmd.Context(), f.paths, a.dataOptions(split))
+	data, problems, err := dataset.Load(cmd.Context(), f.paths, a.dataOptions(part))
 	a.warnOf(problems)
 	return data, err
 }

@@ -9,7 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/audit"
+	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 )
 
 func (a *app) dataCheckCommand() *cobra.Command {
@@ -37,7 +38,7 @@ Every split is read. The exit status is 1 if there is an error; warnings leave i
 		if len(paths) == 0 {
 			return noData
 		}
-		report, err := dataset.Audit(cmd.Context(), paths, tests, c.Tokenizer, a.dataOptions(dataset.All))
+		report, err := audit.Run(cmd.Context(), paths, tests, c.Tokenizer, a.dataOptions(split.All))
 		if err != nil {
 			return err
 		}
@@ -54,7 +55,7 @@ Every split is read. The exit status is 1 if there is an error; warnings leave i
 	return cmd
 }
 
-func checkRows(r *dataset.Report) [][]string {
+func checkRows(r *audit.Report) [][]string {
 	var rows [][]string
 	counts := func(heading, unit string, counts map[string]int) {
 		if len(counts) == 0 {
@@ -77,8 +78,8 @@ func checkRows(r *dataset.Report) [][]string {
 	examples := fmt.Sprint(r.Examples)
 	if len(r.Splits) > 1 {
 		var sizes []string
-		for _, split := range slices.Sorted(maps.Keys(r.Splits)) {
-			sizes = append(sizes, fmt.Sprint(split, " ", r.Splits[split]))
+		for _, part := range slices.Sorted(maps.Keys(r.Splits)) {
+			sizes = append(sizes, fmt.Sprint(part, " ", r.Splits[part]))
 		}
 		examples += " (" + strings.Join(sizes, ", ") + ")"
 	}

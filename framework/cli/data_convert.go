@@ -6,7 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 	"github.com/nluhost/nluhost/framework/internal/files"
 )
 
@@ -33,9 +34,9 @@ A warning names each kind of thing that the format cannot hold.`,
 		if err != nil {
 			return err
 		}
-		lost := []dataset.Problem{}
+		lost := []diag.Problem{}
 		write := func(w io.Writer) error {
-			problems, err := dataset.Write(w, format, data, dataset.WriteOptions{})
+			problems, err := formats.Write(w, format, data, formats.WriteOptions{})
 			lost = append(lost, problems...)
 			a.warnOf(lost)
 			if err != nil {

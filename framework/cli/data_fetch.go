@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/corpora"
 )
 
 func (a *app) dataFetchCommand() *cobra.Command {
@@ -17,24 +17,24 @@ corpus:NAME or corpus:NAME/SPLIT, which also fetches it on first use.`,
 		Example: `  nluhost data fetch
   nluhost data fetch atis snips`,
 	}
-	for _, corpus := range dataset.Corpora() {
+	for _, corpus := range corpora.All() {
 		cmd.ValidArgs = append(cmd.ValidArgs, corpus.Name)
 	}
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		if len(names) == 0 {
 			return a.listCorpora()
 		}
-		corpora := make([]dataset.Corpus, len(names))
+		wanted := make([]corpora.Corpus, len(names))
 		for i, name := range names {
 			var err error
-			if corpora[i], err = dataset.CorpusNamed(name); err != nil {
+			if wanted[i], err = corpora.Named(name); err != nil {
 				return usageError(err.Error())
 			}
 		}
 		folders := map[string]string{}
 		var rows [][]string
-		for _, corpus := range corpora {
-			dir, err := corpus.Fetch(cmd.Context(), a.dataOptions(dataset.All))
+		for _, corpus := range wanted {
+			dir, err := corpus.Fetch(cmd.Context(), corpora.Reporter{Note: a.note, Progress: a.host.Report.Progress})
 			if err != nil {
 				return err
 			}
@@ -50,10 +50,10 @@ corpus:NAME or corpus:NAME/SPLIT, which also fetches it on first use.`,
 
 func (a *app) listCorpora() error {
 	if a.json {
-		return a.printJSON(dataset.Corpora())
+		return a.printJSON(corpora.All())
 	}
 	rows := [][]string{{"NAME", "ABOUT", "LICENCE"}}
-	for _, corpus := range dataset.Corpora() {
+	for _, corpus := range corpora.All() {
 		rows = append(rows, []string{corpus.Name, corpus.About, corpus.Licence})
 	}
 	return a.printTable(rows...)

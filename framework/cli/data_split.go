@@ -11,7 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
+	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -46,8 +47,8 @@ Each intent is divided in the same shares, and copies of one text stay on one si
 			return err
 		}
 		format, _ := source.formatOr(source.paths[0])
-		format = cmp.Or(format, dataset.RasaYAML)
-		parts, err := dataset.Divide(data, dev, test, seed)
+		format = cmp.Or(format, formats.RasaYAML)
+		parts, err := split.Divide(data, dev, test, seed)
 		if err != nil {
 			return err
 		}
@@ -68,34 +69,34 @@ Each intent is divided in the same shares, and copies of one text stay on one si
 }
 
 type writtenPart struct {
-	Split    dataset.Split `json:"split"`
-	Examples int           `json:"examples"`
-	File     string        `json:"file"`
+	Split    split.Name `json:"split"`
+	Examples int        `json:"examples"`
+	File     string     `json:"file"`
 }
 
 // writeParts writes every file or none, since files of two different splits would overlap.
 func (a *app) writeParts(
-	ctx context.Context, dir string, format dataset.Format, parts map[dataset.Split]*nlu.Dataset,
+	ctx context.Context, dir string, format formats.Format, parts map[split.Name]*nlu.Dataset,
 ) ([]writtenPart, error) {
 	var written []writtenPart
 	var outputs []files.Output
-	for _, split := range []dataset.Split{dataset.Train, dataset.Dev, dataset.Test} {
-		if parts[split] == nil {
+	for _, part := range []split.Name{split.Train, split.Dev, split.Test} {
+		if parts[part] == nil {
 			continue
 		}
-		path := filepath.Join(dir, string(split)+"."+string(format))
+		path := filepath.Join(dir, string(part)+"."+string(format))
 		var content bytes.Buffer
-		lost, err := dataset.Write(&content, format, parts[split], dataset.WriteOptions{})
+		lost, err := formats.Write(&content, format, parts[part], formats.WriteOptions{})
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		a.warnOf(lost)
-		written = append(written, writtenPart{split, len(parts[split].Examples), path})
+		written = append(written, writtenPart{part, len(parts[part].Examples), path})
 		outputs = append(outputs, files.Output{Path: path, Fill: files.Bytes(content.Bytes())})
 	}
-	for _, split := range []dataset.Split{dataset.Train, dataset.Dev, dataset.Test} {
-		for _, format := range []dataset.Format{dataset.RasaYAML, dataset.JSONLines, dataset.CoNLL, dataset.CSV} {
-			path := filepath.Join(dir, string(split)+"."+string(format))
+	for _, part := range []split.Name{split.Train, split.Dev, split.Test} {
+		for _, format := range []formats.Format{formats.RasaYAML, formats.JSONLines, formats.CoNLL, formats.CSV} {
+			path := filepath.Join(dir, string(part)+"."+string(format))
 			if _, err := os.Stat(path); err == nil && !slices.ContainsFunc(written, func(p writtenPart) bool { return p.File == path }) {
 				return nil, fmt.Errorf("%s would be read together with the new files, and might share examples with them; move it, or name another folder", path)
 			}

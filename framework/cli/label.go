@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/report"
 	"github.com/nluhost/nluhost/framework/labelling"
@@ -24,7 +24,7 @@ func (a *app) labelCommand() *cobra.Command {
 		Short: "Turn unlabelled utterances into training data, by a frames file",
 		Long: "Label each distinct utterance with the intents and slots of a frames file, and write Rasa YAML\n" +
 			"that is marked as machine-labelled. The utterances that it is unsure of go beside that, to\n" +
-			"NAME" + dataset.UnsureSuffix + ", the most useful to review first. A row there trains only once you have\n" +
+			"NAME" + formats.UnsureSuffix + ", the most useful to review first. A row there trains only once you have\n" +
 			"written yes in its column \"accepted\".",
 		Example: `  nluhost discover --data logs.txt --frames frames.yaml
   nluhost label --frames frames.yaml --data logs.txt -o nlu.yml
@@ -43,7 +43,7 @@ func (a *app) labelCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx := cmd.Context()
 		// This also rules out a device, beside which the unsure ones could not go.
-		if format, _ := dataset.FormatOf(output); format != dataset.RasaYAML {
+		if format, _ := formats.FormatOf(output); format != formats.RasaYAML {
 			return usageError("label writes Rasa YAML, so name a .yml file; `nluhost data convert` makes other formats of it")
 		}
 		c, err := configs.load(ctx, &a.host)

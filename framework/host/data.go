@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
+	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -14,17 +16,17 @@ const mostWarnings = 8
 // TrainingData reads files, folders and corpus: names in any format. Where they mark splits, it
 // takes the training split.
 func (h *Host) TrainingData(ctx context.Context, paths ...string) (*nlu.Dataset, error) {
-	return h.read(ctx, paths, dataset.Options{Split: dataset.Train})
+	return h.read(ctx, paths, dataset.Options{Split: split.Train})
 }
 
 // TestData is TrainingData for the test split.
 func (h *Host) TestData(ctx context.Context, paths ...string) (*nlu.Dataset, error) {
-	return h.read(ctx, paths, dataset.Options{Split: dataset.Test})
+	return h.read(ctx, paths, dataset.Options{Split: split.Test})
 }
 
 // RawData reads utterances that need no labels: plain lines, or any labelled format.
 func (h *Host) RawData(ctx context.Context, paths ...string) (*nlu.Dataset, error) {
-	return h.read(ctx, paths, dataset.Options{Split: dataset.Train, Raw: true})
+	return h.read(ctx, paths, dataset.Options{Split: split.Train, Raw: true})
 }
 
 func (h *Host) read(ctx context.Context, paths []string, options dataset.Options) (*nlu.Dataset, error) {
@@ -37,7 +39,7 @@ func (h *Host) read(ctx context.Context, paths []string, options dataset.Options
 	return data, nil
 }
 
-func (h *Host) warn(problems []dataset.Problem) {
+func (h *Host) warn(problems []diag.Problem) {
 	for _, problem := range problems[:min(len(problems), mostWarnings)] {
 		h.Report.Warn(problem.String())
 	}

@@ -10,7 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/audit"
+	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 	"github.com/nluhost/nluhost/framework/internal/progress"
 	"github.com/nluhost/nluhost/framework/internal/score"
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -72,11 +73,11 @@ func (h *Host) Predict(ctx context.Context, t *Trained, examples []nlu.Example) 
 // CrossValidate divides the examples into folds, as the config's seed decides, and parses each fold
 // with a model trained on the others. The frames are in the order of the examples.
 func (h *Host) CrossValidate(ctx context.Context, c *Config, data *nlu.Dataset, folds int) (*Evaluation, error) {
-	parts, err := dataset.Folds(data.Examples, folds, c.Seed)
+	parts, err := split.Folds(data.Examples, folds, c.Seed)
 	if err != nil {
 		return nil, err
 	}
-	h.warn(dataset.Check(data, c.Tokenizer))
+	h.warn(audit.Check(data, c.Tokenizer))
 	var done atomic.Int64
 	report, task := h.Report.Progress, fmt.Sprintf("training %d folds", folds)
 	report(task, 0, folds)
@@ -90,7 +91,7 @@ func (h *Host) CrossValidate(ctx context.Context, c *Config, data *nlu.Dataset, 
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			trained, err := h.train(ctx, c, dataset.Only(data, fold.Train))
+			trained, err := h.train(ctx, c, split.Only(data, fold.Train))
 			if err == nil {
 				results[i], err = h.Predict(ctx, trained, fold.Test)
 			}

@@ -13,7 +13,7 @@ import (
 	"github.com/nluhost/nluhost/framework/internal/assets"
 	"github.com/nluhost/nluhost/framework/internal/bundle"
 	"github.com/nluhost/nluhost/framework/internal/config"
-	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/audit"
 	"github.com/nluhost/nluhost/framework/internal/domain"
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
@@ -57,7 +57,7 @@ func (h *Host) Train(ctx context.Context, c *Config, data *nlu.Dataset) (*Traine
 			h.Report(e)
 		}
 	}
-	recording.warn(dataset.Check(data, c.Tokenizer))
+	recording.warn(audit.Check(data, c.Tokenizer))
 	trained, err := recording.train(ctx, c, data)
 	if err != nil {
 		return nil, err

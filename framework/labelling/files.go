@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
@@ -19,7 +19,7 @@ var ErrEdited = errors.New("has been edited, or is not from label")
 
 // UnsurePath returns where the doubts go that belong to the training data at path.
 func UnsurePath(path string) string {
-	return strings.TrimSuffix(path, filepath.Ext(path)) + dataset.UnsureSuffix
+	return strings.TrimSuffix(path, filepath.Ext(path)) + formats.UnsureSuffix
 }
 
 // Save writes the sure labels to path as Rasa YAML, and the doubts as CSV to its UnsurePath.
@@ -30,21 +30,21 @@ func (l *Labels) Save(path string, force bool, report sdk.Reporter) error {
 		doubts[i] = l.Unsure[i].example()
 	}
 	var sure, unsure bytes.Buffer
-	marked := dataset.WriteOptions{Metadata: map[string]string{"labelled_by": "machine"}}
-	lost, err := dataset.Write(&sure, dataset.RasaYAML, &nlu.Dataset{Examples: l.Sure}, marked)
+	marked := formats.WriteOptions{Metadata: map[string]string{"labelled_by": "machine"}}
+	lost, err := formats.Write(&sure, formats.RasaYAML, &nlu.Dataset{Examples: l.Sure}, marked)
 	if err != nil {
 		return err
 	}
 	for _, problem := range lost {
 		report.Warn(problem.String())
 	}
-	forReview := dataset.WriteOptions{ForReview: true}
-	if _, err := dataset.Write(&unsure, dataset.CSV, &nlu.Dataset{Examples: doubts}, forReview); err != nil {
+	forReview := formats.WriteOptions{ForReview: true}
+	if _, err := formats.Write(&unsure, formats.CSV, &nlu.Dataset{Examples: doubts}, forReview); err != nil {
 		return err
 	}
 	if !force {
 		heading, oldSure, _ := bytes.Cut(content(path), []byte("\n"))
-		ours := func(old []byte) bool { return bytes.Contains(heading, []byte(dataset.Checksum(old))) }
+		ours := func(old []byte) bool { return bytes.Contains(heading, []byte(formats.Checksum(old))) }
 		if len(heading)+len(oldSure) > 0 && !ours(oldSure) {
 			return fmt.Errorf("%s %w", path, ErrEdited)
 		}
@@ -52,7 +52,7 @@ func (l *Labels) Save(path string, force bool, report sdk.Reporter) error {
 			return fmt.Errorf("%s %w", UnsurePath(path), ErrEdited)
 		}
 	}
-	heading := fmt.Appendln(nil, dataset.LabelsHeading, dataset.Checksum(sure.Bytes()), dataset.Checksum(unsure.Bytes()))
+	heading := fmt.Appendln(nil, formats.LabelsHeading, formats.Checksum(sure.Bytes()), formats.Checksum(unsure.Bytes()))
 	return files.WriteAll(
 		files.Output{Path: path, Fill: files.Bytes(append(heading, sure.Bytes()...))},
 		files.Output{Path: UnsurePath(path), Fill: files.Bytes(unsure.Bytes())})

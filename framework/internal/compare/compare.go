@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/nluhost/nluhost/framework/host"
-	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 	"github.com/nluhost/nluhost/framework/internal/progress"
 	"github.com/nluhost/nluhost/framework/internal/score"
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -127,7 +127,7 @@ func (r run) do(ctx context.Context) error {
 	fold := r.ground.rounds[r.seed][r.fold]
 	config, data := *r.config, r.ground.data
 	if len(fold.Train) < len(data.Examples) {
-		data = dataset.Only(data, fold.Train)
+		data = split.Only(data, fold.Train)
 	}
 	config.Seed += uint64(r.seed)
 	began := time.Now()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 	"github.com/nluhost/nluhost/framework/internal/score"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -23,7 +24,7 @@ const (
 type ground struct {
 	data *nlu.Dataset
 	// rounds has the folds of each seed. With a test set there is one fold.
-	rounds [][]dataset.Fold
+	rounds [][]split.Fold
 	// texts numbers the distinct texts of the test. Twins are not separate evidence, so they count together.
 	texts map[string]int
 	// test names what is scored. Configs with the same test can be compared text by text.
@@ -88,21 +89,21 @@ func readGround(ctx context.Context, h *host.Host, train, test []string, seed ui
 		return g, g.crossValidate(seed, options)
 	}
 	all := len(held)
-	held, seen, err := score.HeldOut(held, dataset.Texts(data.Examples))
+	held, seen, err := score.HeldOut(held, split.Texts(data.Examples))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; cross-validate with --folds 5", g.test, err)
 	}
 	if len(held) < all {
 		h.Report.Warn(score.LeftOutNote(seen, all))
 	}
-	g.rounds = slices.Repeat([][]dataset.Fold{{{Train: data.Examples, Test: held}}}, cmp.Or(options.Seeds, defaultSeeds))
+	g.rounds = slices.Repeat([][]split.Fold{{{Train: data.Examples, Test: held}}}, cmp.Or(options.Seeds, defaultSeeds))
 	g.index(held)
 	return g, nil
 }
 
 // testSplit returns the examples that the paths hold apart from their training split.
 func testSplit(ctx context.Context, paths []string, training *nlu.Dataset) ([]nlu.Example, error) {
-	data, _, err := dataset.Load(ctx, paths, dataset.Options{Split: dataset.Test})
+	data, _, err := dataset.Load(ctx, paths, dataset.Options{Split: split.Test})
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +124,7 @@ func (g *ground) crossValidate(seed uint64, options Options) error {
 	g.index(g.data.Examples)
 	folds := cmp.Or(options.Folds, max(2, min(defaultFolds, len(g.texts))))
 	for round := range cmp.Or(options.Seeds, 1) {
-		parts, err := dataset.Folds(g.data.Examples, folds, seed+uint64(round))
+		parts, err := split.Folds(g.data.Examples, folds, seed+uint64(round))
 		if err != nil {
 			return fmt.Errorf("%s: %w", g.test, err)
 		}

@@ -1,22 +1,25 @@
-package dataset
+package dataset_test
 
 import (
 	"fmt"
 	"testing"
 
 	"github.com/nluhost/nluhost/examples"
+	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/audit"
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
 // BenchmarkReadAndCheck reads and checks distinct variations of the travel example.
 func BenchmarkReadAndCheck(b *testing.B) {
 	content, _ := examples.Travel.ReadFile("travel/data/nlu.yml")
-	travel, _, err := Parse("nlu.yml", content, Options{})
+	travel, _, err := dataset.Parse("nlu.yml", content, dataset.Options{})
 	if err != nil {
 		b.Fatal(err)
 	}
 	for _, size := range []int{100_000, 1_000_000} {
-		for _, format := range formats {
+		for _, format := range writable {
 			b.Run(fmt.Sprint(format, "/", size), func(b *testing.B) {
 				var data nlu.Dataset
 				for i := range size {
@@ -24,13 +27,13 @@ func BenchmarkReadAndCheck(b *testing.B) {
 					example.Text += fmt.Sprint(" ", i)
 					data.Examples = append(data.Examples, example)
 				}
-				text, _ := written(b, format, &data, WriteOptions{})
+				text, _ := written(b, format, &data, formats.WriteOptions{})
 				content := []byte(text)
 				b.SetBytes(int64(len(content)))
 				b.ReportAllocs()
 				for b.Loop() {
-					again, _, err := Parse("a."+string(format), content, Options{})
-					if err != nil || len(Check(again, nlu.Words)) > 0 {
+					again, _, err := dataset.Parse("a."+string(format), content, dataset.Options{})
+					if err != nil || len(audit.Check(again, nlu.Words)) > 0 {
 						b.Fatal("the data is not clean:", err)
 					}
 				}

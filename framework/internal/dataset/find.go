@@ -8,8 +8,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
+	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 	"github.com/nluhost/nluhost/framework/internal/files"
 )
+
+// file is a file that was read, and how it was come by.
+type file struct {
+	*formats.File
+	// realPath is the same for every path that leads to the file.
+	realPath string
+	// named is the split that the file's name marks.
+	named split.Mark
+	// markedAs is the path to take that mark from, where Rasa trains on a file whatever its name.
+	markedAs string
+}
 
 // finder turns a path that a user gave into files.
 type finder struct {
@@ -21,19 +34,17 @@ type finder struct {
 }
 
 func (fi *finder) newFile(path string) *file {
-	return &file{ctx: fi.ctx, name: path, realPath: realPath(path), raw: fi.raw}
+	return &file{File: formats.NewFile(fi.ctx, path, fi.raw), realPath: realPath(path)}
 }
 
 func (fi *finder) failed(path string, err error) []*file {
 	f := fi.newFile(path)
-	f.fail(0, "%v", files.Cause(err))
+	f.Fail(0, "%v", files.Cause(err))
 	return []*file{f}
 }
 
 func realPath(path string) string {
-	if isSeqFile(path) {
-		path = filepath.Join(filepath.Dir(path), seqWords)
-	}
+	path = formats.MainPath(path)
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
@@ -51,21 +62,21 @@ func (fi *finder) read(path string) []*file {
 	}
 	if !info.IsDir() {
 		f := fi.newFile(path)
-		f.named = markOfFile(path)
-		f.open()
+		f.named = split.MarkOfFile(path)
+		f.Open()
 		return []*file{f}
 	}
 	files := fi.walk(path)
 	used := map[string]bool{}
 	for _, f := range files {
-		relative, _ := filepath.Rel(path, cmp.Or(f.markedAs, f.name))
-		f.named = markOf(relative)
-		for _, name := range f.used {
+		relative, _ := filepath.Rel(path, cmp.Or(f.markedAs, f.Name))
+		f.named = split.MarkOf(relative)
+		for _, name := range f.Used {
 			used[name] = true
 		}
 	}
 	markTwins(files)
-	return slices.DeleteFunc(files, func(f *file) bool { return used[f.name] })
+	return slices.DeleteFunc(files, func(f *file) bool { return used[f.Name] })
 }
 
 // walk reads a folder in the order of its names, following links.
@@ -74,6 +85,9 @@ func (fi *finder) walk(dir string) []*file {
 		return nil
 	}
 	fi.seen[realPath(dir)] = true
+	if whole := fi.newFile(dir); whole.OpenFolder() {
+		return []*file{whole}
+	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return fi.failed(dir, err)
@@ -95,7 +109,8 @@ func (fi *finder) visit(path string) []*file {
 		return nil
 	}
 	f := fi.newFile(path)
-	wanted := name == seqWords || f.readerFor(name) != nil
+	f.InFolder = true
+	wanted := f.MayHoldData()
 	switch info, err := os.Stat(path); {
 	case err != nil && wanted:
 		return fi.failed(path, err)
@@ -103,26 +118,17 @@ func (fi *finder) visit(path string) []*file {
 	case info.IsDir():
 		return fi.walk(path)
 	case wanted && info.Mode().IsRegular():
-		f.inFolder = true
-		f.open()
-		return []*file{f}
-	case isWorkbook(name):
-		f.warn(0, "skipped this file: save the sheet as CSV to have it read")
+		f.Open()
 		return []*file{f}
 	}
 	return nil
 }
 
-func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
-
 // isClutter is true of what lies beside data and never holds any.
 func isClutter(name string) bool {
+	stem := strings.TrimSuffix(name, filepath.Ext(name))
 	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") ||
 		slices.Contains([]string{"node_modules", "venv", "__pycache__", "__macosx", "requirements.txt"}, name) ||
 		slices.Contains([]string{"", ".md", ".txt"}, filepath.Ext(name)) &&
-			slices.Contains([]string{"readme", "license", "licence", "notice", "changelog", "contributing"}, stem(name))
-}
-
-func isWorkbook(name string) bool {
-	return slices.Contains([]string{".xlsx", ".xls", ".ods", ".numbers"}, filepath.Ext(name))
+			slices.Contains([]string{"readme", "license", "licence", "notice", "changelog", "contributing"}, stem)
 }

@@ -1,9 +1,14 @@
-package dataset
+package dataset_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/split"
+)
 
 func TestOnlyForgetsWhatOtherExamplesAnnotate(t *testing.T) {
-	data, _, err := Parse("tea.yaml", []byte(`type: intent
+	data, _, err := dataset.Parse("tea.yaml", []byte(`type: intent
 name: order
 utterances: ["a [tea](rooibos)", "a [tea](oolong)", "a [tea](chai)"]
 ---
@@ -11,11 +16,11 @@ type: entity
 name: tea
 automatically_extensible: no
 values: [chai]
-`), Options{})
+`), dataset.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, Only(data, data.Examples[1:2]).Lookups[0].Entries, []string{"chai", "oolong"})
+	equal(t, split.Only(data, data.Examples[1:2]).Lookups[0].Entries, []string{"chai", "oolong"})
 	equal(t, data.Lookups[0].Entries, []string{"chai", "rooibos", "oolong"})
-	equal(t, Only(data, data.Examples), data)
+	equal(t, split.Only(data, data.Examples), data)
 }

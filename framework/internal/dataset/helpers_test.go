@@ -1,4 +1,4 @@
-package dataset
+package dataset_test
 
 import (
 	"errors"
@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -19,7 +21,8 @@ func show(examples []nlu.Example) []string {
 	for _, e := range examples {
 		s := e.Intent + "|" + e.Text
 		for _, span := range e.Spans {
-			if s += fmt.Sprintf("|%s %d-%d", span.Label, span.Start, span.End); span.Value != nil {
+			s += fmt.Sprintf("|%s %d-%d", span.Label, span.Start, span.End)
+			if span.Value != nil {
 				s += fmt.Sprintf("=%#v", span.Value)
 			}
 		}
@@ -35,9 +38,9 @@ func equal(t *testing.T, got, want any) {
 	}
 }
 
-func mustParse(t *testing.T, name, content string) (*nlu.Dataset, []Problem) {
+func mustParse(t *testing.T, name, content string) (*nlu.Dataset, []diag.Problem) {
 	t.Helper()
-	data, problems, err := Parse(name, []byte(content), Options{})
+	data, problems, err := dataset.Parse(name, []byte(content), dataset.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,16 +48,17 @@ func mustParse(t *testing.T, name, content string) (*nlu.Dataset, []Problem) {
 }
 
 // expectProblems checks each problem against a pattern, in which "*" stands for any text.
-func expectProblems(t *testing.T, problems []Problem, patterns ...string) {
+func expectProblems(t *testing.T, problems []diag.Problem, patterns ...string) {
 	t.Helper()
 	if len(problems) != len(patterns) {
-		t.Fatalf("got %d problems, want %d:\n%v", len(problems), len(patterns), Unreadable(problems))
+		t.Fatalf("got %d problems, want %d:\n%v", len(problems), len(patterns), diag.Unreadable(problems))
 	}
 	for i, pattern := range patterns {
 		rest := filepath.ToSlash(string(problems[i].Severity) + " " + problems[i].String())
 		for part := range strings.SplitSeq(pattern, "*") {
 			var found bool
-			if _, rest, found = strings.Cut(rest, part); !found {
+			_, rest, found = strings.Cut(rest, part)
+			if !found {
 				t.Errorf("%s %v\ndoes not match %s", problems[i].Severity, problems[i], pattern)
 				break
 			}
@@ -64,7 +68,7 @@ func expectProblems(t *testing.T, problems []Problem, patterns ...string) {
 
 func expectUnreadable(t *testing.T, err error, patterns ...string) {
 	t.Helper()
-	problems, ok := errors.AsType[Unreadable](err)
+	problems, ok := errors.AsType[diag.Unreadable](err)
 	if !ok {
 		t.Fatalf("got error %v, want an Unreadable", err)
 	}

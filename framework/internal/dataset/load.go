@@ -1,5 +1,5 @@
-// Package dataset reads users' files, whatever their format, into an nlu.Dataset. It also checks,
-// splits and writes datasets, and fetches public corpora.
+// Package dataset reads users' files, whatever their format, into an nlu.Dataset. It finds the files that a
+// path leads to, has package formats read each, takes the wanted split and joins what they say.
 package dataset
 
 import (
@@ -12,13 +12,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
+	"github.com/nluhost/nluhost/framework/internal/dataset/split"
+	"github.com/nluhost/nluhost/framework/internal/dataset/tally"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
 // Options says what to read. The zero value takes every labelled example, in silence.
 type Options struct {
 	// Split is the one to take where rows or names mark several.
-	Split Split
+	Split split.Name
 	// Raw means that labels are not needed, so plain lines of text are accepted.
 	Raw bool
 	// Note, if set, is told of choices made for the user, such as which split was taken.
@@ -36,8 +40,8 @@ func (o Options) note(format string, args ...any) {
 // Load reads files, folders, Rasa projects and public corpora ("corpus:NAME/SPLIT"). Examples keep
 // their order and their duplicates. The problems are those that training can live with. If anything
 // could not be read, or there is no example, the error is an Unreadable that lists every reason.
-func Load(ctx context.Context, paths []string, opts Options) (*nlu.Dataset, []Problem, error) {
-	c, err := collect(ctx, paths, nil, opts)
+func Load(ctx context.Context, paths []string, opts Options) (*nlu.Dataset, []diag.Problem, error) {
+	c, err := Collect(ctx, paths, nil, opts)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -46,9 +50,9 @@ func Load(ctx context.Context, paths []string, opts Options) (*nlu.Dataset, []Pr
 
 // Parse is Load for one file in memory. The name's extension, if it has one, gives the format.
 // It never opens a file that the content names.
-func Parse(name string, content []byte, opts Options) (*nlu.Dataset, []Problem, error) {
-	f := &file{ctx: context.Background(), name: name, raw: opts.Raw}
-	f.read(content)
+func Parse(name string, content []byte, opts Options) (*nlu.Dataset, []diag.Problem, error) {
+	f := &file{File: formats.NewFile(context.Background(), name, opts.Raw)}
+	f.Read(content)
 	fillSnips([]*file{f})
 	c := newCollection()
 	c.take(name, []*file{f}, opts, "")
@@ -56,23 +60,24 @@ func Parse(name string, content []byte, opts Options) (*nlu.Dataset, []Problem, 
 	return c.result()
 }
 
-// collection is several files' data joined. Its splits has an entry for each example.
-type collection struct {
-	data     nlu.Dataset
-	splits   []Split
-	problems []Problem
-	fatal    Unreadable
+// Collection is several files' data joined, with whatever went wrong on the way.
+type Collection struct {
+	Data nlu.Dataset
+	// Splits has an entry for each example.
+	Splits   []split.Name
+	Problems []diag.Problem
+	Fatal    diag.Unreadable
 	// taken holds the splits taken from each file, by its real path, since two paths may lead to one.
-	taken  map[string][]Split
+	taken  map[string][]split.Name
 	merged map[string]bool
 }
 
-func newCollection() *collection {
-	return &collection{taken: map[string][]Split{}, merged: map[string]bool{}}
+func newCollection() *Collection {
+	return &Collection{taken: map[string][]split.Name{}, merged: map[string]bool{}}
 }
 
-// collect reads paths, and tests as test data whatever their names.
-func collect(ctx context.Context, paths, tests []string, opts Options) (*collection, error) {
+// Collect reads paths, and tests as test data whatever their names.
+func Collect(ctx context.Context, paths, tests []string, opts Options) (*Collection, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no data was given; name a file or a folder with --data")
 	}
@@ -97,86 +102,83 @@ func collect(ctx context.Context, paths, tests []string, opts Options) (*collect
 		c.take(path, found[i], opts, "")
 	}
 	for i, path := range tests {
-		c.take(path, found[len(paths)+i], Options{Split: Test, Note: opts.Note}, Test)
+		c.take(path, found[len(paths)+i], Options{Split: split.Test, Note: opts.Note}, split.Test)
 	}
 	c.finish(strings.Join(paths, ", "))
 	return c, ctx.Err()
+}
+
+// fillSnips completes the utterances of Snips YAML, which may take values from any file for training.
+func fillSnips(files []*file) {
+	var all, training []*formats.File
+	for _, f := range files {
+		all = append(all, f.File)
+		if cmp.Or(f.named.Split, split.Train) == split.Train {
+			training = append(training, f.File)
+		}
+	}
+	formats.FillSnips(all, training)
 }
 
 // dropSkipped forgets that a folder gave nothing of a file, if the file is also named outright.
 func dropSkipped(found [][]*file) {
 	named := map[string]bool{}
 	for _, f := range slices.Concat(found...) {
-		named[f.realPath] = named[f.realPath] || !f.inFolder
+		named[f.realPath] = named[f.realPath] || !f.InFolder
 	}
 	for i := range found {
 		found[i] = slices.DeleteFunc(found[i], func(f *file) bool {
-			return f.inFolder && named[f.realPath] && len(f.splits)+len(f.pending) == 0
+			return f.InFolder && named[f.realPath] && !f.HasExamples()
 		})
 	}
 }
 
 // merge adds all that a file says but its examples.
-func (c *collection) merge(f *file) {
+func (c *Collection) merge(f *file) {
 	if c.merged[f.realPath] {
 		return
 	}
 	c.merged[f.realPath] = true
-	d := &c.data
-	d.Lookups = append(d.Lookups, f.data.Lookups...)
-	d.Regexes = append(d.Regexes, f.data.Regexes...)
-	d.Synonyms = append(d.Synonyms, f.data.Synonyms...)
-	d.Entities = append(d.Entities, f.data.Entities...)
-	d.Intents = append(d.Intents, f.data.Intents...)
-	d.Retrieval = append(d.Retrieval, f.data.Retrieval...)
-	d.Language = cmp.Or(d.Language, f.data.Language)
-	if d.Responses == nil && len(f.data.Responses) > 0 {
+	d := &c.Data
+	d.Lookups = append(d.Lookups, f.Data.Lookups...)
+	d.Regexes = append(d.Regexes, f.Data.Regexes...)
+	d.Synonyms = append(d.Synonyms, f.Data.Synonyms...)
+	d.Entities = append(d.Entities, f.Data.Entities...)
+	d.Intents = append(d.Intents, f.Data.Intents...)
+	d.Retrieval = append(d.Retrieval, f.Data.Retrieval...)
+	d.Language = cmp.Or(d.Language, f.Data.Language)
+	if d.Responses == nil && len(f.Data.Responses) > 0 {
 		d.Responses = map[string]json.RawMessage{}
 	}
-	maps.Copy(d.Responses, f.data.Responses)
-	c.problems = append(c.problems, f.problems...)
-	c.fatal = append(c.fatal, f.fatal...)
+	maps.Copy(d.Responses, f.Data.Responses)
+	c.Problems = append(c.Problems, f.Problems...)
+	c.Fatal = append(c.Fatal, f.Fatal...)
 }
 
 // finish joins what several files declared under one name.
-func (c *collection) finish(name string) {
-	d := &c.data
+func (c *Collection) finish(name string) {
+	d := &c.Data
 	d.Intents, d.Retrieval = distinct(d.Intents), distinct(d.Retrieval)
-	d.Entities = joinBy(d.Entities, func(e nlu.Entity) string { return e.Name },
+	d.Entities = tally.JoinBy(d.Entities, func(e nlu.Entity) string { return e.Name },
 		func(first *nlu.Entity, e nlu.Entity) { first.Closed = first.Closed || e.Closed })
-	admitAnnotated(d)
-	if len(d.Examples) == 0 && len(c.fatal) == 0 {
-		c.fatal = Unreadable{problemAt(nlu.Source{File: name}, Error, "found no examples")}
+	tally.AdmitAnnotated(d)
+	if len(d.Examples) == 0 && len(c.Fatal) == 0 {
+		c.Fatal = diag.Unreadable{diag.At(nlu.Source{File: name}, diag.Error, "found no examples")}
 	}
 }
 
-func (c *collection) result() (*nlu.Dataset, []Problem, error) {
+func (c *Collection) result() (*nlu.Dataset, []diag.Problem, error) {
 	switch {
-	case len(c.fatal) == 0:
-		return &c.data, c.problems, nil
-	case len(c.data.Examples) == 0:
+	case len(c.Fatal) == 0:
+		return &c.Data, c.Problems, nil
+	case len(c.Data.Examples) == 0:
 		// With nothing read, a warning about a skipped file is likely the cause.
-		return nil, nil, append(c.fatal, c.problems...)
+		return nil, nil, append(c.Fatal, c.Problems...)
 	}
-	return nil, c.problems, c.fatal
-}
-
-// joinBy keeps the first item of each key, and folds later ones into it.
-func joinBy[T any](items []T, key func(T) string, join func(first *T, later T)) []T {
-	var kept []T
-	index := map[string]int{}
-	for _, item := range items {
-		if i, ok := index[key(item)]; ok {
-			join(&kept[i], item)
-		} else {
-			index[key(item)] = len(kept)
-			kept = append(kept, item)
-		}
-	}
-	return slices.Clip(kept)
+	return nil, c.Problems, c.Fatal
 }
 
 // distinct drops repeats and keeps the order.
 func distinct(names []string) []string {
-	return joinBy(names, func(s string) string { return s }, func(*string, string) {})
+	return tally.JoinBy(names, func(s string) string { return s }, func(*string, string) {})
 }

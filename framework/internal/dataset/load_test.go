@@ -1,12 +1,19 @@
-package dataset
+package dataset_test
 
 import (
 	"context"
 	"errors"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
+
+	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
+	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 )
 
 func TestChoosesSplits(t *testing.T) {
@@ -38,9 +45,9 @@ func TestChoosesSplits(t *testing.T) {
 	} {
 		t.Run(c.about, func(t *testing.T) {
 			inFolder(t, c.files)
-			for split, want := range map[Split]string{Train: c.train, Test: c.test} {
+			for part, want := range map[split.Name]string{split.Train: c.train, split.Test: c.test} {
 				noted := false
-				data, problems, err := Load(t.Context(), []string{c.path}, Options{Split: split, Note: func(string) { noted = true }})
+				data, problems, err := dataset.Load(t.Context(), []string{c.path}, dataset.Options{Split: part, Note: func(string) { noted = true }})
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -62,18 +69,18 @@ func TestTrainingTakesNothingFromTests(t *testing.T) {
 		"b/dev.yml": rasa("i", "d"), "b/test.yml": rasa("i", "t"),
 		"c/train.yml": "a: [", "c/test.yml": rasa("i", "t"),
 	})
-	data, _, err := Load(t.Context(), []string{"a"}, Options{Split: Train})
+	data, _, err := dataset.Load(t.Context(), []string{"a"}, dataset.Options{Split: split.Train})
 	if err != nil || len(data.Lookups) > 0 {
 		t.Errorf("got %v, %v", data, err)
 	}
-	data, _, err = Load(t.Context(), []string{"a/train.yml", "a", "./a"}, Options{Split: Train})
+	data, _, err = dataset.Load(t.Context(), []string{"a/train.yml", "a", "./a"}, dataset.Options{Split: split.Train})
 	if err != nil {
 		t.Fatal(err)
 	}
 	equal(t, show(data.Examples), []string{"i|a"})
-	_, _, err = Load(t.Context(), []string{"b"}, Options{Split: Train})
+	_, _, err = dataset.Load(t.Context(), []string{"b"}, dataset.Options{Split: split.Train})
 	expectUnreadable(t, err, "no train split")
-	_, _, err = Load(t.Context(), []string{"c"}, Options{Split: Train})
+	_, _, err = dataset.Load(t.Context(), []string{"c"}, dataset.Options{Split: split.Train})
 	expectUnreadable(t, err, "c/train.yml:1: bad YAML")
 }
 
@@ -85,7 +92,7 @@ func TestFolder(t *testing.T) {
 	if err := os.Symlink("..", filepath.Join("data", "loop")); err != nil {
 		t.Log("no links here:", err)
 	}
-	data, problems, err := Load(t.Context(), []string{".", "data/nlu.md"}, Options{})
+	data, problems, err := dataset.Load(t.Context(), []string{".", "data/nlu.md"}, dataset.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -95,25 +102,39 @@ func TestFolder(t *testing.T) {
 	expectProblems(t, problems, "more.xlsx: skipped*CSV", "notes.md: skipped*## intent:NAME", "prices.csv:1: skipped")
 
 	inFolder(t, map[string]string{"a.yml": rasa("i", "a"), "order.md": "## order_tea\n- tea"})
-	_, _, err = Load(t.Context(), []string{"."}, Options{})
+	_, _, err = dataset.Load(t.Context(), []string{"."}, dataset.Options{})
 	expectUnreadable(t, err, "order.md:1: *## intent:NAME")
 }
 
 func TestUnreadablePaths(t *testing.T) {
 	inFolder(t, map[string]string{"big.csv": "", "out.md": "## lookup:l\n../secret.txt", "empty/.keep": ""})
-	if err := os.Truncate("big.csv", MaxFileSize+1); err != nil {
+	if err := os.Truncate("big.csv", formats.MaxFileSize+1); err != nil {
 		t.Fatal(err)
 	}
-	_, _, err := Load(t.Context(), []string{"big.csv", "absent.yml", "out.md"}, Options{})
+	_, _, err := dataset.Load(t.Context(), []string{"big.csv", "absent.yml", "out.md"}, dataset.Options{})
 	expectUnreadable(t, err, "big.csv: *limit", "absent.yml: ", "out.md:2: *not read from here", "out.md:1: *no examples")
-	_, _, err = Load(t.Context(), []string{"empty"}, Options{})
+	_, _, err = dataset.Load(t.Context(), []string{"empty"}, dataset.Options{})
 	expectUnreadable(t, err, "empty: found no examples")
 }
 
 func TestLoadStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, _, err := Load(ctx, []string{"testdata"}, Options{}); !errors.Is(err, context.Canceled) {
+	if _, _, err := dataset.Load(ctx, []string{"testdata"}, dataset.Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestWrongCorpusNamesFetchNothing(t *testing.T) {
+	var requests atomic.Int32
+	mirror := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
+	defer mirror.Close()
+	t.Setenv("NLUHOST_DATA_MIRROR", mirror.URL)
+	t.Setenv("NLUHOST_DATA", t.TempDir())
+	for path, want := range map[string]string{"corpus:atsi/train": `did you mean "atis"`, "corpus:atis/dev": "it has train, test"} {
+		if _, _, err := dataset.Load(t.Context(), []string{path}, dataset.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+	equal(t, requests.Load(), int32(0))
 }

@@ -6,52 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
+	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
+	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 	"github.com/nluhost/nluhost/framework/internal/files"
-	"github.com/nluhost/nluhost/framework/internal/yamlpos"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
-
-// rasaTraits is what a file shows of belonging to a Rasa project.
-type rasaTraits struct {
-	// readable is set if some version of Rasa would take labels or a domain from the file.
-	readable bool
-	// config and version3 are set by a config's keys, and by `version: "3.1"`.
-	config, version3 bool
-	// multiProject is set if the importers include the one that follows imports.
-	multiProject bool
-	imports      []item
-}
-
-// noteRasaYAML looks at a file's top-level keys line by line, as Rasa does before it parses one.
-func (r *rasaTraits) noteRasaYAML(text string) {
-	for line := range strings.Lines(text) {
-		if line[0] == ' ' {
-			continue
-		}
-		switch key, value, _ := strings.Cut(line, ":"); strings.ToLower(strings.Trim(key, `"' `)) {
-		case "nlu", "responses", "intents", "entities":
-			r.readable = true
-		case "pipeline", "policies", "recipe", "imports", "importers":
-			r.config = true
-		case "version":
-			r.version3 = strings.HasPrefix(strings.TrimLeft(value, `"' `), "3")
-		}
-	}
-}
-
-func (f *file) readImporters(list *yaml.Node) {
-	for _, importer := range yamlpos.Elements(list) {
-		switch name := yamlpos.Scalar(yamlpos.Child(importer, "name")); name[strings.LastIndexByte(name, '.')+1:] {
-		case "MultiProjectImporter":
-			f.rasa.multiProject = true
-		case "RasaFileImporter":
-		default:
-			f.warn(importer.Line, "the importer %s is not run; name with --data any files that it adds", quote(name))
-		}
-	}
-}
 
 func isConfigName(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
@@ -68,14 +27,15 @@ func (fi *finder) isProject(dir string, entries []os.DirEntry) bool {
 	var config string
 	for _, entry := range entries {
 		name := strings.ToLower(entry.Name())
-		if data, domain = data || name == "data", domain || isDomainName(name); isConfigName(name) {
+		data, domain = data || name == "data", domain || isDomainName(name)
+		if isConfigName(name) {
 			config = filepath.Join(dir, entry.Name())
 		}
 	}
 	if data || config == "" {
 		return data && (domain || config != "")
 	}
-	return slices.ContainsFunc(fi.visit(config), func(f *file) bool { return f.rasa.multiProject })
+	return slices.ContainsFunc(fi.visit(config), func(f *file) bool { return f.Rasa.MultiProject })
 }
 
 // project reads a project's domain, config and tests, and for training what Rasa would read.
@@ -88,43 +48,44 @@ func (fi *finder) project(dir string, entries []os.DirEntry) []*file {
 			continue
 		}
 		found := fi.visit(path)
-		switch all = append(all, found...); {
+		all = append(all, found...)
+		switch {
 		case name == "data":
 			training = append(training, found...)
 		case isDomainName(name):
 			isRasa = true
 		case isConfigName(name):
-			isRasa = isRasa || slices.ContainsFunc(found, func(f *file) bool { return f.rasa.config })
+			isRasa = isRasa || slices.ContainsFunc(found, func(f *file) bool { return f.Rasa.Config })
 		}
 	}
 	for _, f := range all {
 		switch {
-		case filepath.Dir(f.name) != filepath.Clean(dir) || len(f.rasa.imports) == 0:
-		case f.rasa.multiProject:
+		case filepath.Dir(f.Name) != filepath.Clean(dir) || len(f.Rasa.Imports) == 0:
+		case f.Rasa.MultiProject:
 			imported := fi.imports(f)
 			all, training = append(all, imported...), append(training, imported...)
 		default:
-			f.warn(f.rasa.imports[0].line, `ignored the imports, as Rasa does without `+
+			f.Warn(f.Rasa.Imports[0].Line, `ignored the imports, as Rasa does without `+
 				`"importers: [{name: MultiProjectImporter}]"; add that to have them read`)
 		}
 	}
-	version3 := slices.ContainsFunc(all, func(f *file) bool { return f.rasa.version3 })
+	version3 := slices.ContainsFunc(all, func(f *file) bool { return f.Rasa.Version3 })
 	rasaReads := func(f *file) bool {
-		extension := strings.ToLower(filepath.Ext(f.name))
-		return f.rasa.readable && (extension == ".yml" || extension == ".yaml" || extension == ".json" ||
+		extension := strings.ToLower(filepath.Ext(f.Name))
+		return f.Rasa.Readable && (extension == ".yml" || extension == ".yaml" || extension == ".json" ||
 			extension == ".md" && !version3)
 	}
 	// With no examples that Rasa would read, the folder only looks like one of its projects.
-	if !isRasa || !slices.ContainsFunc(training, func(f *file) bool { return rasaReads(f) && f.holdsData() }) {
+	if !isRasa || !slices.ContainsFunc(training, func(f *file) bool { return rasaReads(f) && f.HoldsData() }) {
 		return all
 	}
 	for _, f := range training {
-		if !rasaReads(f) && f.holdsData() {
-			f.skip("Rasa would not read it; to train on it, name it with a further --data")
+		if !rasaReads(f) && f.HoldsData() {
+			f.Skip("Rasa would not read it; to train on it, name it with a further --data")
 		}
-		relative, _ := filepath.Rel(dir, f.name)
-		if mark := markOf(relative); mark.split == Test && !mark.doubtful && len(f.splits) > 0 {
-			f.warn(0, "this is training data, as it is for Rasa; to hold it out, move it to the project's tests folder")
+		relative, _ := filepath.Rel(dir, f.Name)
+		if mark := split.MarkOf(relative); mark.Split == split.Test && !mark.Doubtful && len(f.Splits) > 0 {
+			f.Warn(0, "this is training data, as it is for Rasa; to hold it out, move it to the project's tests folder")
 		}
 		f.markedAs = filepath.Join(dir, "data", "nlu.yml")
 	}
@@ -134,18 +95,18 @@ func (fi *finder) project(dir string, entries []os.DirEntry) []*file {
 // imports reads the folders and the configs that a config imports, and what those import in turn.
 func (fi *finder) imports(config *file) []*file {
 	var all []*file
-	for _, imported := range config.rasa.imports {
-		path := filepath.FromSlash(imported.text)
+	for _, imported := range config.Rasa.Imports {
+		path := filepath.FromSlash(imported.Path)
 		if !filepath.IsAbs(path) {
-			path = filepath.Join(filepath.Dir(config.name), path)
+			path = filepath.Join(filepath.Dir(config.Name), path)
 		}
 		var found []*file
 		switch info, err := os.Stat(path); {
 		case err != nil:
-			config.warn(imported.line, "skipped the import %s: %v", quote(imported.text), files.Cause(err))
+			config.Warn(imported.Line, "skipped the import %s: %v", diag.Quote(imported.Path), files.Cause(err))
 		case !info.IsDir() && !isConfigName(path):
-			config.warn(imported.line, "skipped the import %s, as Rasa does: it is no folder or config.yml",
-				quote(imported.text))
+			config.Warn(imported.Line, "skipped the import %s, as Rasa does: it is no folder or config.yml",
+				diag.Quote(imported.Path))
 		case info.IsDir():
 			whole := *fi
 			whole.imported = true
@@ -154,25 +115,14 @@ func (fi *finder) imports(config *file) []*file {
 			found = fi.visit(path)
 		}
 		for _, f := range found {
-			if !isConfigName(f.name) {
+			if !isConfigName(f.Name) {
 				all = append(all, f)
 			} else if !fi.seen[f.realPath] {
 				// Of an imported config, only its own imports count.
-				fi.seen[f.realPath], f.data = true, nlu.Dataset{Examples: f.data.Examples}
+				fi.seen[f.realPath], f.Data = true, nlu.Dataset{Examples: f.Data.Examples}
 				all = append(append(all, f), fi.imports(f)...)
 			}
 		}
 	}
 	return all
-}
-
-// holdsData is true of a file that gave labels or values, or that could not be read.
-func (f *file) holdsData() bool {
-	return len(f.splits)+len(f.pending)+len(f.data.Lookups)+len(f.fatal) > 0
-}
-
-// skip forgets what the file said.
-func (f *file) skip(why string) {
-	*f = file{ctx: f.ctx, name: f.name, realPath: f.realPath, inFolder: true}
-	f.foreign(0, why)
 }

@@ -1,9 +1,12 @@
-package dataset
+package dataset_test
 
 import (
 	"encoding/json"
 	"strings"
 	"testing"
+
+	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 )
 
 func TestProjectTrainsOnWhatRasaReads(t *testing.T) {
@@ -44,7 +47,7 @@ func TestProjectTrainsOnWhatRasaReads(t *testing.T) {
 	} {
 		t.Run(c.about, func(t *testing.T) {
 			inFolder(t, c.files)
-			data, problems, err := Load(t.Context(), []string{"."}, Options{Split: Train})
+			data, problems, err := dataset.Load(t.Context(), []string{"."}, dataset.Options{Split: split.Train})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -79,6 +82,6 @@ responses:
 
 	data, _ = mustParse(t, "a.yml", rasa("i", `é \u00e9`)+`x: "\ud83d\ude00"`)
 	equal(t, show(data.Examples), []string{`i|é \u00e9`})
-	_, _, err := Parse("a.yml", []byte(rasa("i", "a")+`x: "\ud83d"`), Options{})
+	_, _, err := dataset.Parse("a.yml", []byte(rasa("i", "a")+`x: "\ud83d"`), dataset.Options{})
 	expectUnreadable(t, err, "a.yml:5: *backslash")
 }

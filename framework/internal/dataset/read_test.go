@@ -1,4 +1,4 @@
-package dataset
+package dataset_test
 
 import (
 	"encoding/json"
@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/nluhost/nluhost/framework/internal/dataset"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -51,7 +52,7 @@ func TestEveryFormatHoweverSaved(t *testing.T) {
 		}
 		t.Run(name+"/Latin-1", func(t *testing.T) {
 			line := strings.Count(content[:strings.Index(content, "é")], "\n") + 1
-			_, _, err := Parse(name, []byte(strings.ReplaceAll(content, "é", "\xe9")), Options{})
+			_, _, err := dataset.Parse(name, []byte(strings.ReplaceAll(content, "é", "\xe9")), dataset.Options{})
 			expectUnreadable(t, err, nlu.Source{File: name, Line: line}.String()+": *not UTF-8")
 		})
 	}
@@ -59,7 +60,7 @@ func TestEveryFormatHoweverSaved(t *testing.T) {
 
 func TestSeqFiles(t *testing.T) {
 	for _, path := range []string{"testdata/seq", "testdata/seq/seq.in", "testdata/seq/label"} {
-		data, _, err := Load(t.Context(), []string{path}, Options{})
+		data, _, err := dataset.Load(t.Context(), []string{path}, dataset.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -69,7 +70,7 @@ func TestSeqFiles(t *testing.T) {
 		"short/seq.in": "a b\nc\n", "short/seq.out": "O O\n", "short/label": "x\ny\n",
 		"tags/seq.in": "\ufeffa  b \r\nc\r\n", "tags/seq.out": "O O \nO O\n",
 	})
-	_, _, err := Load(t.Context(), []string{"short", "tags"}, Options{})
+	_, _, err := dataset.Load(t.Context(), []string{"short", "tags"}, dataset.Options{})
 	expectUnreadable(t, err, "short/seq.in: *2 lines, but seq.out has 1", "tags/seq.in:2: 1 word but 2 tags")
 }
 
@@ -165,7 +166,7 @@ func TestRefuses(t *testing.T) {
 		{"an alias in itself", "a.yml", "nlu: &a [*a]", []string{"aliases contain themselves"}},
 		{"deep YAML", "a.yml", strings.Repeat("[", 100_000), []string{"depth"}},
 		{"deep JSON", "a.json", strings.Repeat("[", 100_000), []string{"depth"}},
-		{"a long text", "a.yml", rasa("i", strings.Repeat("é", nlu.MaxTextLength), strings.Repeat("a", nlu.MaxTextLength+1), strings.Repeat("](", maxMarkup)), []string{":5: *limit", ":6: *limit"}},
+		{"a long text", "a.yml", rasa("i", strings.Repeat("é", nlu.MaxTextLength), strings.Repeat("a", nlu.MaxTextLength+1), strings.Repeat("](", 20*nlu.MaxTextLength)), []string{":5: *limit", ":6: *limit"}},
 		{"Markdown headers", "a.md", "## order_tea\n- tea\n- chai\n", []string{`a.md:1: *"## intent:NAME"`}},
 		{"a file named from memory", "a.md", "## intent:i\n- a\n## lookup:l\ntestdata/sheet.csv\n", []string{"a.md:4: *not read from here"}},
 		{"an unfilled slot", "a.yml", "type: intent\nname: i\nutterances:\n- a [drink]\n- b [x](y\n- [x] c", []string{"a.yml:6: *quotes"}},
@@ -182,7 +183,7 @@ func TestRefuses(t *testing.T) {
 		{"nothing", "a.yml", "version: '3.1'\n", []string{"no examples"}},
 	} {
 		t.Run(c.about, func(t *testing.T) {
-			data, _, err := Parse(c.name, []byte(c.content), Options{})
+			data, _, err := dataset.Parse(c.name, []byte(c.content), dataset.Options{})
 			expectUnreadable(t, err, c.want...)
 			if data != nil {
 				t.Error("got data beside the error")
@@ -201,7 +202,7 @@ func TestRaw(t *testing.T) {
 		"texts.json": {`["a", "b"]`, "|a\n|b"},
 		"rasa.yml":   {rasa("i", "[a](b)"), "i|a|b 0-1"},
 	} {
-		data, _, err := Parse(name, []byte(c[0]), Options{Raw: true})
+		data, _, err := dataset.Parse(name, []byte(c[0]), dataset.Options{Raw: true})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -251,7 +252,7 @@ func TestSnipsEntitiesAcrossFiles(t *testing.T) {
 		"a.yaml": "type: intent\nname: i\nslots: [{name: drink, entity: tea}]\nutterances: ['a [drink]', 'b [drink]', '[drink](rooibos)']",
 		"b.yaml": "type: entity\nname: tea\nautomatically_extensible: no\nvalues: [chai, [sencha, japanese green]]",
 	})
-	data, _, err := Load(t.Context(), []string{"a.yaml", "b.yaml"}, Options{})
+	data, _, err := dataset.Load(t.Context(), []string{"a.yaml", "b.yaml"}, dataset.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

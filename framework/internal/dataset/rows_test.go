@@ -1,8 +1,11 @@
-package dataset
+package dataset_test
 
 import (
 	"strings"
 	"testing"
+
+	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 )
 
 const (
@@ -115,7 +118,7 @@ func TestRefusesRows(t *testing.T) {
 		`{"text": "a"`:                                      "ends before",
 		"[\n// a\n]":                                        ":2: *no comments",
 	} {
-		_, _, err := Parse("a.json", []byte(content), Options{})
+		_, _, err := dataset.Parse("a.json", []byte(content), dataset.Options{})
 		expectUnreadable(t, err, want)
 	}
 }
@@ -131,19 +134,20 @@ func TestPredictionsAreOnlyText(t *testing.T) {
 		"old.unsure.csv": "text,intent\nfly [tomorrow](time),book",
 	} {
 		t.Run(name, func(t *testing.T) {
-			heading := LabelsHeading + " 0 " + Checksum([]byte(content)) + "\n"
+			heading := formats.LabelsHeading + " 0 " + formats.Checksum([]byte(content)) + "\n"
 			inFolder(t, map[string]string{name: content, "old.yml": heading + rasa("i", "a")})
 			for _, paths := range [][]string{{name}, {".", name}} {
-				_, _, err := Load(t.Context(), paths, Options{})
+				_, _, err := dataset.Load(t.Context(), paths, dataset.Options{})
 				expectUnreadable(t, err, `nobody has accepted*"accepted"`)
 			}
-			data, problems, err := Load(t.Context(), []string{"."}, Options{})
+			data, problems, err := dataset.Load(t.Context(), []string{"."}, dataset.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
 			equal(t, show(data.Examples), []string{"i|a"})
-			equal(t, len(problems) == 0, isUnsure(name))
-			if data, _, err = Load(t.Context(), []string{name}, Options{Raw: true}); err != nil {
+			equal(t, len(problems) == 0, strings.HasSuffix(name, formats.UnsureSuffix))
+			data, _, err = dataset.Load(t.Context(), []string{name}, dataset.Options{Raw: true})
+			if err != nil {
 				t.Fatal(err)
 			}
 			equal(t, show(data.Examples), []string{"|fly tomorrow"})
@@ -152,9 +156,9 @@ func TestPredictionsAreOnlyText(t *testing.T) {
 }
 
 func TestEditedGuessesWithNoColumnTrainWhenNamed(t *testing.T) {
-	inFolder(t, map[string]string{"a.yml": LabelsHeading + " 0 0\n" + rasa("i", "a"), "a.unsure.csv": "text,intent\nb,j"})
+	inFolder(t, map[string]string{"a.yml": formats.LabelsHeading + " 0 0\n" + rasa("i", "a"), "a.unsure.csv": "text,intent\nb,j"})
 	for want, paths := range map[string][]string{"i|a": {"."}, "i|a j|b": {".", "a.unsure.csv"}} {
-		data, problems, err := Load(t.Context(), paths, Options{})
+		data, problems, err := dataset.Load(t.Context(), paths, dataset.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,8 +1,10 @@
-package dataset
+package dataset_test
 
 import (
 	"fmt"
 	"testing"
+
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 )
 
 func TestVariants(t *testing.T) {
@@ -18,7 +20,7 @@ func TestVariants(t *testing.T) {
 		{"thé et 2", "fr", []string{"the et 2", "thé & 2", "the & 2", "thé 2", "the 2"}},
 		{"3.5 -2 007 c++ हिंदी", "en", []string{}},
 	} {
-		equal(t, Variants(c.text, c.language), c.want)
+		equal(t, formats.Variants(c.text, c.language), c.want)
 	}
 }
 

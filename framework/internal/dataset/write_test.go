@@ -1,4 +1,4 @@
-package dataset
+package dataset_test
 
 import (
 	"bytes"
@@ -6,23 +6,28 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
+	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
-var formats = []Format{RasaYAML, JSONLines, CoNLL, CSV}
+var writable = []formats.Format{formats.RasaYAML, formats.JSONLines, formats.CoNLL, formats.CSV}
 
 type failer interface {
 	Helper()
 	Fatalf(string, ...any)
 }
 
-func written(t failer, format Format, data *nlu.Dataset, opts WriteOptions) (string, []Problem) {
+func written(t failer, format formats.Format, data *nlu.Dataset, opts formats.WriteOptions) (string, []diag.Problem) {
 	t.Helper()
 	var out bytes.Buffer
-	lost, err := Write(&out, format, data, opts)
+	lost, err := formats.Write(&out, format, data, opts)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -34,31 +39,35 @@ func examplesOf(pieces, names []string, wild bool) *rapid.Generator[[]nlu.Exampl
 	name := rapid.SampledFrom(names)
 	optional := rapid.OneOf(rapid.Just(""), name)
 	return rapid.SliceOfN(rapid.Custom(func(t *rapid.T) nlu.Example {
-		var out plainText
+		var out nlu.Example
 		for i, piece := range rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 6).Draw(t, "pieces") {
 			if i > 0 && rapid.Bool().Draw(t, "space") {
-				out.write(" ")
+				out.Text += " "
 			}
-			span := nlu.Span{Label: nlu.Label{Entity: optional.Draw(t, "entity"), Role: optional.Draw(t, "role"), Group: optional.Draw(t, "group")}}
+			span := nlu.Span{Start: utf8.RuneCountInString(out.Text)}
+			out.Text += piece
+			span.End = utf8.RuneCountInString(out.Text)
+			span.Entity, span.Role, span.Group = optional.Draw(t, "entity"), optional.Draw(t, "role"), optional.Draw(t, "group")
 			if wild {
-				span.Value = rapid.SampledFrom([]any{nil, nil, "v", " v)}: ", "é\n", 1.5, true, map[string]any{"a": "]"}}).Draw(t, "value")
+				values := []any{nil, nil, "v", " v)}: ", "é\n", 1.5, true, map[string]any{"a": "]"}}
+				span.Value = rapid.SampledFrom(values).Draw(t, "value")
 			}
-			if span.Entity == "" {
-				out.write(piece)
-			} else {
-				out.write(piece, span)
+			if span.Entity != "" {
+				out.Spans = append(out.Spans, span)
 			}
 		}
-		if blank(oneLine(out.text.String())) {
-			out.write("x")
+		if !strings.ContainsFunc(out.Text, func(r rune) bool { return unicode.IsGraphic(r) && !unicode.IsSpace(r) }) {
+			out.Text += "x"
 		}
-		if wild && len(out.spans) > 1 && rapid.IntRange(0, 9).Draw(t, "overlap") == 0 {
-			out.spans[1].Start = out.spans[0].Start
+		if wild && len(out.Spans) > 1 && rapid.IntRange(0, 9).Draw(t, "overlap") == 0 {
+			out.Spans[1].Start = out.Spans[0].Start
 		}
 		if wild {
-			return out.example(optional.Draw(t, "intent"))
+			out.Intent = optional.Draw(t, "intent")
+		} else {
+			out.Intent = name.Draw(t, "intent")
 		}
-		return out.example(name.Draw(t, "intent"))
+		return out
 	}), 1, 3)
 }
 
@@ -80,19 +89,19 @@ func TestWritersSayWhatTheyLose(t *testing.T) {
 }
 
 func checkRoundTrip(t *testing.T, generator *rapid.Generator[[]nlu.Example], mayLose bool) {
-	for _, format := range formats {
+	for _, format := range writable {
 		t.Run(string(format), rapid.MakeCheck(func(t *rapid.T) {
 			examples := generator.Draw(t, "examples")
-			text, lost := written(t, format, &nlu.Dataset{Examples: examples}, WriteOptions{})
-			again, problems, err := Parse("a."+string(format), []byte(text), Options{})
+			text, lost := written(t, format, &nlu.Dataset{Examples: examples}, formats.WriteOptions{})
+			again, problems, err := dataset.Parse("a."+string(format), []byte(text), dataset.Options{})
 			if err != nil || len(again.Examples) != len(examples) {
 				t.Fatalf("cannot read back: %v %v\n%s", err, problems, text)
 			}
-			if len(lost) > 0 && mayLose && format != JSONLines {
+			if len(lost) > 0 && mayLose && format != formats.JSONLines {
 				return
 			}
 			got, want := show(again.Examples), show(examples)
-			if format == RasaYAML {
+			if format == formats.RasaYAML {
 				slices.Sort(got)
 				slices.Sort(want)
 			}
@@ -138,11 +147,11 @@ responses:
   utter_faq/hours: [{"text":"Nine to five"}]
 `
 	data, _ := mustParse(t, "a.yml", text)
-	got, lost := written(t, RasaYAML, data, WriteOptions{Comment: "Made by a model.\n\nCheck it.", Metadata: map[string]string{"labelled": "machine"}})
+	got, lost := written(t, formats.RasaYAML, data, formats.WriteOptions{Comment: "Made by a model.\n\nCheck it.", Metadata: map[string]string{"labelled": "machine"}})
 	equal(t, got, text)
 	expectProblems(t, lost)
-	for _, format := range formats[1:] {
-		_, lost = written(t, format, data, WriteOptions{})
+	for _, format := range writable[1:] {
+		_, lost = written(t, format, data, formats.WriteOptions{})
 		expectProblems(t, lost, "synonyms", "a.yml:24: *lookups", "regexes", "responses", "declarations", "retrieval")
 	}
 }
@@ -152,7 +161,7 @@ func TestCSVStaysTextInASpreadsheet(t *testing.T) {
 	for _, text := range []string{"=1+1", "+49 30", "-x", "@a", "\t=1", "007", "1/2", "3 March", "5 pm", "1e5", "TRUE", "'=1"} {
 		data.Examples = append(data.Examples, nlu.Example{Text: text, Intent: "=i"})
 	}
-	text, _ := written(t, CSV, &data, WriteOptions{})
+	text, _ := written(t, formats.CSV, &data, formats.WriteOptions{})
 	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	if err != nil {
 		t.Fatal(err)
@@ -160,6 +169,6 @@ func TestCSVStaysTextInASpreadsheet(t *testing.T) {
 	for i, example := range data.Examples {
 		equal(t, rows[i+1][:2], []string{"'" + example.Text, "'=i"})
 	}
-	text, _ = written(t, CSV, &nlu.Dataset{Examples: []nlu.Example{{Text: "é;=1", Intent: "i"}, {Text: "2 teas", Intent: "i"}}}, WriteOptions{})
+	text, _ = written(t, formats.CSV, &nlu.Dataset{Examples: []nlu.Example{{Text: "é;=1", Intent: "i"}, {Text: "2 teas", Intent: "i"}}}, formats.WriteOptions{})
 	equal(t, text, "\ufefftext,intent\n\"é;=1\",\"i\"\n2 teas,i\n")
 }

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -75,7 +75,7 @@ func spellClosed(d *Domain, data *nlu.Dataset) {
 			define(nlu.FoldPhrase(entry), entry)
 		}
 		for _, entry := range lookup.Entries[len(lookup.Entries)-lookup.Annotated:] {
-			for _, variant := range dataset.Variants(entry, data.Language) {
+			for _, variant := range formats.Variants(entry, data.Language) {
 				define(variant, entry)
 			}
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/nluhost/nluhost/framework/host"
-	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 	"github.com/nluhost/nluhost/framework/internal/rasareport"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -69,7 +69,7 @@ func (s *Server) trainer() (*host.Host, *host.Config, error) {
 }
 
 func (s *Server) train(ctx *fasthttp.RequestCtx) error {
-	data, err := readData(ctx.PostBody(), dataset.Train)
+	data, err := readData(ctx.PostBody(), split.Train)
 	if err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (s *Server) train(ctx *fasthttp.RequestCtx) error {
 }
 
 func (s *Server) test(ctx *fasthttp.RequestCtx) error {
-	data, err := readData(ctx.PostBody(), dataset.Test)
+	data, err := readData(ctx.PostBody(), split.Test)
 	if err != nil {
 		return err
 	}

@@ -5,13 +5,14 @@ import (
 	"encoding/json"
 
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
 // readData reads a body in any format that a file may have. The body's own pipeline is not read.
-func readData(body []byte, split dataset.Split) (*nlu.Dataset, error) {
+func readData(body []byte, part split.Name) (*nlu.Dataset, error) {
 	name, body := unwrapJSON(body)
-	data, _, err := dataset.Parse(name, body, dataset.Options{Split: split})
+	data, _, err := dataset.Parse(name, body, dataset.Options{Split: part})
 	if err != nil {
 		return nil, badRequest("%v", err)
 	}

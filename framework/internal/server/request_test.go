@@ -7,7 +7,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 )
 
 func TestBatchItemsInheritWhatTheyDoNotSay(t *testing.T) {
@@ -26,7 +26,7 @@ func TestTrainingRequestsInJSON(t *testing.T) {
 		`{"config": "language: en", "nlu": "## intent:greet\n- hi 😀 a/b <c>\n"}`,
 		`{"rasa_nlu_data": {"common_examples": [{"text": "hi 😀 a/b <c>", "intent": "greet"}]}}`,
 	} {
-		data, err := readData([]byte(body), dataset.Train)
+		data, err := readData([]byte(body), split.Train)
 		if err != nil || len(data.Examples) != 1 ||
 			data.Examples[0].Text != "hi 😀 a/b <c>" || data.Examples[0].Intent != "greet" {
 			t.Errorf("%s\ngave %+v, %v", body, data, err)

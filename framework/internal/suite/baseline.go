@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/score"
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -105,7 +105,7 @@ func (b baseline) write(w io.Writer) error {
 }
 
 func readBaseline(path string) (baseline, error) {
-	content, err := files.Read(path, dataset.MaxFileSize)
+	content, err := files.Read(path, formats.MaxFileSize)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the baseline %s: %w", path, err)
 	}

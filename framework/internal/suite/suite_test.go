@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/score"
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -71,7 +71,7 @@ func mustParse(t *testing.T, text string) *Suite {
 // example reads "intent: annotated text".
 func example(line string) nlu.Example {
 	intent, text, _ := strings.Cut(line, ": ")
-	e, _ := dataset.Annotated(text)
+	e, _ := formats.Annotated(text)
 	e.Intent = intent
 	return e
 }

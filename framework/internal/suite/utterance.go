@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 	"github.com/nluhost/nluhost/framework/internal/score"
 	"github.com/nluhost/nluhost/framework/internal/yamlpos"
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -73,7 +73,7 @@ func (r *reader) utterance(node *yaml.Node) utterance {
 }
 
 func (r *reader) annotated(u *utterance, node *yaml.Node) {
-	example, err := dataset.Annotated(r.text(node, "text"))
+	example, err := formats.Annotated(r.text(node, "text"))
 	if err != nil {
 		r.Fail(node, "%v", err)
 	}

@@ -1,0 +1,144 @@
+package formats
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// table is a CSV or TSV file's layout.
+type table struct {
+	separator rune
+	// line is the header's, or 0 if there is none.
+	line    int
+	names   []string
+	columns []rankedColumn
+	// known counts the kinds of column that were recognised.
+	known int
+	// reviewed is set if there is a column "accepted".
+	reviewed bool
+}
+
+const (
+	separators = ",;\t|"
+	// noSeparator is a character that no table holds, so that a line is one cell.
+	noSeparator = '\x1f'
+)
+
+// head cuts text to a start that is long enough to find a table's layout in.
+func head(text string) string { return text[:min(len(text), 1<<18)] }
+
+func tableOf(separator rune, line int, names []string) table {
+	t := table{separator: separator, line: line, names: slices.Clone(names)}
+	var r row
+	for _, name := range names {
+		column, rank := columnNamed(strings.TrimSpace(name))
+		t.columns = append(t.columns, rankedColumn{column, rank})
+		if column != noColumn && column != answerColumn && column != acceptedColumn && r.ranks[column] == 0 {
+			r.set(column, rank, "")
+			t.known++
+		}
+	}
+	if !r.hasText() {
+		t.known = 0
+	}
+	t.reviewed = t.has(acceptedColumn)
+	return t
+}
+
+// findHeader tries each separator on the first rows, since a title may stand above the header.
+// The row with the most known names wins, and of those the widest.
+func findHeader(text string) table {
+	const maxAbove = 50
+	var best table
+	for _, separator := range separators {
+		for r := range records(head(text), separator) {
+			if r.line > maxAbove {
+				break
+			}
+			t := tableOf(separator, r.line, r.cells)
+			if t.known > best.known || t.known > 0 && t.known == best.known && filled(t.names) > filled(best.names) && t.line <= best.line+3 {
+				best = t
+			}
+		}
+	}
+	return best
+}
+
+func filled(cells []string) int {
+	n := 0
+	for _, cell := range cells {
+		if !blank(cell) {
+			n++
+		}
+	}
+	return n
+}
+
+// guessColumns recognises two columns with no header: texts, and a few intents that repeat.
+func guessColumns(text string) (table, bool) {
+	for _, separator := range separators {
+		counts := [2]map[string]int{{}, {}}
+		var first []string
+		var rows, pairs int
+		for r := range records(head(text), separator) {
+			rows++
+			if len(r.cells) != 2 {
+				continue
+			}
+			pairs++
+			if first == nil {
+				first = slices.Clone(r.cells)
+			}
+			counts[0][r.cells[0]]++
+			counts[1][r.cells[1]]++
+		}
+		names := []string{"text", "intent"}
+		label := 1
+		if len(counts[0]) < len(counts[1]) {
+			label = 0
+			slices.Reverse(names)
+		}
+		// A first row whose intent never comes again may be a header in other words.
+		if pairs*10 >= rows*9 && pairs > 0 && 2*len(counts[label]) <= len(counts[1-label]) && counts[label][first[label]] > 1 &&
+			strings.ContainsFunc(first[1-label], unicode.IsLetter) && !strings.ContainsAny(strings.TrimSpace(first[label]), " .?!") {
+			return tableOf(separator, 0, names), true
+		}
+	}
+	return table{}, false
+}
+
+func looksTable(text string) bool { return findHeader(text).known > 1 }
+
+func (t table) has(c column) bool {
+	return slices.ContainsFunc(t.columns, func(r rankedColumn) bool { return r.column == c })
+}
+
+// unwrapped undoes what a spreadsheet does to a table whose separator it did not know: each whole
+// line becomes one quoted cell.
+func unwrapped(text string) string {
+	var out strings.Builder
+	line := 1
+	for r := range records(text, noSeparator) {
+		out.WriteString(strings.Repeat("\n", r.line-line) + r.cells[0])
+		line = r.line + strings.Count(r.cells[0], "\n")
+	}
+	return out.String()
+}
+
+// isOneColumn is true unless some separator parts nearly every row.
+func isOneColumn(text string) bool {
+	for _, separator := range separators {
+		var rows, parted int
+		for r := range records(head(text), separator) {
+			rows++
+			if len(r.cells) > 1 {
+				parted++
+			}
+		}
+		if parted*10 >= rows*9 {
+			return false
+		}
+	}
+	return true
+}
