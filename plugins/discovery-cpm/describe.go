@@ -13,13 +13,18 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
 )
 
-// templateSources is how many of a vertex's nearest utterances its templates are drawn from.
-const templateSources = 30
+const (
+	// templateSources is how many of a vertex's nearest utterances its templates are drawn from.
+	templateSources = 30
+	// minWordWeight leaves out the words that are at a vertex only by rounding.
+	minWordWeight   = 1e-9
+	cancelCheckRows = 1024
+)
 
 // describe gives a shape its patterns, one for each row of corners, and its owners.
 func (m *model) describe(ctx context.Context, s *shape, corners *mat.Dense) error {
 	count, _ := corners.Dims()
-	near, err := m.survey(ctx, s, corners, max(m.options.Nearest, templateSources))
+	near, err := m.assignRows(ctx, s, corners, max(m.options.Nearest, templateSources))
 	if err != nil {
 		return err
 	}
@@ -41,7 +46,8 @@ func (m *model) describe(ctx context.Context, s *shape, corners *mat.Dense) erro
 			utterance := int(m.terms.First[entry.Index])
 			if rank < m.options.Nearest {
 				distance := floats.Distance(v.Coordinates, m.points.RawRowView(int(entry.Index))[:s.Dims], 2)
-				v.Nearest = append(v.Nearest, polytope.Neighbour{Text: m.corpus.Utterances[utterance].Text, Distance: distance})
+				text := m.corpus.Utterances[utterance].Text
+				v.Nearest = append(v.Nearest, polytope.Neighbour{Text: text, Distance: distance})
 			}
 			// In a small corpus the nearest are most of it, and many belong to other vertices.
 			if rank < templateSources && (rank == 0 || s.simplex == nil || s.owner[entry.Index] == int32(k)) {
@@ -69,8 +75,8 @@ func leadWith(topWords, templates []string) []string {
 	return append(with, without...)
 }
 
-// survey sets each row's owner, and returns the size rows nearest to each corner.
-func (m *model) survey(ctx context.Context, s *shape, corners *mat.Dense, size int) ([]*lowest.Set, error) {
+// assignRows sets each row's owner, and returns the size rows nearest to each corner.
+func (m *model) assignRows(ctx context.Context, s *shape, corners *mat.Dense, size int) ([]*lowest.Set, error) {
 	count, _ := corners.Dims()
 	near, raw := make([]*lowest.Set, count), corners.RawMatrix()
 	halfSquares, values := make([]float64, count), make([]float64, count)
@@ -79,7 +85,7 @@ func (m *model) survey(ctx context.Context, s *shape, corners *mat.Dense, size i
 	}
 	s.owner = make([]int32, len(m.terms.Rows))
 	for row := range s.owner {
-		if row%1024 == 0 && ctx.Err() != nil {
+		if row%cancelCheckRows == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		point := m.points.RawRowView(row)[:s.Dims]
@@ -104,7 +110,7 @@ func (m *model) topWords(point []float64) []string {
 	weights := m.space.Words(point)
 	floats.Scale(-1, weights)
 	var top lowest.Set
-	top.Reset(m.options.TopWords, -1e-9) // a lighter word is there only by rounding
+	top.Reset(m.options.TopWords, -minWordWeight)
 	top.Offer(0, weights)
 	words := make([]string, len(top.Sorted()))
 	for i, entry := range top.Sorted() {

@@ -31,7 +31,8 @@ func (d *discovery) newModel(ctx context.Context, corpus *sdk.Corpus, dims int) 
 	m := &model{options: d, corpus: corpus}
 	corpus.Progress("projecting", 0, dims+1)
 	var err error
-	if m.terms, err = terms.Index(ctx, corpus.Utterances); err != nil {
+	m.terms, err = terms.Index(ctx, corpus.Utterances)
+	if err != nil {
 		return nil, err
 	}
 	if len(m.terms.Rows) == 0 {
@@ -43,17 +44,19 @@ func (d *discovery) newModel(ctx context.Context, corpus *sdk.Corpus, dims int) 
 
 	matrix, most := m.terms.Matrix(), 0
 	if d.Weighting == "tfidf" {
-		matrix.WeighByRarity()
+		matrix.TFIDF()
 	}
 	progress := func(done int) {
 		most = max(most, done)
 		corpus.Progress("projecting", most, dims+1)
 	}
-	if m.space, err = pca.Fit(ctx, matrix, dims, progress); err != nil {
+	m.space, err = pca.Fit(ctx, matrix, dims, progress)
+	if err != nil {
 		return nil, err
 	}
 	if m.space.Dims() == 0 {
-		return nil, errors.New("every utterance has the same words, so there are no patterns to tell apart; give at least two that differ")
+		return nil, errors.New("every utterance has the same words, so there are no patterns to tell apart; " +
+			"give at least two that differ")
 	}
 	m.points = m.space.Project(matrix)
 	progress(dims + 1)
@@ -66,7 +69,8 @@ func (d *discovery) newModel(ctx context.Context, corpus *sdk.Corpus, dims int) 
 func (m *model) possible(wanted []int) []int {
 	most := m.space.Dims()
 	if slices.Max(wanted) > most {
-		m.corpus.Warn(fmt.Sprintf("using %d dimensions instead of %d: the %d distinct utterances span no more", most, slices.Max(wanted), len(m.terms.Rows)))
+		m.corpus.Warn(fmt.Sprintf("using %d dimensions instead of %d: the %d distinct utterances span no more",
+			most, slices.Max(wanted), len(m.terms.Rows)))
 	}
 	dims := make([]int, len(wanted))
 	for i := range dims {
@@ -85,7 +89,8 @@ func (m *model) leading(dims int) *mat.Dense {
 func perUtterance[T any](m *model, perRow []T, none T) []T {
 	all := make([]T, len(m.terms.RowOf))
 	for i, row := range m.terms.RowOf {
-		if all[i] = none; row >= 0 {
+		all[i] = none
+		if row >= 0 {
 			all[i] = perRow[row]
 		}
 	}

@@ -24,11 +24,12 @@ func (m *model) picture(ctx context.Context, fitted []*shape) (*polytope.Picture
 		return nil, err
 	}
 	picture := &polytope.Picture{Hull: polygon.Vertices, Simplex: triangle.Vertices}
-	// A random sample, since every n-th line of a generated file may be of one kind.
+	// A random sample (Knuth's selection sampling), since every n-th line of a generated file may be of one kind.
 	random, rows := rand.New(rand.NewPCG(m.corpus.Seed, 0)), len(m.terms.Rows)
 	for row := range rows {
 		if random.IntN(rows-row) < picturePoints-len(picture.Points) {
-			picture.Points = append(picture.Points, [2]float32{float32(m.points.At(row, 0)), float32(m.points.At(row, 1))})
+			x, y := m.points.At(row, 0), m.points.At(row, 1)
+			picture.Points = append(picture.Points, [2]float32{float32(x), float32(y)})
 		}
 	}
 	return picture, nil

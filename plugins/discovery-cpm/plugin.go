@@ -23,7 +23,8 @@ const (
 	// maxMixes is the most weights that the option mixes may put in a reply.
 	maxMixes = 40_000_000
 	// largeCorpus is the number of utterances from which memory matters more than the time to collect it.
-	largeCorpus = 200_000
+	largeCorpus          = 200_000
+	largeCorpusGCPercent = 15
 )
 
 // Plugin describes discovery-cpm.
@@ -31,8 +32,13 @@ func Plugin() sdk.Plugin {
 	return sdk.Plugin{
 		Name: "discovery-cpm", Version: "1.0.0",
 		Summary: "Finds patterns in unlabelled utterances, as the vertices of a polytope that encloses them.",
+		// Rows with names name the classes of words.
+		Ignores: sdk.UnnamedRows | sdk.UtteranceVectors,
 		New: func() any {
-			return &discovery{Polytope: kindSimplex, Dims: []int{}, Weighting: "sum", TopWords: 5, Nearest: 5, Templates: 3, Grouping: byWords}
+			return &discovery{
+				Polytope: kindSimplex, Dims: []int{}, Weighting: "sum", Grouping: byWords,
+				TopWords: 5, Nearest: 5, Templates: 3,
+			}
 		},
 	}
 }
@@ -55,7 +61,8 @@ func (d *discovery) Validate() error {
 		problems = append(problems, &sdk.OptionError{Option: "dims", Message: err.Error()})
 	}
 	if d.Mixes && d.Polytope == kindHull {
-		problems = append(problems, &sdk.OptionError{Option: "mixes", Message: "only a simplex gives an utterance a single mix; set polytope to simplex"})
+		const message = "only a simplex gives an utterance a single mix; set polytope to simplex"
+		problems = append(problems, &sdk.OptionError{Option: "mixes", Message: message})
 	}
 	return errors.Join(problems...)
 }
@@ -76,12 +83,13 @@ func (d *discovery) checkDims(all []int) error {
 // Discover implements sdk.Discovery.
 func (d *discovery) Discover(ctx context.Context, corpus *sdk.Corpus) (*nlu.Discovery, error) {
 	dims := d.chooseDims(corpus.Dims)
-	if err := cmp.Or(d.checkDims(dims), d.checkMixes(dims, len(corpus.Utterances)), d.checkGroups(corpus.Groups)); err != nil {
+	err := cmp.Or(d.checkDims(dims), d.checkMixes(dims, len(corpus.Utterances)), d.checkGroups(corpus.Groups))
+	if err != nil {
 		return nil, err
 	}
 	if len(corpus.Utterances) >= largeCorpus {
 		// Nearly all of the heap stays in use, and by default the process would grow to twice that.
-		defer debug.SetGCPercent(debug.SetGCPercent(15))
+		defer debug.SetGCPercent(debug.SetGCPercent(largeCorpusGCPercent))
 	}
 	m, err := d.newModel(ctx, corpus, max(2, slices.Max(dims), d.groupDims(corpus.Groups)))
 	if err != nil {
@@ -100,7 +108,8 @@ func (d *discovery) Discover(ctx context.Context, corpus *sdk.Corpus) (*nlu.Disc
 		}
 		found.Polytopes = append(found.Polytopes, s.Polytope)
 	}
-	if found.Picture, err = m.picture(ctx, shapes); err != nil {
+	found.Picture, err = m.picture(ctx, shapes)
+	if err != nil {
 		return nil, err
 	}
 	return found, m.draft(ctx, shapes, found)
@@ -124,7 +133,8 @@ func (d *discovery) checkMixes(all []int, utterances int) error {
 		weights += (dims + 1) * utterances
 	}
 	if d.Mixes && weights > maxMixes {
-		return fmt.Errorf("the mixes would be %d numbers, and the limit is %d; ask for fewer dimensions or give fewer utterances", weights, maxMixes)
+		return fmt.Errorf("the mixes would be %d numbers, and the limit is %d; "+
+			"ask for fewer dimensions or give fewer utterances", weights, maxMixes)
 	}
 	return nil
 }

@@ -56,7 +56,8 @@ func vertexWith(t *testing.T, p polytope.Polytope, word string) int {
 
 func TestVerticesFollowWaysOfSpeaking(t *testing.T) {
 	texts := append(fourKinds(), "?!")
-	found, warnings, err := discover(t, `{"mixes": true, "grouping": "vertices"}`, sdk.Corpus{Dims: []int{3, 2, 3}}, texts...)
+	const options = `{"mixes": true, "grouping": "vertices"}`
+	found, warnings, err := discover(t, options, sdk.Corpus{Dims: []int{3, 2, 3}}, texts...)
 	if err != nil || len(found.Polytopes) != 2 || !strings.Contains(warnings, "1 of 121") {
 		t.Fatalf("got %+v, %q, %v", found, warnings, err)
 	}
@@ -64,7 +65,8 @@ func TestVerticesFollowWaysOfSpeaking(t *testing.T) {
 	for i, word := range []string{"music", "radio", "rain", "call"} {
 		k := vertexWith(t, high, word)
 		v := high.Vertices[k]
-		if v.Share != 0.25 || found.Groups[k].Size != 30 || found.Assignments[i] != k || !strings.Contains(v.Nearest[0].Text, word) || !strings.Contains(v.Templates[0], word) {
+		if v.Share != 0.25 || found.Groups[k].Size != 30 || found.Assignments[i] != k ||
+			!strings.Contains(v.Nearest[0].Text, word) || !strings.Contains(v.Templates[0], word) {
 			t.Errorf("%s: vertex %+v, group %+v", word, v, found.Groups[k])
 		}
 		if parent := vertexWith(t, low, strings.Fields(texts[i])[0]); v.Parent == nil || *v.Parent != parent {
@@ -147,7 +149,8 @@ func TestThreadsMakeNoDifference(t *testing.T) {
 func TestTFIDFKeepsGreetingsFromTakingTheVertices(t *testing.T) {
 	var texts []string
 	for i := range 12 {
-		texts = append(texts, fmt.Sprint("please play me some music n", i), fmt.Sprint("will it rain here today n", 20+i), fmt.Sprint("call my dear old mum n", 40+i))
+		texts = append(texts, fmt.Sprint("please play me some music n", i),
+			fmt.Sprint("will it rain here today n", 20+i), fmt.Sprint("call my dear old mum n", 40+i))
 	}
 	texts = append(texts, slices.Repeat([]string{"hi", "bye"}, 4)...)
 	for weighting, want := range map[string]bool{"sum": true, "tfidf": false} {
@@ -155,7 +158,8 @@ func TestTFIDFKeepsGreetingsFromTakingTheVertices(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := slices.ContainsFunc(found.Polytopes[0].Vertices, func(v polytope.Pattern) bool { return v.Nearest[0].Text == "hi" }); got != want {
+		isGreeting := func(v polytope.Pattern) bool { return v.Nearest[0].Text == "hi" }
+		if got := slices.ContainsFunc(found.Polytopes[0].Vertices, isGreeting); got != want {
 			t.Errorf("%s: %+v", weighting, found.Polytopes[0].Vertices)
 		}
 	}

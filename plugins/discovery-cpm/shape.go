@@ -29,6 +29,7 @@ type shape struct {
 // fitAll fits a polytope of the configured kind in each of the dimensions, on every core.
 func (m *model) fitAll(ctx context.Context, dims []int) ([]*shape, error) {
 	const steps = 100
+	const fittingPart = 0.95 // the rest is describing the vertices
 	costs, parts := make([]float64, len(dims)), make([]float64, len(dims))
 	for i, d := range dims {
 		costs[i] = float64(d * d * d)
@@ -51,7 +52,7 @@ func (m *model) fitAll(ctx context.Context, dims []int) ([]*shape, error) {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, d := range slices.Backward(dims) { // the slowest first
 		group.Go(func() (err error) {
-			shapes[i], err = m.fit(ctx, m.options.Polytope, d, func(part float64) { progress(i, 0.95*part) })
+			shapes[i], err = m.fit(ctx, m.options.Polytope, d, func(part float64) { progress(i, fittingPart*part) })
 			if err == nil {
 				progress(i, 1)
 			}
@@ -68,8 +69,11 @@ func (m *model) fit(ctx context.Context, kind string, dims int, progress func(pa
 	var err error
 	if kind == kindHull {
 		corners, s.LogVolume, err = hullCorners(ctx, points)
-	} else if s.simplex, err = simplex.Fit(ctx, points, simplex.Options{Progress: progress}); err == nil {
-		corners, s.LogVolume = s.simplex.Vertices, s.simplex.LogVolume
+	} else {
+		s.simplex, err = simplex.Fit(ctx, points, simplex.Options{Progress: progress})
+		if err == nil {
+			corners, s.LogVolume = s.simplex.Vertices, s.simplex.LogVolume
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s in %d dimensions: %w", kind, dims, err)
@@ -101,12 +105,13 @@ func (m *model) find(ctx context.Context, fitted []*shape, kind string, dims int
 
 // mixes returns each utterance's barycentric coordinates in a simplex.
 func (m *model) mixes(s *shape) [][]float32 {
+	const roundingError = 1e-12 // of a point on a facet
 	rows, mix := make([][]float32, len(m.terms.Rows)), make([]float64, len(s.Vertices))
 	for row := range rows {
 		s.simplex.Mix(mix, m.points.RawRowView(row)[:s.Dims])
 		rows[row] = make([]float32, len(mix))
 		for k, weight := range mix {
-			if math.Abs(weight) > 1e-12 { // else it is the rounding error of a point on a facet
+			if math.Abs(weight) > roundingError {
 				rows[row][k] = float32(weight)
 			}
 		}

@@ -2,16 +2,16 @@ package cpm
 
 import "math"
 
-// leastKinship is the correlation below which a vertex is new: no earlier vertex explains a ninth
+// minParentCorrelation is the correlation below which a vertex is new: no earlier vertex explains a ninth
 // of how its weight varies.
-const leastKinship = 1.0 / 3
+const minParentCorrelation = 1.0 / 3
 
 // findParents says where each vertex of a polytope comes from in each of the earlier ones.
 func (m *model) findParents(earlier []*shape, s *shape) {
 	for i := range s.Vertices {
 		v, k := &s.Vertices[i], -1
 		for _, lower := range earlier {
-			k = m.kin(lower, s.slope(i))
+			k = m.parentIn(lower, s.gradient(i))
 			v.Ancestors = append(v.Ancestors, k)
 		}
 		if k >= 0 {
@@ -20,11 +20,11 @@ func (m *model) findParents(earlier []*shape, s *shape) {
 	}
 }
 
-// kin returns the vertex of lower whose weight in an utterance best predicts the child's, or -1.
-func (m *model) kin(lower *shape, child []float64) int {
-	best, most := -1, leastKinship*math.Sqrt(m.covariance(child, child))
+// parentIn returns the vertex of lower whose weight in an utterance best predicts the child's, or -1.
+func (m *model) parentIn(lower *shape, child []float64) int {
+	best, most := -1, minParentCorrelation*math.Sqrt(m.covariance(child, child))
 	for k := range lower.Vertices {
-		parent := lower.slope(k)
+		parent := lower.gradient(k)
 		if c := m.covariance(parent, child) / math.Sqrt(m.covariance(parent, parent)); c > most {
 			best, most = k, c
 		}
@@ -41,11 +41,11 @@ func (m *model) covariance(a, b []float64) (sum float64) {
 	return sum
 }
 
-// slope gives the weight of vertex k as a linear function of a point. A hull has no such weights,
+// gradient gives the weight of vertex k as a linear function of a point. A hull has no such weights,
 // so there it is the direction of the vertex.
-func (s *shape) slope(k int) []float64 {
+func (s *shape) gradient(k int) []float64 {
 	if s.simplex == nil {
 		return s.Vertices[k].Coordinates
 	}
-	return s.simplex.Slope(k)
+	return s.simplex.Gradient(k)
 }

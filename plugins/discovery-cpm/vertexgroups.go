@@ -18,7 +18,8 @@ func (m *model) vertexGroups(ctx context.Context, fitted []*shape) ([]nlu.Group,
 	} else {
 		if wanted > 1 {
 			var err error
-			if s, err = m.find(ctx, fitted, kindSimplex, m.possible([]int{wanted - 1})[0]); err != nil {
+			s, err = m.find(ctx, fitted, kindSimplex, m.possible([]int{wanted - 1})[0])
+			if err != nil {
 				return nil, nil, err
 			}
 		}

@@ -41,7 +41,7 @@ func newIntents(s *stored) *intents {
 	return in
 }
 
-// isRare reports whether a word was seen once at most, and is named by no frame.
+// isRare reports whether a word was seen once at most, and is named by no intent.
 func (in *intents) isRare(word string) bool {
 	_, known := in.term(mixture.Stem(word))
 	return !known
@@ -61,13 +61,14 @@ func (in *intents) rank(u *sdk.Utterance) (ranking []nlu.Intent, none float64) {
 	best := slices.Index(scores, slices.Max(scores))
 	fit := in.fit(best, bag, unknown)
 	if g, ok := in.example(u.Tokens); ok {
-		const certain = 20
-		scores[g], best, fit = scores[best]+certain, g, 1
+		const exampleLogOdds = 20 // as good as certain
+		scores[g], best, fit = scores[best]+exampleLogOdds, g, 1
 	}
 	shares, all, allowed := make([]float64, len(in.names)), 0.0, 0.0
 	for g, score := range scores {
 		share := math.Exp(score - scores[best])
-		if all += share; in.of[g] >= 0 {
+		all += share
+		if in.of[g] >= 0 {
 			shares[in.of[g]] += share
 		}
 	}
@@ -88,19 +89,20 @@ func (in *intents) rank(u *sdk.Utterance) (ranking []nlu.Intent, none float64) {
 
 // fit is low if a group has only the function words and names of an utterance that has other words.
 func (in *intents) fit(group int, bag mixture.Bag, unknown int) float64 {
-	const poor = 0.25
+	const poorFit, minCount = 0.25, 0.5
+	inGroup := func(c mixture.Count) bool { return c.Group == group && c.Times > minCount }
 	missed := unknown > 0
 	for _, term := range bag {
 		if in.model.Weights[term] < 1 {
 			continue
 		}
-		if slices.ContainsFunc(in.model.Counts[term], func(c mixture.Count) bool { return c.Group == group && c.Times > 0.5 }) {
+		if slices.ContainsFunc(in.model.Counts[term], inGroup) {
 			return 1
 		}
 		missed = true
 	}
 	if missed {
-		return poor
+		return poorFit
 	}
 	return 1
 }

@@ -13,34 +13,40 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/mixture"
 )
 
-const rounds = 6
+// What each kind of seed adds to its intent's profile, and how many utterances it counts as in EM. A word has
+// a score of its own, by its rank.
+const (
+	templateScore, exampleScore        = 0.1, 0.05
+	weightPerWordScore, sentenceWeight = 5, 1
+)
 
-// learnIntents grows each frame from its few words into a distribution over all of the data's.
+// learnIntents grows each intent from its few words into a distribution over all of the data's, by EM
+// from seed words (McCallum and Nigam, 1999).
 //
-// The data is first grouped afresh. A group that no frame describes, perhaps because the user
-// deleted its frame, stays a group without an intent, so that its utterances are not forced on the
-// others. Every other utterance starts with the frame that it, or its group, is most like.
+// The data is first grouped afresh. A group that the file does not describe, perhaps because the user
+// deleted its entry, stays a group without an intent, so that its utterances are not forced on the
+// others. Every other utterance starts with the intent that it, or its group, is most like.
 func (s *stored) learnIntents(ctx context.Context, file *schema.File, data *sdk.Training) error {
 	if len(file.Intents) == 0 {
 		return nil
 	}
 	sample := mixture.Draw(data.Utterances, file.Classes, data.Tokenizer)
-	found, err := sample.Part(ctx, 0, data.Seed)
+	found, err := sample.Cluster(ctx, 0, data.Seed)
 	if err != nil {
 		return err
 	}
 	s.Examples = map[string]int{}
 	listed := newSlots(s.Classes)
 	drawn, profiles := len(sample.Items), make([]profile, len(file.Intents))
-	for g, frame := range file.Intents {
-		s.Groups = append(s.Groups, frame.Name)
-		profiles[g] = sow(sample, g, frame, listed, data.Tokenizer)
-		for _, example := range frame.Examples {
+	for g, intent := range file.Intents {
+		s.Groups = append(s.Groups, intent.Name)
+		profiles[g] = addSeeds(sample, g, intent, listed, data.Tokenizer)
+		for _, example := range intent.Examples {
 			s.Examples[exampleDigest(data.Tokenizer.Split(example))] = g
 		}
 	}
-	s.start(sample.Items[:drawn], found, newIndex(profiles, sample))
-	model, err := sample.Fit(ctx, len(s.Groups), rounds)
+	s.claim(sample.Items[:drawn], found, newIndex(profiles, sample))
+	model, err := sample.Fit(ctx, len(s.Groups))
 	if err != nil {
 		return err
 	}
@@ -54,28 +60,27 @@ func exampleKey(tokens []nlu.Token) string {
 	return strings.Join(slices.DeleteFunc(lexicon.Words(nil, tokens), lexicon.IsMark), " ")
 }
 
-// profile says how much a frame makes of each term that it names.
-type profile []mixture.Key
-
-// sow adds what a frame says to the sample, as items that stay in its group.
-func sow(sample *mixture.Sample, group int, frame nlu.Group, listed *slots, tokenizer nlu.Tokenizer) profile {
+// addSeeds adds what an intent says to the sample, as items that stay in its group.
+func addSeeds(sample *mixture.Sample, group int, intent nlu.Group, listed *slots, tokenizer nlu.Tokenizer) profile {
 	var p profile
-	add := func(text string, worth, weight float64) {
+	add := func(text string, score, weight float64) {
 		bag := sample.Learn(tokenizer.Split(strings.ReplaceAll(text, lexicon.Number, "0")))
-		sample.Items = append(sample.Items, mixture.Item{Bag: bag, Weight: weight, Shares: []mixture.Share{{Group: group, Part: 1}}, Fixed: true})
+		seed := mixture.Item{Bag: bag, Weight: weight, Responsibilities: mixture.WhollyIn(group), Fixed: true}
+		sample.Items = append(sample.Items, seed)
 		for _, term := range bag {
-			p = append(p, mixture.Key{Term: term, Worth: worth})
+			p = append(p, mixture.Key{Term: term, Score: score})
 		}
 	}
-	for rank, word := range frame.Words {
-		worth := 1 / math.Sqrt(float64(rank+1)) // the best come first
-		add(word, worth, 5*worth)
+	for rank, word := range intent.Words {
+		score := 1 / math.Sqrt(float64(rank+1)) // the best come first
+		add(word, score, weightPerWordScore*score)
 	}
-	for _, template := range frame.Templates {
-		add(strings.Join(slices.DeleteFunc(strings.Fields(template), isClassName), " "), 0.1, 1)
+	for _, template := range intent.Templates {
+		words := slices.DeleteFunc(strings.Fields(template), isClassName)
+		add(strings.Join(words, " "), templateScore, sentenceWeight)
 	}
-	for _, example := range frame.Examples {
-		add(withoutValues(strings.ToLower(example), listed, tokenizer), 0.05, 1)
+	for _, example := range intent.Examples {
+		add(withoutValues(strings.ToLower(example), listed, tokenizer), exampleScore, sentenceWeight)
 	}
 	return p
 }
@@ -97,14 +102,15 @@ func withoutValues(example string, listed *slots, tokenizer nlu.Tokenizer) strin
 
 // isClassName is true of "CITY" and "boston/denver/…", whether or not the file still has that class.
 func isClassName(field string) bool {
-	return strings.HasSuffix(field, "…") || len(field) > 1 && field == strings.ToUpper(field) && field != strings.ToLower(field)
+	capitals := len(field) > 1 && field == strings.ToUpper(field) && field != strings.ToLower(field)
+	return capitals || strings.HasSuffix(field, "…")
 }
 
 // keep stores a model without the terms that came once in the data: each would only confirm the
-// guess made of its own utterance. It adds a group for the data as a whole, which wins the
+// guess made of its own utterance. It adds a background group for the data as a whole, which wins the
 // utterances that nothing marks out.
 func (s *stored) keep(model *mixture.Model, sample *mixture.Sample, drawn int) {
-	const leastTimes = 0.05
+	const minCount = 0.05 // smaller expected counts are pruned
 	times, named := make([]float64, len(model.Counts)), make([]bool, len(model.Counts))
 	for i, it := range sample.Items {
 		for _, term := range it.Bag {
@@ -127,7 +133,7 @@ func (s *stored) keep(model *mixture.Model, sample *mixture.Sample, drawn int) {
 		at := uint32(len(s.Terms))
 		s.Terms, s.Weights = append(s.Terms, terms[term]), append(s.Weights, model.Weights[term])
 		for _, c := range list {
-			if c.Times >= leastTimes {
+			if c.Times >= minCount {
 				s.counts = append(s.counts, count{at, uint32(c.Group), float32(c.Times)})
 			}
 		}

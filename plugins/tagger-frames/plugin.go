@@ -15,6 +15,7 @@ func Plugin() sdk.Plugin {
 	return sdk.Plugin{
 		Name: "tagger-frames", Version: "1.1.0",
 		Summary: "Parses with a frames file, and learns more of its intents' words from any utterances, labelled or not.",
+		Ignores: sdk.AllFeatures,
 		New:     func() any { return &tagger{} },
 	}
 }
@@ -29,7 +30,8 @@ type tagger struct {
 // Train implements sdk.Tagger. The labels of the data are not read.
 func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, error) {
 	if t.File == "" {
-		return sdk.Trained{}, &sdk.OptionError{Option: "file", Message: "name a frames file; `nluhost discover --frames FILE` drafts one"}
+		const message = "name a frames file; `nluhost discover --frames FILE` drafts one"
+		return sdk.Trained{}, &sdk.OptionError{Option: "file", Message: message}
 	}
 	file, err := schema.Load(t.File)
 	if err != nil {
@@ -41,7 +43,8 @@ func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 	}
 	s.learnContexts(data.Utterances)
 	state, err := s.pack()
-	return sdk.Trained{State: state, Intents: slices.DeleteFunc(slices.Clone(s.Groups), func(name string) bool { return name == "" })}, err
+	named := slices.DeleteFunc(slices.Clone(s.Groups), func(name string) bool { return name == "" })
+	return sdk.Trained{State: state, Intents: named}, err
 }
 
 // Load implements sdk.Tagger.

@@ -85,7 +85,8 @@ func tag(t testing.TB, tg *tagger, text string, allowed ...string) string {
 		parts[0] = a.Intents[0].Name
 	}
 	for _, s := range a.Spans {
-		parts = append(parts, fmt.Sprintf("%s=%s", s.Label, nlu.Slice(text, s.Start, s.End))+map[bool]string{false: "?"}[s.Listed])
+		guessed := map[bool]string{false: "?"}[s.Listed]
+		parts = append(parts, fmt.Sprintf("%s=%s%s", s.Label, nlu.Slice(text, s.Start, s.End), guessed))
 	}
 	return strings.Join(parts, " ")
 }

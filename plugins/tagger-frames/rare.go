@@ -13,9 +13,9 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/wordmap"
 )
 
-// leastRare lengthens the fingerprints of a model with few rare terms: a bag of terms is so small
+// minRare lengthens the fingerprints of a model with few rare terms: a bag of terms is so small
 // that one false match can decide its intent.
-const leastRare = 256
+const minRare = 256
 
 func fingerprint(term string, rare int) string {
 	key := wordmap.Fingerprint(term, rare)
@@ -27,13 +27,13 @@ func fingerprint(term string, rare int) string {
 func exampleDigest(tokens []nlu.Token) string {
 	words := strings.Fields(exampleKey(tokens))
 	for i, word := range words {
-		words[i] = fingerprint(word, leastRare)
+		words[i] = fingerprint(word, minRare)
 	}
 	return fmt.Sprintf("%016x", wordmap.ExampleID(words))
 }
 
-// hideRare replaces the terms that few texts have with their fingerprints. The frames' examples count
-// as texts, since they are drafted from logs; the words that a frame lists stay as they are.
+// hideRare replaces the terms that few texts have with their fingerprints. The file's examples count
+// as texts, since they are drafted from logs; the words that an intent lists stay as they are.
 func (s *stored) hideRare(file *schema.File, data *sdk.Training) {
 	seen := make(map[string]wordmap.Sightings, len(s.Terms))
 	for _, term := range s.Terms {
@@ -50,16 +50,16 @@ func (s *stored) hideRare(file *schema.File, data *sdk.Training) {
 	for _, u := range data.Utterances {
 		seeText(u.Tokens)
 	}
-	for _, frame := range file.Intents {
-		for _, example := range frame.Examples {
+	for _, intent := range file.Intents {
+		for _, example := range intent.Examples {
 			seeText(data.Tokenizer.Split(example))
 		}
-		for _, word := range frame.Words {
+		for _, word := range intent.Words {
 			see(data.Tokenizer.Split(word), wordmap.Public())
 		}
 	}
 	rare := slices.DeleteFunc(slices.Clone(s.Terms), func(term string) bool { return seen[term].Common() })
-	s.Rare = max(leastRare, len(rare))
+	s.Rare = max(minRare, len(rare))
 	for i, term := range s.Terms {
 		if !seen[term].Common() {
 			s.Terms[i] = fingerprint(term, s.Rare)
@@ -76,7 +76,7 @@ func (in *intents) term(text string) (int32, bool) {
 	return id, known
 }
 
-// example returns the group of an utterance that is one of the frames' examples.
+// example returns the group of an utterance that is one of the file's examples.
 func (in *intents) example(tokens []nlu.Token) (group int, found bool) {
 	key := exampleDigest
 	if in.rare == 0 {

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// guessed is the confidence of a slot whose value the frames do not list.
-	guessed = 0.5
+	// guessConfidence is the confidence of a slot whose value the file does not list.
+	guessConfidence = 0.5
 	// maxGuessed is the most words of such a value.
 	maxGuessed = 3
 )
@@ -52,7 +52,8 @@ func spellClasses(all []nlu.WordClass, tokenizer nlu.Tokenizer) []class {
 		}
 		for _, slot := range from.Slots {
 			c.Rules = append(c.Rules, rule{
-				Label: schema.Label(slot.Name), After: lexicon.Phrase(tokenizer, slot.After), Before: lexicon.Phrase(tokenizer, slot.Before),
+				Label: schema.Label(slot.Name),
+				After: lexicon.Phrase(tokenizer, slot.After), Before: lexicon.Phrase(tokenizer, slot.Before),
 			})
 		}
 	}
@@ -82,12 +83,12 @@ func newSlots(classes []class) *slots {
 	s := &slots{classes: classes}
 	for c, class := range classes {
 		for _, value := range class.Values {
-			holders := s.values.Add(value, new([]int))
-			*holders = append(*holders, c)
+			listing := s.values.Add(value, new([]int))
+			*listing = append(*listing, c)
 		}
 		for _, pattern := range class.Patterns {
-			holders := s.patterns.Add(pattern, new([]int))
-			*holders = append(*holders, c)
+			listing := s.patterns.Add(pattern, new([]int))
+			*listing = append(*listing, c)
 		}
 	}
 	return s
@@ -111,12 +112,12 @@ type match struct {
 func (s *slots) matches(tokens []nlu.Token, words []string) []match {
 	matches, exact := make([]match, len(tokens)), folded(tokens)
 	for i := range matches {
-		holders, n := s.values.Longest(exact[i:])
+		listing, n := s.values.Longest(exact[i:])
 		if others, longer := s.patterns.Longest(words[i:]); longer > n {
-			holders, n = others, longer
+			listing, n = others, longer
 		}
 		if n > 0 {
-			matches[i] = match{n, *holders}
+			matches[i] = match{n, *listing}
 		}
 	}
 	return matches
@@ -124,18 +125,20 @@ func (s *slots) matches(tokens []nlu.Token, words []string) []match {
 
 // learnContexts marks the rules that are Open.
 func (s *stored) learnContexts(utterances []sdk.Utterance) {
-	const leastSeen = 10
+	const minSupport, maxSampled, maxSampledTokens = 10, 10_000, 100_000
 	type tally struct{ seen, filled int }
 	tallies, listed := map[*rule]tally{}, newSlots(s.Classes)
-	sample, _ := lexicon.Sample(utterances, 10_000, 100_000)
+	sample, _ := lexicon.Sample(utterances, maxSampled, maxSampledTokens)
 	for _, at := range sample {
 		words := lexicon.Words(nil, utterances[at].Tokens)
 		for i, match := range listed.matches(utterances[at].Tokens, words) {
 			for c := range s.Classes {
 				for r := range s.Classes[c].Rules {
-					if rule := &s.Classes[c].Rules[r]; len(rule.After) > 0 && len(rule.Before) == 0 && rule.fits(words, i, i) {
+					rule := &s.Classes[c].Rules[r]
+					if len(rule.After) > 0 && len(rule.Before) == 0 && rule.fits(words, i, i) {
 						t := tallies[rule]
-						if t.seen++; slices.Contains(match.classes, c) {
+						t.seen++
+						if slices.Contains(match.classes, c) {
 							t.filled++
 						}
 						tallies[rule] = t
@@ -146,7 +149,7 @@ func (s *stored) learnContexts(utterances []sdk.Utterance) {
 	}
 	for rule, t := range tallies {
 		// Without the words of the intents there is no telling which are rare.
-		rule.Open = t.seen >= leastSeen && 2*t.filled > t.seen && len(s.Terms) > 0
+		rule.Open = t.seen >= minSupport && 2*t.filled > t.seen && len(s.Terms) > 0
 	}
 }
 
@@ -163,7 +166,8 @@ func (s *slots) find(tokens []nlu.Token, isRare func(word string) bool) []nlu.Sp
 			for _, c := range matches[first].classes {
 				best = better(best, s.classes[c].Rules, func(r *rule) bool { return r.fits(words, first, first+n) })
 			}
-		} else if n, confidence = unlisted(words[first:], matches[first:], isRare), guessed; n > 0 {
+		} else if guess := unlisted(words[first:], matches[first:], isRare); guess > 0 {
+			n, confidence = guess, guessConfidence
 			for _, c := range s.classes {
 				best = better(best, c.Rules, func(r *rule) bool { return r.Open && r.fits(words, first, first+n) })
 			}
@@ -173,7 +177,8 @@ func (s *slots) find(tokens []nlu.Token, isRare func(word string) bool) []nlu.Sp
 			continue
 		}
 		spans = append(spans, nlu.Span{
-			Label: best.Label, Start: tokens[first].Start, End: tokens[first+n-1].End, Confidence: confidence, Listed: confidence == 1,
+			Label: best.Label, Start: tokens[first].Start, End: tokens[first+n-1].End,
+			Confidence: confidence, Listed: confidence == 1,
 		})
 		first += n
 	}

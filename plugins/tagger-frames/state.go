@@ -15,12 +15,12 @@ const stateVersion = 2
 
 // stored is what a model file keeps.
 type stored struct {
-	// Groups names the intent of each group of the mixture. A group without one is traffic that no
-	// frame describes.
+	// Groups names the intent of each group of the mixture. A group without one is traffic that the
+	// file does not describe.
 	Groups  []string  `json:"groups"`
 	Terms   []string  `json:"terms"`
 	Weights []float64 `json:"weights"`
-	// Examples gives the group of each example of the frames, by its key.
+	// Examples gives the group of each example of the frames file, by its key.
 	Examples map[string]int `json:"examples"`
 	// Rare is at least the number of Terms that are fingerprints. It is 0 only in version 1.
 	Rare    int     `json:"rare"`
@@ -48,14 +48,14 @@ func unpack(data []byte) (*stored, error) {
 		return nil, err
 	}
 	s.counts = make([]count, len(block)/binary.Size(count{}))
-	if n, err := binary.Decode(block, binary.LittleEndian, s.counts); err != nil || n != len(block) || !s.sound() {
+	if n, err := binary.Decode(block, binary.LittleEndian, s.counts); err != nil || n != len(block) || !s.valid() {
 		return nil, state.ErrDamaged
 	}
 	return s, nil
 }
 
-func (s *stored) sound() bool {
-	const mostTimes = 1e12
+func (s *stored) valid() bool {
+	const maxCount = 1e12
 	for _, g := range s.Examples {
 		if g < 0 || g >= len(s.Groups) {
 			return false
@@ -70,7 +70,8 @@ func (s *stored) sound() bool {
 		len(s.Terms) == len(s.Weights) && len(s.Groups) <= schema.MaxIntents+mixture.MaxGroups &&
 		!slices.ContainsFunc(s.Weights, func(w float64) bool { return w <= 0 || w > 1 }) &&
 		!slices.ContainsFunc(s.counts, func(c count) bool {
-			inRange := uint64(c.Term) < uint64(len(s.Terms)) && uint64(c.Group) < uint64(len(s.Groups)) && c.Times > 0 && c.Times < mostTimes
-			return !inRange
+			inRange := uint64(c.Term) < uint64(len(s.Terms)) && uint64(c.Group) < uint64(len(s.Groups))
+			plausible := c.Times > 0 && c.Times < maxCount
+			return !inRange || !plausible
 		})
 }

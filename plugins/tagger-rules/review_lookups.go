@@ -105,7 +105,7 @@ func (e *evidence) againstLookup(shown bool) string {
 			misfit = append(misfit, use.text)
 		case use.times[agrees] > 0:
 			right = append(right, use.text)
-		case use.isPlain() && !lexicon.IsFiller(use.folded):
+		case use.isPlain() && !lexicon.IsStopWord(use.folded):
 			plain = append(plain, use.text)
 		}
 	}
@@ -130,7 +130,7 @@ func (s *source) exceptEntries(e *evidence, shown bool, language string) []strin
 	for _, entry := range s.entries {
 		text, capital := nlu.FoldPhrase(entry), lexicon.IsCapitalised(entry)
 		use := e.byText[text]
-		if english && (lexicon.IsFiller(text) || capital && isEverydayWord(text)) && !common[text] {
+		if english && (lexicon.IsStopWord(text) || capital && isEverydayWord(text)) && !common[text] {
 			common[text], texts = true, append(texts, text)
 		}
 		if capital && text != "i" && (common[text] || use != nil) {

@@ -1,5 +1,5 @@
 // Package lexicon reads utterances as words and phrases, in the same way for the plugin that drafts
-// frames and the one that applies them.
+// a frames file and the one that applies it.
 package lexicon
 
 import (
@@ -17,6 +17,9 @@ import (
 
 // Number is the word that every number is read as.
 const Number = "<number>"
+
+// firstUnspaced is the start of Thai. No script before it is written without spaces.
+const firstUnspaced = 0xe00
 
 // Words appends the word of each token to dst: its folded text, or Number.
 func Words(dst []string, tokens []nlu.Token) []string {
@@ -55,7 +58,7 @@ func InCode(tokens []nlu.Token, i int) bool {
 
 func isLetters(text string) bool {
 	r, _ := utf8.DecodeRuneInString(text)
-	return unicode.IsLetter(r) && r < 0xe00 // later scripts put no space around a number
+	return unicode.IsLetter(r) && r < firstUnspaced
 }
 
 // IsMark reports whether a word is all punctuation.
@@ -140,7 +143,8 @@ func (p *Phrases[T]) Longest(words []string) (value T, length int) {
 
 // Identifier joins words into a name that needs no quotes anywhere.
 func Identifier(words ...string) string {
-	parts := strings.FieldsFunc(strings.Join(words, " "), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) })
+	separates := func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }
+	parts := strings.FieldsFunc(strings.Join(words, " "), separates)
 	return cmp.Or(strings.Join(parts, "_"), "symbols")
 }
 
@@ -153,5 +157,6 @@ func Phrase(tokenizer nlu.Tokenizer, text string) []string {
 // tokens are single characters.
 func IsUnspaced(word string) bool {
 	r, _ := utf8.DecodeRuneInString(word)
-	return r >= 0xe00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+	return r >= firstUnspaced &&
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }

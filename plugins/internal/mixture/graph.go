@@ -6,7 +6,11 @@ import (
 	"slices"
 )
 
-const neighbours = 20
+const (
+	maxNeighbours = 20
+	// idfExponent makes rarity count far less than in tf-idf: the rarest words are values, not intents.
+	idfExponent = 0.6
+)
 
 // link is a weighted edge.
 type link struct {
@@ -17,41 +21,41 @@ type link struct {
 // graph lists the links of each node. Every link is listed at both ends.
 type graph [][]link
 
-// nearest links each item to those most like it, by the cosine of their weighted terms.
-func nearest(ctx context.Context, items []Item, weights []float64) (graph, error) {
-	holders := make([][]link, len(weights))
+// knnGraph links each item to its k nearest neighbours, by the cosine of their weighted terms.
+func knnGraph(ctx context.Context, items []Item, weights []float64) (graph, error) {
+	postings := make([][]link, len(weights))
 	for i, it := range items {
 		for _, term := range it.Bag {
-			holders[term] = append(holders[term], link{to: int32(i)})
+			postings[term] = append(postings[term], link{to: int32(i)})
 		}
 	}
 	squares, norms := make([]float64, len(weights)), make([]float64, len(items))
-	for term, list := range holders {
-		// Rarity counts far less than in tf-idf: the rarest words are values, not intents.
-		squares[term] = math.Pow(math.Log(float64(len(items)+1)/float64(len(list))), 0.6) * weights[term] * weights[term]
+	for term, list := range postings {
+		idf := math.Log(float64(len(items)+1) / float64(len(list)))
+		squares[term] = math.Pow(idf, idfExponent) * weights[term] * weights[term]
 		for _, l := range list {
 			norms[l.to] += squares[term]
 		}
 	}
-	for term, list := range holders {
+	for term, list := range postings {
 		for i, l := range list {
 			list[i].weight = float32(squares[term] / math.Sqrt(norms[l.to]))
 		}
 	}
-	k := min(neighbours, int(math.Sqrt(float64(len(items)))))
+	k := min(maxNeighbours, int(math.Sqrt(float64(len(items)))))
 	g, sums := make(graph, len(items)), make([]float32, len(items))
 	for i, it := range items {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		for _, term := range it.Bag {
-			for _, l := range holders[term] {
+			for _, l := range postings[term] {
 				sums[l.to] += l.weight
 			}
 		}
 		sums[i] = 0
 		// Starting after i spreads ties, which would otherwise all go to the first items.
-		best := greatest(greatest(make([]link, 0, k+1), sums, i, len(sums), k), sums, 0, i, k)
+		best := topK(topK(make([]link, 0, k+1), sums, i, len(sums), k), sums, 0, i, k)
 		for _, l := range best {
 			weight := l.weight * l.weight / float32(norms[i]) // the cosine, squared
 			g[i], g[l.to] = append(g[i], link{l.to, weight}), append(g[l.to], link{int32(i), weight})
@@ -61,22 +65,23 @@ func nearest(ctx context.Context, items []Item, weights []float64) (graph, error
 	return g, nil
 }
 
-// greatest keeps in best, greatest first, the k greatest positive values of it and sums[from:to].
-func greatest(best []link, sums []float32, from, to, k int) []link {
-	var least float32
+// topK keeps in best, greatest first, the k greatest positive values of it and sums[from:to].
+func topK(best []link, sums []float32, from, to, k int) []link {
+	var threshold float32
 	if len(best) == k {
-		least = best[k-1].weight
+		threshold = best[k-1].weight
 	}
 	for j, sum := range sums[from:to] {
-		if sum <= least {
+		if sum <= threshold {
 			continue
 		}
 		at := len(best)
 		for at > 0 && best[at-1].weight < sum {
 			at--
 		}
-		if best = slices.Insert(best, at, link{int32(from + j), sum}); len(best) >= k {
-			best, least = best[:k], best[k-1].weight
+		best = slices.Insert(best, at, link{int32(from + j), sum})
+		if len(best) >= k {
+			best, threshold = best[:k], best[k-1].weight
 		}
 	}
 	return best

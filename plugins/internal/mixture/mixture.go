@@ -7,8 +7,20 @@ import (
 	"slices"
 )
 
-// smoothing is the count that every group has of every term beforehand.
-const smoothing = 0.1
+const (
+	// emIterations is few, since EM starts from a good partition.
+	emIterations = 6
+	// smoothing is the count that every group has of every term beforehand (additive smoothing).
+	smoothing = 0.1
+	// leftOut is the part of an item's own counts that its scores leave out.
+	leftOut = 0.5
+	// minLogOdds, against an item's likeliest group, is where its responsibilities are pruned.
+	minLogOdds = -5
+	// minKeyCount is how often a group must have a term for that to be one of its keys.
+	minKeyCount = 0.5
+	// keyPadding pads the corpus by this part of a group, so that a group that is all of it has keys.
+	keyPadding = 0.25
+)
 
 // Count is how often a group has a term.
 type Count struct {
@@ -16,17 +28,18 @@ type Count struct {
 	Times float64
 }
 
-// Model gives each group a distribution over terms. No group is likelier than another beforehand,
-// or large groups would swallow small ones.
+// Model is a mixture of multinomials: it gives each group a distribution over terms. The prior over groups
+// is uniform, or large groups would swallow small ones.
 type Model struct {
 	// Counts has a list for each term, in order of groups.
 	Counts [][]Count
 	// Weights says how much each term counts.
 	Weights []float64
 	// Sizes has the weight of each group's utterances.
-	Sizes  []float64
-	lifts  [][]float64 // what each count adds to a score
-	floors []float64   // each group's log probability of a term that it lacks
+	Sizes []float64
+	// logUnseen is each group's log probability of a term that it lacks, and logRatios what each count adds to that.
+	logRatios [][]float64
+	logUnseen []float64
 }
 
 // New makes a model of counts.
@@ -34,24 +47,24 @@ func New(counts [][]Count, weights, sizes []float64) *Model {
 	m := &Model{counts, weights, sizes, make([][]float64, len(counts)), make([]float64, len(sizes))}
 	totals := make([]float64, len(sizes))
 	for term, list := range counts {
-		m.lifts[term] = make([]float64, len(list))
+		m.logRatios[term] = make([]float64, len(list))
 		for i, c := range list {
-			m.lifts[term][i] = weights[term] * math.Log1p(c.Times/smoothing)
+			m.logRatios[term][i] = weights[term] * math.Log1p(c.Times/smoothing)
 			totals[c.Group] += weights[term] * c.Times
 		}
 	}
 	for g, total := range totals {
-		m.floors[g] = -math.Log(total/smoothing + float64(len(counts)))
+		m.logUnseen[g] = -math.Log(total/smoothing + float64(len(counts)))
 	}
 	return m
 }
 
-// Fit improves the items' shares in rounds of expectation and maximisation, and returns the model
-// that they then give.
-func (s *Sample) Fit(ctx context.Context, groups, rounds int) (*Model, error) {
+// Fit improves the items' responsibilities by expectation-maximisation, and returns the model that they then
+// give. With Fixed items this is the semi-supervised naive Bayes of Nigam, McCallum, Thrun and Mitchell (2000).
+func (s *Sample) Fit(ctx context.Context, groups int) (*Model, error) {
 	weights, scores := s.Weights(), make([]float64, groups)
-	m := s.count(weights, groups)
-	for range rounds {
+	m := s.maximise(weights, groups)
+	for range emIterations {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -59,24 +72,25 @@ func (s *Sample) Fit(ctx context.Context, groups, rounds int) (*Model, error) {
 			if it := &s.Items[i]; !it.Fixed {
 				m.Score(scores, it.Bag)
 				m.leaveOut(scores, it)
-				it.Shares = posterior(it.Shares[:0], scores)
+				it.Responsibilities = posterior(it.Responsibilities[:0], scores)
 			}
 		}
-		m = s.count(weights, groups)
+		m = s.maximise(weights, groups)
 	}
 	return m, nil
 }
 
-func (s *Sample) count(weights []float64, groups int) *Model {
+// maximise is the M step.
+func (s *Sample) maximise(weights []float64, groups int) *Model {
 	type member struct {
 		bag   Bag
 		times float64
 	}
 	members, sizes := make([][]member, groups), make([]float64, groups)
 	for _, it := range s.Items {
-		for _, share := range it.Shares {
-			members[share.Group] = append(members[share.Group], member{it.Bag, share.Part * it.Weight})
-			sizes[share.Group] += share.Part * it.Weight
+		for _, r := range it.Responsibilities {
+			members[r.Group] = append(members[r.Group], member{it.Bag, r.Probability * it.Weight})
+			sizes[r.Group] += r.Probability * it.Weight
 		}
 	}
 	counts := make([][]Count, len(weights))
@@ -101,40 +115,39 @@ func (m *Model) Score(scores []float64, bag Bag) {
 		length += m.Weights[term]
 	}
 	for g := range scores {
-		scores[g] = length * m.floors[g]
+		scores[g] = length * m.logUnseen[g]
 	}
 	for _, term := range bag {
-		lifts := m.lifts[term]
+		logRatios := m.logRatios[term]
 		for i, c := range m.Counts[term] {
-			scores[c.Group] += lifts[i]
+			scores[c.Group] += logRatios[i]
 		}
 	}
 }
 
-// leaveOut takes half of an item's own counts out of its scores, or its rare words would hold it
+// leaveOut takes part of an item's own counts out of its scores, or its rare words would hold it
 // wherever it started.
 func (m *Model) leaveOut(scores []float64, it *Item) {
-	for _, share := range it.Shares {
+	for _, r := range it.Responsibilities {
 		for _, term := range it.Bag {
 			list := m.Counts[term]
-			i, _ := slices.BinarySearchFunc(list, share.Group, func(c Count, g int) int { return c.Group - g })
-			scores[share.Group] += m.Weights[term] * math.Log1p(-share.Part/2/(list[i].Times+smoothing))
+			i, _ := slices.BinarySearchFunc(list, r.Group, func(c Count, g int) int { return c.Group - g })
+			scores[r.Group] += m.Weights[term] * math.Log1p(-r.Probability*leftOut/(list[i].Times+smoothing))
 		}
 	}
 }
 
-// posterior appends to dst the groups that scores give a share worth counting.
-func posterior(dst []Share, scores []float64) []Share {
-	const negligible = -5
+// posterior appends to dst the softmax of scores, without the negligible groups.
+func posterior(dst []Responsibility, scores []float64) []Responsibility {
 	best, total := slices.Max(scores), 0.0
 	for g, score := range scores {
-		if gap := score - best; gap > negligible {
-			dst = append(dst, Share{g, math.Exp(gap)})
-			total += dst[len(dst)-1].Part
+		if gap := score - best; gap > minLogOdds {
+			dst = append(dst, Responsibility{g, math.Exp(gap)})
+			total += dst[len(dst)-1].Probability
 		}
 	}
 	for i := range dst {
-		dst[i].Part /= total
+		dst[i].Probability /= total
 	}
 	return dst
 }
@@ -142,13 +155,14 @@ func posterior(dst []Share, scores []float64) []Share {
 // Key is a term that tells a group from the others, and how well.
 type Key struct {
 	Term  int32
-	Worth float64
+	Score float64
 }
 
-// ManyKeys is enough keys to cover the wordings of a group.
-const ManyKeys = 40
+// KeysPerGroup is enough keys to cover the wordings of a group.
+const KeysPerGroup = 40
 
 // Keys returns each group's n most telling terms, best first: those common in it and rare outside.
+// A term's score is its part of the Kullback-Leibler divergence of the group from the corpus.
 func (m *Model) Keys(n int) [][]Key {
 	all := 0.0
 	for _, size := range m.Sizes {
@@ -161,15 +175,14 @@ func (m *Model) Keys(n int) [][]Key {
 			times += c.Times
 		}
 		for _, c := range list {
-			// The corpus is taken to be a little larger, so that a group that is all of it has keys.
-			inside, overall := c.Times/m.Sizes[c.Group], times/(all+1+m.Sizes[c.Group]/4)
-			if worth := m.Weights[term] * inside * math.Log(inside/overall); worth > 0 && c.Times >= 0.5 {
-				keys[c.Group] = append(keys[c.Group], Key{int32(term), worth})
+			inside, overall := c.Times/m.Sizes[c.Group], times/(all+1+m.Sizes[c.Group]*keyPadding)
+			if score := m.Weights[term] * inside * math.Log(inside/overall); score > 0 && c.Times >= minKeyCount {
+				keys[c.Group] = append(keys[c.Group], Key{int32(term), score})
 			}
 		}
 	}
 	for g := range keys {
-		slices.SortStableFunc(keys[g], func(a, b Key) int { return cmp.Compare(b.Worth, a.Worth) })
+		slices.SortStableFunc(keys[g], func(a, b Key) int { return cmp.Compare(b.Score, a.Score) })
 		keys[g] = keys[g][:min(n, len(keys[g]))]
 	}
 	return keys

@@ -40,7 +40,7 @@ func planted(n, topics int) []string {
 func TestPlantedTopicsAreFound(t *testing.T) {
 	for _, asked := range []int{0, 12} {
 		s := draw(planted(1200, 12)...)
-		m, err := s.Part(t.Context(), asked, 1)
+		m, err := s.Cluster(t.Context(), asked, 1)
 		if err != nil || len(m.Sizes) != 12 {
 			t.Fatalf("asked for %d: got %d groups, %v", asked, len(m.Sizes), err)
 		}
@@ -60,7 +60,7 @@ func TestAnyCorpusGetsAsManyGroupsAsAsked(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		texts, asked := rapid.SliceOfN(text, 0, 60).Draw(t, "texts"), rapid.IntRange(0, 30).Draw(t, "asked")
 		s := draw(texts...)
-		m, err := s.Part(context.Background(), asked, 1)
+		m, err := s.Cluster(context.Background(), asked, 1)
 		if err != nil || asked > 0 && len(m.Sizes) != min(asked, len(s.Items)) {
 			t.Fatalf("got %d groups of %d items, %v", len(m.Sizes), len(s.Items), err)
 		}
@@ -72,7 +72,7 @@ func TestAnyCorpusGetsAsManyGroupsAsAsked(t *testing.T) {
 			t.Fatalf("a group is empty: %v", filled)
 		}
 		slices.Reverse(texts)
-		if again, _ := draw(texts...).Part(context.Background(), asked, 1); !reflect.DeepEqual(again, m) {
+		if again, _ := draw(texts...).Cluster(context.Background(), asked, 1); !reflect.DeepEqual(again, m) {
 			t.Fatal("the order of the texts changed the model")
 		}
 	})
@@ -80,8 +80,9 @@ func TestAnyCorpusGetsAsManyGroupsAsAsked(t *testing.T) {
 
 func TestARepeatedTextIsAGroup(t *testing.T) {
 	s := draw(append(planted(600, 3), slices.Repeat([]string{"yes"}, 500)...)...)
-	m, err := s.Part(t.Context(), 0, 1)
-	if err != nil || !slices.ContainsFunc(m.Keys(3), func(keys []Key) bool { return len(keys) == 1 && keys[0].Term == s.Vocabulary["yes"] }) {
+	m, err := s.Cluster(t.Context(), 0, 1)
+	onlyYes := func(keys []Key) bool { return len(keys) == 1 && keys[0].Term == s.Vocabulary["yes"] }
+	if err != nil || !slices.ContainsFunc(m.Keys(3), onlyYes) {
 		t.Errorf("no group is only yes: %v", err)
 	}
 }
@@ -97,17 +98,17 @@ func TestTerms(t *testing.T) {
 func TestCancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := draw(planted(100, 2)...).Part(ctx, 0, 1); !errors.Is(err, context.Canceled) {
+	if _, err := draw(planted(100, 2)...).Cluster(ctx, 0, 1); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
 
-func BenchmarkPart(b *testing.B) {
+func BenchmarkCluster(b *testing.B) {
 	texts := planted(maxItems, 500)
 	for _, groups := range []int{0, 150, MaxGroups} {
 		b.Run(fmt.Sprint(groups), func(b *testing.B) {
 			for b.Loop() {
-				if _, err := draw(texts...).Part(b.Context(), groups, 1); err != nil {
+				if _, err := draw(texts...).Cluster(b.Context(), groups, 1); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -14,11 +14,26 @@ const (
 	maxTokens = 300_000
 )
 
-// Share is the part of an utterance that belongs to a group.
-type Share struct {
-	Group int
-	Part  float64
+// The weights of terms, where an ordinary one has 1.
+const (
+	nameWeight     = 0.2
+	stopWordWeight = 0.5
+	// mostly is the part of a term's uses that must have a capital, or be in a value, for the term to count as such.
+	mostly = 0.6
+	// maxCapitalised is the part of all words with capitals from which those no longer mark names.
+	maxCapitalised = 0.25
+	// firstWordUse is how much a use counts at the start of an utterance, where a capital says little.
+	firstWordUse = 0.2
+)
+
+// Responsibility is the posterior probability that an utterance belongs to a group.
+type Responsibility struct {
+	Group       int
+	Probability float64
 }
+
+// WhollyIn returns the responsibilities of an item that surely belongs to a group.
+func WhollyIn(group int) []Responsibility { return []Responsibility{{group, 1}} }
 
 // Item is an utterance that a model is fitted to.
 type Item struct {
@@ -27,17 +42,17 @@ type Item struct {
 	Bag       Bag
 	// Weight grows with the repeats of the text, but slowly, so that one text cannot swamp the rest.
 	Weight float64
-	// Shares may be empty at first. Fit keeps them up to date unless Fixed is set.
-	Shares []Share
-	Fixed  bool
+	// Responsibilities may be empty at first. Fit keeps them up to date unless Fixed is set.
+	Responsibilities []Responsibility
+	Fixed            bool
 }
 
-// Group returns the group with the greatest share, or nlu.NoGroup.
+// Group returns the group with the greatest responsibility, or nlu.NoGroup.
 func (it *Item) Group() int {
-	best := Share{Group: nlu.NoGroup}
-	for _, share := range it.Shares {
-		if share.Part > best.Part {
-			best = share
+	best := Responsibility{Group: nlu.NoGroup}
+	for _, r := range it.Responsibilities {
+		if r.Probability > best.Probability {
+			best = r
 		}
 	}
 	return best.Group
@@ -52,9 +67,9 @@ type Sample struct {
 
 // usage is what the sample shows of a term.
 type usage struct {
-	filler bool
+	stopWord bool
 	// Of the times that it is seen, some are with a capital, some in a value, and some of those in a name.
-	seen, capital, value, listed float64
+	seen, capital, value, inName float64
 }
 
 // Draw takes a sample of the utterances that have terms. The classes are those of its slots.
@@ -77,14 +92,16 @@ func (s *Sample) Learn(tokens []nlu.Token) Bag {
 		if !ok {
 			id = int32(len(s.usage))
 			s.Vocabulary[term] = id
-			s.usage = append(s.usage, usage{filler: term == lexicon.Number || lexicon.IsFiller(nlu.Fold(tokens[first].Text))})
+			stopWord := term == lexicon.Number || lexicon.IsStopWord(nlu.Fold(tokens[first].Text))
+			s.usage = append(s.usage, usage{stopWord: stopWord})
 		}
 		u := &s.usage[id]
-		if first == 0 { // where a capital says little
-			u.seen += 0.2
+		if first == 0 {
+			u.seen += firstWordUse
 			return
 		}
-		if u.seen++; lexicon.IsCapitalised(tokens[first].Text) {
+		u.seen++
+		if lexicon.IsCapitalised(tokens[first].Text) {
 			u.capital++
 		}
 	})
@@ -102,10 +119,10 @@ func (s *Sample) Weights() []float64 {
 	weights := make([]float64, len(s.usage))
 	for term, u := range s.usage {
 		switch {
-		case u.capital > 0.6*u.seen && capitals < 0.25*seen, u.listed > 0.6*u.seen:
-			weights[term] = 0.2
-		case u.filler:
-			weights[term] = 0.5
+		case u.capital > mostly*u.seen && capitals < maxCapitalised*seen, u.inName > mostly*u.seen:
+			weights[term] = nameWeight
+		case u.stopWord:
+			weights[term] = stopWordWeight
 		default:
 			weights[term] = 1
 		}

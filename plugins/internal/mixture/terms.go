@@ -1,4 +1,4 @@
-// Package mixture models utterances as bags of terms, each drawn from one of several groups. It
+// Package mixture models utterances as bags of terms, drawn from a mixture of multinomials. It
 // finds the groups of a corpus, and says which group a new utterance belongs to.
 package mixture
 
@@ -34,10 +34,11 @@ func Terms(tokens []nlu.Token, yield func(term string, first, last int)) {
 
 // Stem is the first five letters of a word without a plural s: crude, but of use in many languages.
 func Stem(word string) string {
-	if len(word) > 3 && !strings.HasSuffix(word, "ss") {
+	const stemLength, shortestPlural = 5, 4
+	if len(word) >= shortestPlural && !strings.HasSuffix(word, "ss") {
 		word = strings.TrimSuffix(word, "s")
 	}
-	return nlu.Slice(word, 0, 5)
+	return nlu.Slice(word, 0, stemLength)
 }
 
 // Bag is the distinct terms of an utterance, by number.

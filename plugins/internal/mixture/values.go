@@ -12,7 +12,7 @@ import (
 // findValues marks the terms of values. Those of a class that is varied and often comes twice in an
 // utterance, as cities do, are names too. Otherwise text without capitals would be grouped by them.
 func (s *Sample) findValues(utterances []sdk.Utterance, classes []nlu.WordClass, tokenizer nlu.Tokenizer) {
-	const leastEntropy, leastAgain = 2, 0.1
+	const minEntropy, minRepeated = 2, 0.1 // in nats, and as a part of the mentions
 	type value struct{ class, index int }
 	var values lexicon.Phrases[value]
 	counts, again := make([][]float64, len(classes)), make([]float64, len(classes))
@@ -46,13 +46,14 @@ func (s *Sample) findValues(utterances []sdk.Utterance, classes []nlu.WordClass,
 	for c := range lastItem {
 		total := floats.Sum(counts[c])
 		floats.Scale(1/total, counts[c])
-		names[c] = again[c] > leastAgain*total && stat.Entropy(counts[c]) > leastEntropy
+		names[c] = again[c] > minRepeated*total && stat.Entropy(counts[c]) > minEntropy
 	}
 	each(func(_ int, v value, tokens []nlu.Token) {
 		Terms(tokens, func(term string, _, _ int) {
 			if id, ok := s.Vocabulary[term]; ok {
-				if s.usage[id].value++; names[v.class] {
-					s.usage[id].listed++
+				s.usage[id].value++
+				if names[v.class] {
+					s.usage[id].inName++
 				}
 			}
 		})

@@ -1,5 +1,6 @@
 // Package classes finds the words and phrases that stand in for one another in a corpus, and
-// writes them into utterances to give templates such as "from CITY to CITY".
+// writes them into utterances to give templates such as "from CITY to CITY". The method is distributional
+// clustering: collocations become units, and units with like neighbours are clustered by average linkage.
 package classes
 
 import (
@@ -11,6 +12,13 @@ import (
 
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/lexicon"
+)
+
+const (
+	// maxPasses bounds how often classes are induced again, with phrases parted from their contexts.
+	maxPasses = 3
+	// minAffixShare is the part of a class's members that must have an affix for it to be their context.
+	minAffixShare = 0.75
 )
 
 // Class is a set of words and phrases that are used in the same places.
@@ -49,7 +57,7 @@ func Induce(ctx context.Context, batch *sdk.Batch) (*Set, error) {
 	s := &Set{batch: batch}
 	s.sample, _ = lexicon.Sample(batch.Utterances, maxStudied, maxStudiedTokens)
 	apart := map[[2]string]bool{}
-	for range 3 {
+	for range maxPasses {
 		t := newText(batch, s.sample, apart)
 		t.joinPhrases()
 		groups, err := t.classes(ctx)
@@ -96,14 +104,15 @@ func (c *Class) partContext(apart map[[2]string]bool) {
 				if utf8.RuneCountInString(rest) == 1 {
 					continue
 				}
-				if joints[a] = append(joints[a], [2]string{m.words[at-1], m.words[at]}); members[rest] {
+				joints[a] = append(joints[a], [2]string{m.words[at-1], m.words[at]})
+				if members[rest] {
 					withMembers[a]++
 				}
 			}
 		}
 	}
 	for a, list := range joints {
-		if 4*len(list) >= 3*len(c.Members) || withMembers[a] >= leastMembers {
+		if float64(len(list)) >= minAffixShare*float64(len(c.Members)) || withMembers[a] >= minMembers {
 			for _, joint := range list {
 				apart[joint] = true
 			}

@@ -59,7 +59,8 @@ func wantClass(t *testing.T, set *classes.Set, members []string) classes.Class {
 		for _, m := range class.Members {
 			texts = append(texts, m.Text)
 		}
-		if slices.Sort(texts); slices.Equal(texts, slices.Sorted(slices.Values(members))) {
+		slices.Sort(texts)
+		if slices.Equal(texts, slices.Sorted(slices.Values(members))) {
 			return class
 		}
 		found = append(found, texts)
@@ -100,13 +101,17 @@ func TestFeaturesNameClasses(t *testing.T) {
 	for _, u := range batch.Utterances {
 		for _, token := range u.Tokens {
 			row := uint32(0)
-			if slices.ContainsFunc(cities, func(c string) bool { return strings.HasPrefix(c, token.Text) && len(token.Text) > 1 }) {
+			starts := func(city string) bool { return strings.HasPrefix(city, token.Text) && len(token.Text) > 1 }
+			if slices.ContainsFunc(cities, starts) {
 				row = 1
 			}
 			library.Index = append(library.Index, row)
 		}
 	}
-	batch.Features = []sdk.Features{library}
+	// Blocks without names say nothing, whether the host has left out their rows or not.
+	unnamed := sdk.Features{Width: library.Width, Rows: library.Rows, Index: library.Index}
+	vectors := sdk.Features{VectorWidth: 1, Vectors: make([]float32, len(batch.Utterances))}
+	batch.Features = []sdk.Features{{}, unnamed, library, vectors}
 	set := induce(t, &batch)
 	day := wantClass(t, set, days)
 	if day.Named {

@@ -10,29 +10,33 @@ import (
 
 const (
 	// maxCompared bounds the table of similarities; rarer units can still be adopted.
-	maxCompared  = 2000
-	leastMembers = 3
+	maxCompared = 2000
+	minMembers  = 3
+	// A unit is compared if it is seen minUnitCount times, and once more for every utterancesPerCount
+	// utterances, up to maxUnitCount: a small corpus has few words that are seen often.
+	minUnitCount, maxUnitCount, utterancesPerCount = 2, 5, 1000
+	// The similarity down to which each round merges. The last asks for more of a larger corpus.
+	firstCutoff, secondCutoff, cutoffPerCount = 0.5, 0.75, 0.05
 )
 
 // classes groups the units that have like neighbours.
 func (t *text) classes(ctx context.Context) ([][]int32, error) {
-	// A small corpus has few words that are seen five times.
-	leastCount := min(5, 2+t.units[edge].count/1000)
+	minCount := min(maxUnitCount, minUnitCount+t.units[edge].count/utterancesPerCount)
 	var groups [][]int32
 	for id, u := range t.units {
-		if u.count >= leastCount && !u.mark {
+		if u.count >= minCount && !u.mark {
 			groups = append(groups, []int32{int32(id)})
 		}
 	}
 	slices.SortStableFunc(groups, func(a, b []int32) int { return t.units[b[0]].count - t.units[a[0]].count })
 	groups = groups[:min(len(groups), maxCompared)]
 	// Later rounds see classes in place of neighbours, which makes everything more alike.
-	for _, least := range []float32{0.5, 0.75, 0.5 + 0.05*float32(leastCount)} {
+	for _, cutoff := range []float32{firstCutoff, secondCutoff, firstCutoff + cutoffPerCount*float32(minCount)} {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		var merged [][]int32
-		for _, rows := range link(t.similarities(groups), least) {
+		for _, rows := range averageLinkage(t.similarities(groups), cutoff) {
 			var group []int32
 			for _, row := range rows {
 				group = append(group, groups[row]...)
@@ -42,9 +46,9 @@ func (t *text) classes(ctx context.Context) ([][]int32, error) {
 		groups = merged
 	}
 	groups = slices.DeleteFunc(groups, func(group []int32) bool {
-		return len(group) < leastMembers && !slices.ContainsFunc(group, t.isNumber)
+		return len(group) < minMembers && !slices.ContainsFunc(group, t.isNumber)
 	})
-	t.adopt(groups, func(u *unit) bool { return u.count >= leastCount/2 }, false)
+	t.adopt(groups, func(u *unit) bool { return u.count >= minCount/2 }, false)
 	t.adopt(groups, (*unit).isName, true)
 	return groups, nil
 }
@@ -89,7 +93,8 @@ func (t *text) similarities(groups [][]int32) [][]float32 {
 		beside := make([][]entry, len(groups)+len(t.units))
 		for i, p := range pairs {
 			if g := p[side]; int(g) < len(groups) {
-				beside[p[1-side]] = append(beside[p[1-side]], entry{g, float32(math.Sqrt(float64(counts[i]) / totals[g]))})
+				root := float32(math.Sqrt(float64(counts[i]) / totals[g]))
+				beside[p[1-side]] = append(beside[p[1-side]], entry{g, root})
 			}
 		}
 		sides[side] = make([][]float32, len(groups))
@@ -113,9 +118,9 @@ func (t *text) similarities(groups [][]int32) [][]float32 {
 	return sides[0]
 }
 
-// link clusters by average linkage, following chains of nearest neighbours, until no two clusters
-// are as similar as least. It overwrites the table.
-func link(similar [][]float32, least float32) [][]int {
+// averageLinkage clusters by average linkage, with the nearest-neighbour chain algorithm, until no two clusters
+// are as similar as cutoff. It overwrites the table.
+func averageLinkage(similar [][]float32, cutoff float32) [][]int {
 	open := make([][]int, len(similar))
 	for i := range open {
 		open[i] = []int{i}
@@ -130,7 +135,7 @@ func link(similar [][]float32, least float32) [][]int {
 			}
 			chain = append(chain, next)
 		}
-		a, b, best, previous := chain[len(chain)-1], -1, least, -1
+		a, b, best, previous := chain[len(chain)-1], -1, cutoff, -1
 		if len(chain) > 1 {
 			previous = chain[len(chain)-2]
 			b, best = previous, similar[a][previous]
@@ -163,8 +168,8 @@ func link(similar [][]float32, least float32) [][]int {
 // same word are of that class.
 func (t *text) adopt(groups [][]int32, eligible func(*unit) bool, names bool) {
 	const (
-		leastShare = 0.7
-		doubt      = 3 // a place seen this often counts for half
+		minShare    = 0.7
+		pseudoCount = 3 // a place seen this often counts for half
 	)
 	run := t.symbols(groups)
 	around := func(i int) pair {
@@ -203,12 +208,12 @@ func (t *text) adopt(groups [][]int32, eligible func(*unit) bool, names bool) {
 			if shares[id] == nil {
 				shares[id] = map[int32]float64{}
 			}
-			shares[id][class] += float64(n) / float64(place.total+doubt)
+			shares[id][class] += float64(n) / float64(place.total+pseudoCount)
 		}
 	}
 	for id, byClass := range shares {
 		for class, sum := range byClass {
-			if sum >= leastShare*float64(t.units[id].count) {
+			if sum >= minShare*float64(t.units[id].count) {
 				groups[class] = append(groups[class], int32(id))
 			}
 		}

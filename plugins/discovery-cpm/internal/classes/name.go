@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/lexicon"
 )
 
@@ -34,11 +35,12 @@ func (s *Set) name() {
 // most of its members, and off in nearly all words outside classes, as no dense vector's are.
 func (s *Set) featureNames() []string {
 	const (
-		leastInside = 0.5
-		mostOutside = 0.1
+		minInside  = 0.5
+		maxOutside = 0.1
 	)
 	names := make([]string, len(s.Classes))
-	if len(s.batch.Features) == 0 {
+	named := slices.DeleteFunc(slices.Clone(s.batch.Features), func(f sdk.Features) bool { return len(f.Names) == 0 })
+	if len(named) == 0 {
 		return names
 	}
 	pieces := make([][]piece, len(s.sample))
@@ -46,7 +48,7 @@ func (s *Set) featureNames() []string {
 		pieces[i] = s.read(&s.batch.Utterances[at])
 	}
 	best := make([]float64, len(s.Classes))
-	for _, features := range s.batch.Features {
+	for _, features := range named {
 		// Row 0 is for the words outside classes, and the last column counts all of a row's words.
 		on := make([][]float64, len(s.Classes)+1)
 		for i := range on {
@@ -72,7 +74,7 @@ func (s *Set) featureNames() []string {
 		share := func(row, d int) float64 { return on[row][d] / max(1, on[row][len(features.Names)]) }
 		for c := range s.Classes {
 			for d, name := range features.Names {
-				if inside := share(c+1, d); inside > max(leastInside, best[c]) && share(0, d) < mostOutside {
+				if inside := share(c+1, d); inside > max(minInside, best[c]) && share(0, d) < maxOutside {
 					names[c], best[c] = className(name), inside
 				}
 			}

@@ -21,6 +21,32 @@ const (
 	maxDrafted  = 25
 	maxValues   = 300
 	maxContexts = 12
+	// The same for a class without roles, for the longer forms of one context, and for contexts after a value.
+	maxPlainContexts, maxLongContexts, maxFollowingContexts = 2, 6, 2
+	// An example has so many tokens before its value, and after it.
+	exampleBefore, exampleAfter = 3, 2
+)
+
+// What a class of values is like. A number that ends in OneIn is a share: 8 is one in eight.
+const (
+	// Few of its mentions are function words or open an utterance, and few follow a word that verbs follow.
+	grammarOneIn, verbsOneIn = 3, 8
+	minPerplexity            = 2.7
+	maxMutualInformation     = 0.25 // nats
+	// minValueMembers is the size from which a class is taken for values rather than another's context.
+	minValueMembers = 7
+	// It has roles if more than one mention in rolesOneIn follows another in its utterance.
+	rolesOneIn = 10
+)
+
+// How often a context must be seen to get a slot: minSupport times, and in a share of the mentions.
+const (
+	minSupport                          = 3
+	plainSupportOneIn, longSupportOneIn = 8, 25
+	// With roles, roleSupport mentions are enough unless they are under one in rareSupportOneIn.
+	roleSupportOneIn, roleSupport, rareSupportOneIn = 40, 15, 500
+	// A context is ambiguous if more than one of its mentions in ambiguousOneIn lacks the commonest rank.
+	ambiguousOneIn = 5
 )
 
 // mention is a member of a class in an utterance.
@@ -63,10 +89,10 @@ func (s *Set) Slots() []nlu.WordClass {
 	for i, c := range chosen {
 		class := &s.Classes[c]
 		// The values of another class are no context: "wednesday morning" is no slot of its own.
-		valued := func(p piece) bool {
-			return p.class == c || slices.Contains(chosen, p.class) && len(s.Classes[p.class].Members) >= 7
+		isValue := func(p piece) bool {
+			return p.class == c || slices.Contains(chosen, p.class) && len(s.Classes[p.class].Members) >= minValueMembers
 		}
-		drafted[i] = nlu.WordClass{Name: class.Name, Slots: class.rules(mentions[c], valued)}
+		drafted[i] = nlu.WordClass{Name: class.Name, Slots: class.rules(mentions[c], isValue)}
 		for _, member := range class.Members[:min(len(class.Members), maxValues)] {
 			drafted[i].Values = append(drafted[i].Values, member.Text)
 		}
@@ -77,23 +103,26 @@ func (s *Set) Slots() []nlu.WordClass {
 // holdsValues is false of function words, of verbs, of the words that open utterances, of a word with
 // its rare variants, and of words whose choice changes what else is said.
 func (c *Class) holdsValues(mentions []mention) bool {
-	const mostSway, leastVariety = 0.25, 2.7
 	grammar, verbs := 0, 0
 	for _, m := range mentions {
 		p := m.pieces[m.at]
 		// An utterance that is only a value is the answer to a question.
-		if m.at == 0 && len(m.pieces) > 1 || p.last-p.first == 1 && lexicon.IsFiller(p.word) {
+		if m.at == 0 && len(m.pieces) > 1 || p.last-p.first == 1 && lexicon.IsStopWord(p.word) {
 			grammar++
 		}
 		if m.at > 0 && lexicon.PrecedesVerbs(nlu.Fold(m.Tokens[p.first-1].Text)) {
 			verbs++
 		}
 	}
-	return len(mentions) > 0 && (c.Named || 3*grammar < len(mentions) && 8*verbs < len(mentions) && c.variety() > leastVariety && sway(mentions) < mostSway)
+	if len(mentions) == 0 || c.Named {
+		return len(mentions) > 0
+	}
+	return grammarOneIn*grammar < len(mentions) && verbsOneIn*verbs < len(mentions) &&
+		c.perplexity() > minPerplexity && mutualInformation(mentions) < maxMutualInformation
 }
 
-// variety is the perplexity of the members, those with one stem counting as one.
-func (c *Class) variety() float64 {
+// perplexity is that of the members, those with one stem counting as one.
+func (c *Class) perplexity() float64 {
 	stems, counts := map[string]int{}, []float64{}
 	for _, m := range c.Members {
 		stem := strings.Join(append([]string{mixture.Stem(m.words[0])}, m.words[1:]...), " ")
@@ -106,16 +135,16 @@ func (c *Class) variety() float64 {
 	return math.Exp(stat.Entropy(counts))
 }
 
-// sway is how much, in nats, the choice of a member tells of another piece of the utterance, beyond
-// what it would by chance.
-func sway(mentions []mention) float64 {
-	const most = 3000
-	mentions = mentions[:min(len(mentions), most)]
+// mutualInformation is how much, in nats, the choice of a member tells of another piece of the utterance.
+// It is corrected for chance by what a random permutation of the members gives.
+func mutualInformation(mentions []mention) float64 {
+	const maxMentions = 3000
+	mentions = mentions[:min(len(mentions), maxMentions)]
 	members := make([]int, len(mentions))
 	for i, m := range mentions {
 		members[i] = m.pieces[m.at].member
 	}
-	entropy := func() float64 {
+	conditionalEntropy := func() float64 {
 		type cell struct {
 			member int
 			word   string
@@ -137,27 +166,30 @@ func sway(mentions []mention) float64 {
 		}
 		return sum / n
 	}
-	seen := entropy()
-	rand.New(rand.NewPCG(1, 1)).Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
-	return entropy() - seen
+	seen := conditionalEntropy()
+	random := rand.New(rand.NewPCG(1, 1))
+	random.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
+	return conditionalEntropy() - seen
 }
 
 // rules drafts a slot for each common context, and one for the rest. A class that comes twice in an
 // utterance has roles to tell apart, so it gets more of them.
-func (c *Class) rules(mentions []mention, valued func(piece) bool) []nlu.SlotRule {
-	least, most := max(3, len(mentions)/8), 2
-	hasRoles := 10*tally(mentions)[rankLater] > len(mentions)
+func (c *Class) rules(mentions []mention, isValue func(piece) bool) []nlu.SlotRule {
+	support, limit := max(minSupport, len(mentions)/plainSupportOneIn), maxPlainContexts
+	hasRoles := rolesOneIn*countRanks(mentions)[rankLater] > len(mentions)
 	if hasRoles {
-		least, most = max(3, min(15, len(mentions)/40), len(mentions)/500), maxContexts
+		support = max(minSupport, min(roleSupport, len(mentions)/roleSupportOneIn), len(mentions)/rareSupportOneIn)
+		limit = maxContexts
 	}
 	var rules []nlu.SlotRule
 	taken := map[mention]bool{}
 	add := func(after, before string, list []mention) {
 		list = slices.DeleteFunc(list, func(m mention) bool { return taken[m] })
-		rule := nlu.SlotRule{Name: lexicon.Identifier(after, c.noun(), before), After: after, Before: before, Size: len(list)}
+		name := lexicon.Identifier(after, c.noun(), before)
+		rule := nlu.SlotRule{Name: name, After: after, Before: before, Size: len(list)}
 		if len(list) > 0 {
 			p := list[0].pieces[list[0].at]
-			rule.Example = list[0].words(max(p.first-3, 0), min(p.last+2, len(list[0].Tokens)))
+			rule.Example = list[0].words(max(p.first-exampleBefore, 0), min(p.last+exampleAfter, len(list[0].Tokens)))
 		} else if after+before != "" {
 			return
 		}
@@ -166,10 +198,11 @@ func (c *Class) rules(mentions []mention, valued func(piece) bool) []nlu.SlotRul
 		}
 		rules = append(rules, rule)
 	}
-	for _, short := range contexts(mentions, -1, least, most, valued) {
+	for _, short := range contexts(mentions, -1, support, limit, isValue) {
 		// After "in" a city has any rank, so "arriving in" and its like get rules of their own.
-		if ranks := tally(short.mentions); hasRoles && 5*slices.Max(ranks[:]) < 4*len(short.mentions) {
-			for _, long := range contexts(short.mentions, -2, max(least, len(short.mentions)/25), 6, valued) {
+		ranks, n := countRanks(short.mentions), len(short.mentions)
+		if hasRoles && ambiguousOneIn*(n-slices.Max(ranks[:])) > n {
+			for _, long := range contexts(short.mentions, -2, max(support, n/longSupportOneIn), maxLongContexts, isValue) {
 				if long.words != short.words {
 					add(long.words, "", long.mentions)
 				}
@@ -179,7 +212,7 @@ func (c *Class) rules(mentions []mention, valued func(piece) bool) []nlu.SlotRul
 	}
 	if hasRoles {
 		rest := slices.DeleteFunc(slices.Clone(mentions), func(m mention) bool { return taken[m] })
-		for _, next := range contexts(rest, 1, least, 2, valued) {
+		for _, next := range contexts(rest, 1, support, maxFollowingContexts, isValue) {
 			add("", next.words, next.mentions)
 		}
 	}
@@ -195,46 +228,50 @@ func (c *Class) noun() string {
 	return c.Members[0].Text
 }
 
-func tally(mentions []mention) (ranks [rankLater + 1]int) {
+func countRanks(mentions []mention) (ranks [rankLater + 1]int) {
 	for _, m := range mentions {
 		ranks[m.rank]++
 	}
 	return ranks
 }
 
-type setting struct {
+// slotContext is the words beside some mentions.
+type slotContext struct {
 	words    string
 	mentions []mention
 }
 
-// contexts returns the commonest runs of tokens before mentions (reach below 0) or after them. A run
+// contexts returns the commonest runs of tokens before mentions (window below 0) or after them. A run
 // that would start with an article takes the token before that too.
-func contexts(mentions []mention, reach, least, most int, valued func(piece) bool) []setting {
+func contexts(mentions []mention, window, support, limit int, isValue func(piece) bool) []slotContext {
+	const longestContext = 3 // two tokens and the one before an article
 	byWords := map[string][]mention{}
 	for _, m := range mentions {
 		own := m.pieces[m.at]
-		from, to := own.first+reach, own.first
-		if reach > 0 {
-			from, to = own.last, own.last+reach
+		from, to := own.first+window, own.first
+		if window > 0 {
+			from, to = own.last, own.last+window
 		} else if from >= 0 && lexicon.IsArticle(nlu.Fold(m.Tokens[from].Text)) {
 			from--
 		}
-		if from < 0 || to > len(m.Tokens) || slices.ContainsFunc(m.pieces[max(0, m.at-3):min(len(m.pieces), m.at+3)], func(p piece) bool {
-			return p.first < to && p.last > from && (valued(p) || p.word == lexicon.Number || lexicon.IsMark(p.word))
-		}) {
+		spoils := func(p piece) bool {
+			return p.first < to && p.last > from && (isValue(p) || p.word == lexicon.Number || lexicon.IsMark(p.word))
+		}
+		nearby := m.pieces[max(0, m.at-longestContext):min(len(m.pieces), m.at+longestContext)]
+		if from < 0 || to > len(m.Tokens) || slices.ContainsFunc(nearby, spoils) {
 			continue
 		}
 		words := m.words(from, to)
 		byWords[words] = append(byWords[words], m)
 	}
-	var common []setting
+	var common []slotContext
 	for _, words := range slices.Sorted(maps.Keys(byWords)) {
-		if len(byWords[words]) >= least {
-			common = append(common, setting{words, byWords[words]})
+		if len(byWords[words]) >= support {
+			common = append(common, slotContext{words, byWords[words]})
 		}
 	}
-	slices.SortStableFunc(common, func(a, b setting) int { return cmp.Compare(len(b.mentions), len(a.mentions)) })
-	return common[:min(len(common), most)]
+	slices.SortStableFunc(common, func(a, b slotContext) int { return cmp.Compare(len(b.mentions), len(a.mentions)) })
+	return common[:min(len(common), limit)]
 }
 
 // words returns the folded text of tokens[first:last].

@@ -13,17 +13,21 @@ const (
 	maxTemplate  = 8   // pieces
 	maxTemplated = 300 // utterances
 	maxPieces    = 60  // of each
+	// A template is in at least one utterance in minSupportOneIn.
+	minSupportOneIn = 20
+	// A use scores its length less lengthDiscount, and phraseBonus more if it is one member of several words.
+	lengthDiscount, phraseBonus = 0.8, 0.5
 )
 
-// stretch is a run of symbols that utterances share. A symbol is a word or a class.
-type stretch struct {
+// ngram is a run of symbols that utterances share. A symbol is a word or a class.
+type ngram struct {
 	uses []use // at most one in an utterance
 	size int
 }
 
 type use struct{ utterance, start int }
 
-// Templates returns at most n stretches that the utterances with these indexes share, the most
+// Templates returns at most n n-grams that the utterances with these indexes share, the most
 // telling first. A class is written only where its members vary: "show me" stays as it is, though
 // "show" is in a class with "give". Of a long list, an even sample is read.
 func (s *Set) Templates(utterances []int, n int) []string {
@@ -33,13 +37,13 @@ func (s *Set) Templates(utterances []int, n int) []string {
 		pieces := s.read(u)
 		read[i] = reading{u, pieces[:min(len(pieces), maxPieces)], make([]bool, len(pieces))}
 	}
-	candidates := stretches(read)
+	candidates := sharedNgrams(read)
 	var templates []string
 	for len(templates) < n {
 		best, most := -1, 0.0
 		for i, c := range candidates {
-			if worth := c.worth(read); worth > most {
-				best, most = i, worth
+			if score := c.score(read); score > most {
+				best, most = i, score
 			}
 		}
 		if best < 0 {
@@ -65,14 +69,14 @@ type reading struct {
 	covered []bool
 }
 
-// stretches lists those that at least two utterances have, and at least one in twenty.
-func stretches(read []reading) []stretch {
+// sharedNgrams lists those that at least two utterances have, and at least one in twenty.
+func sharedNgrams(read []reading) []ngram {
 	type key struct {
 		shorter, class int
 		word           string
 	}
 	index := map[key]int{}
-	var all []stretch
+	var all []ngram
 	for r, reading := range read {
 		for start, first := range reading.pieces {
 			if lexicon.IsMark(first.word) {
@@ -84,24 +88,25 @@ func stretches(read []reading) []stretch {
 				if p.class < 0 {
 					k.word = p.word
 				}
-				var ok bool
-				if at, ok = index[k]; !ok {
-					at = len(all)
-					index[k], all = at, append(all, stretch{size: size + 1})
+				known, ok := index[k]
+				if !ok {
+					known = len(all)
+					index[k], all = known, append(all, ngram{size: size + 1})
 				}
+				at = known
 				if uses := all[at].uses; !lexicon.IsMark(p.word) && (uses == nil || uses[len(uses)-1].utterance != r) {
 					all[at].uses = append(uses, use{r, start})
 				}
 			}
 		}
 	}
-	least := max(min(2, len(read)), len(read)/20, 1)
-	return slices.DeleteFunc(all, func(c stretch) bool { return len(c.uses) < least })
+	support := max(min(2, len(read)), len(read)/minSupportOneIn, 1)
+	return slices.DeleteFunc(all, func(c ngram) bool { return len(c.uses) < support })
 }
 
-// worth counts the joins between words that the stretch would newly explain. A lone word counts
+// score counts the joins between words that the n-gram would newly explain. A lone word counts
 // for a little, so that it is the template where nothing longer is common.
-func (c stretch) worth(read []reading) float64 {
+func (c ngram) score(read []reading) float64 {
 	total, fresh := 0.0, 0
 	for _, use := range c.uses {
 		r := read[use.utterance]
@@ -109,9 +114,9 @@ func (c stretch) worth(read []reading) float64 {
 			continue
 		}
 		fresh++
-		total += float64(c.size) - 0.8
+		total += float64(c.size) - lengthDiscount
 		if p := r.pieces[use.start]; c.size == 1 && p.last-p.first > 1 {
-			total += 0.5
+			total += phraseBonus
 		}
 	}
 	if 2*fresh < len(c.uses) {
@@ -120,8 +125,8 @@ func (c stretch) worth(read []reading) float64 {
 	return total
 }
 
-// write spells a stretch out, with a space wherever a use has one.
-func (s *Set) write(c stretch, read []reading) string {
+// write spells an n-gram out, with a space wherever a use has one.
+func (s *Set) write(c ngram, read []reading) string {
 	var b strings.Builder
 	first, afterClass := read[c.uses[0].utterance], false
 	for i, p := range first.pieces[c.uses[0].start:][:c.size] {
@@ -134,6 +139,7 @@ func (s *Set) write(c stretch, read []reading) string {
 			}
 			most := slices.Max(counts)
 			text = class.Members[slices.Index(counts, most)].Text
+			// A class is named unless one member has two thirds of the uses.
 			if isClass = 3*most < 2*len(c.uses) || text == lexicon.Number; isClass {
 				text = class.Name
 			}

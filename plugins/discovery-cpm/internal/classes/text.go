@@ -55,7 +55,7 @@ func newText(batch *sdk.Batch, sample []int, apart map[[2]string]bool) *text {
 				ids[word] = id
 				t.units = append(t.units, unit{text: word, words: []string{word}, mark: lexicon.IsMark(word)})
 			}
-			if j > 0 && lexicon.IsCapitalised(tokens[j].Text) && !lexicon.IsFiller(word) {
+			if j > 0 && lexicon.IsCapitalised(tokens[j].Text) && !lexicon.IsStopWord(word) {
 				t.units[id].capitals++
 			}
 			t.run, t.spaced = append(t.run, id), append(t.spaced, lexicon.Spaced(tokens, j))
@@ -80,18 +80,23 @@ type pair [2]int32
 // joinPhrases makes one unit of neighbours that belong together, again and again for longer ones.
 func (t *text) joinPhrases() {
 	ids := map[string]int32{}
-	for _, find := range []func() map[pair]float64{t.abbreviations, t.bonds, t.bonds, t.bonds, t.bonds} {
-		bonds := find()
-		bond := func(i int) float64 {
+	const collocationPasses = 4
+	for pass := range 1 + collocationPasses {
+		find := t.collocations
+		if pass == 0 {
+			find = t.abbreviations
+		}
+		strengths := find()
+		strengthAt := func(i int) float64 {
 			if i+1 >= len(t.run) {
 				return 0
 			}
-			return bonds[pair{t.run[i], t.run[i+1]}]
+			return strengths[pair{t.run[i], t.run[i+1]}]
 		}
 		kept := 0
 		for i := 0; i < len(t.run); i++ {
 			id, spaced := t.run[i], t.spaced[i]
-			if b := bond(i); b > 0 && b >= bond(i+1) {
+			if b := strengthAt(i); b > 0 && b >= strengthAt(i+1) {
 				id = t.join(ids, id, t.run[i+1], t.spaced[i+1])
 				i++
 			}
@@ -112,37 +117,40 @@ func (t *text) join(ids map[string]int32, a, b int32, spaced bool) int32 {
 	if !ok {
 		id = int32(len(t.units))
 		ids[phrase] = id
-		t.units = append(t.units, unit{text: phrase, words: slices.Concat(t.units[a].words, t.units[b].words), capitals: min(t.units[a].capitals, t.units[b].capitals)})
+		head, tail := t.units[a], t.units[b]
+		words, capitals := slices.Concat(head.words, tail.words), min(head.capitals, tail.capitals)
+		t.units = append(t.units, unit{text: phrase, words: words, capitals: capitals})
 	}
 	return id
 }
 
 // abbreviations binds a full stop to each short word that nearly always has one inside an utterance.
 func (t *text) abbreviations() map[pair]float64 {
+	const longest, minPercent = 3, 90 // bytes, and uses with a full stop
 	counts := map[pair]int{}
 	for i := 1; i < len(t.run)-1; i++ {
 		if t.units[t.run[i]].text == "." && !t.spaced[i] && t.run[i+1] != edge {
 			counts[pair{t.run[i-1], t.run[i]}]++
 		}
 	}
-	bonds := map[pair]float64{}
+	strengths := map[pair]float64{}
 	for p, n := range counts {
-		if u := &t.units[p[0]]; !u.mark && len(u.text) <= 3 && 10*n >= 9*u.count {
-			bonds[p] = 1
+		if u := &t.units[p[0]]; !u.mark && len(u.text) <= longest && 100*n >= minPercent*u.count {
+			strengths[p] = 1
 		}
 	}
-	return bonds
+	return strengths
 }
 
-// bonds gives the strength of each pair that belongs together. Either each of the two predicts the
+// collocations gives the strength of each pair that belongs together. Either each of the two predicts the
 // other, or one is hardly seen without the other, which has few partners: "san jose" is a phrase,
 // as little follows "san", and "on monday" is not.
-func (t *text) bonds() map[pair]float64 {
+func (t *text) collocations() map[pair]float64 {
 	const (
-		leastCount   = 3
-		mutual       = 0.45 // the geometric mean of the two conditional probabilities
-		bound        = 0.7  // the greater of them
-		mostPartners = 8
+		minCount      = 3
+		minMutual     = 0.45 // the geometric mean of the two conditional probabilities
+		minOneWay     = 0.7  // the greater of them
+		maxPerplexity = 8
 	)
 	pairs, counts := countPairs(t.run)
 	// The entropy of what follows and of what precedes each unit.
@@ -156,23 +164,24 @@ func (t *text) bonds() map[pair]float64 {
 		after[p[0]] -= forward * math.Log(forward)
 		before[p[1]] -= backward * math.Log(backward)
 	}
-	bonds := map[pair]float64{}
+	strengths := map[pair]float64{}
 	for i, p := range pairs {
 		a, b := &t.units[p[0]], &t.units[p[1]]
 		// Two words that go with capitals need to be seen together only once.
 		name := a.isName() && b.isName()
-		if counts[i] < leastCount && !name || a.mark || b.mark || t.isNumber(p[0]) || t.isNumber(p[1]) || len(a.words)+len(b.words) > maxPhrase {
+		joinable := !a.mark && !b.mark && !t.isNumber(p[0]) && !t.isNumber(p[1])
+		if counts[i] < minCount && !name || !joinable || len(a.words)+len(b.words) > maxPhrase {
 			continue
 		}
 		forward, backward := shares(i)
 		strength := math.Sqrt(forward * backward)
-		few := max(after[p[0]], before[p[1]]) < math.Log(mostPartners)
+		predictable := max(after[p[0]], before[p[1]]) < math.Log(maxPerplexity)
 		joint := [2]string{a.words[len(a.words)-1], b.words[0]}
-		if few && (strength >= mutual || max(forward, backward) >= bound) && !t.apart[joint] {
-			bonds[p] = strength
+		if predictable && (strength >= minMutual || max(forward, backward) >= minOneWay) && !t.apart[joint] {
+			strengths[p] = strength
 		}
 	}
-	return bonds
+	return strengths
 }
 
 // countPairs counts neighbours, in order of first appearance.

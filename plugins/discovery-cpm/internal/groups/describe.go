@@ -18,6 +18,18 @@ const (
 	maxWords     = 15
 	maxTemplates = 3
 	maxExamples  = 5
+	// A name has up to maxNameWords words. The last must score minLastWordRatio of the one before it.
+	maxNameWords, minLastWordRatio = 3, 0.7
+)
+
+// The choice of examples.
+const (
+	// maxRepeatBoost caps what repeats add to an utterance's score.
+	maxRepeatBoost = 2
+	// lengthSmoothing is added to an utterance's length, so that the very shortest do not always win.
+	lengthSmoothing = 8
+	// redundancyDecay scales a key's score each time that an example shows it.
+	redundancyDecay = 0.3
 )
 
 func describe(utterances []sdk.Utterance, sample *mixture.Sample, model *mixture.Model, set *classes.Set) []nlu.Group {
@@ -27,7 +39,7 @@ func describe(utterances []sdk.Utterance, sample *mixture.Sample, model *mixture
 		members[it.Group()] = append(members[it.Group()], it)
 	}
 	groups := make([]nlu.Group, len(members))
-	for g, keys := range model.Keys(mixture.ManyKeys) {
+	for g, keys := range model.Keys(mixture.KeysPerGroup) {
 		indexes := make([]int, len(members[g]))
 		for i, it := range members[g] {
 			indexes[i] = it.Utterance
@@ -37,7 +49,7 @@ func describe(utterances []sdk.Utterance, sample *mixture.Sample, model *mixture
 		for _, w := range words {
 			groups[g].Words = append(groups[g].Words, w.text)
 		}
-		for _, it := range typical(members[g], keys) {
+		for _, it := range exemplars(members[g], keys) {
 			groups[g].Examples = append(groups[g].Examples, strings.TrimSpace(utterances[it.Utterance].Text))
 		}
 	}
@@ -46,10 +58,10 @@ func describe(utterances []sdk.Utterance, sample *mixture.Sample, model *mixture
 
 // word is a key as people write it.
 type word struct {
-	text  string
-	times int
-	place float64 // its mean index in an utterance
-	worth float64
+	text     string
+	count    int
+	position float64 // its mean index in an utterance
+	score    float64
 }
 
 // spell gives the best keys their commonest spelling in the group. It leaves out a character that
@@ -58,7 +70,7 @@ func spell(keys []mixture.Key, utterances []sdk.Utterance, indexes []int, vocabu
 	ranks, spellings := map[int32]int{}, map[string]int{}
 	words := make([]word, len(keys))
 	for rank, key := range keys {
-		ranks[key.Term], words[rank].worth = rank, key.Worth
+		ranks[key.Term], words[rank].score = rank, key.Score
 	}
 	for _, at := range indexes {
 		u := &utterances[at]
@@ -71,20 +83,22 @@ func spell(keys []mixture.Key, utterances []sdk.Utterance, indexes []int, vocabu
 			if term == lexicon.Number { // or a piece of a code
 				text = term
 			}
-			if spellings[text]++; spellings[text] > spellings[w.text] {
+			spellings[text]++
+			if spellings[text] > spellings[w.text] {
 				w.text = text
 			}
-			w.times++
-			w.place += (float64(first) - w.place) / float64(w.times)
+			w.count++
+			w.position += (float64(first) - w.position) / float64(w.count)
 		})
 	}
 	var kept []word
 	for _, w := range words {
 		part := slices.ContainsFunc(words, func(pair word) bool {
-			return pair.text != w.text && lexicon.IsUnspaced(w.text) && strings.Contains(pair.text, w.text) && 2*pair.times > w.times
+			return pair.text != w.text && lexicon.IsUnspaced(w.text) &&
+				strings.Contains(pair.text, w.text) && 2*pair.count > w.count
 		})
 		// A word seen once describes nothing but a tiny group.
-		if len(kept) < maxWords && !part && w.times >= min(2, len(indexes)/3+1) {
+		if len(kept) < maxWords && !part && w.count >= min(2, len(indexes)/3+1) {
 			kept = append(kept, w)
 		}
 	}
@@ -93,18 +107,22 @@ func spell(keys []mixture.Key, utterances []sdk.Utterance, indexes []int, vocabu
 
 // name joins the two or three best words that are not function words, in the order of speech.
 func name(words []word) string {
-	best := slices.DeleteFunc(slices.Clone(words), func(w word) bool { return lexicon.IsFiller(w.text) || w.text == lexicon.Number })
+	best := slices.DeleteFunc(slices.Clone(words), func(w word) bool {
+		return lexicon.IsStopWord(w.text) || w.text == lexicon.Number
+	})
 	if len(best) == 0 {
 		best = slices.Clone(words)
 	}
-	if best = best[:min(len(best), 3)]; len(best) == 3 && best[2].worth < 0.7*best[1].worth {
-		best = best[:2]
+	best = best[:min(len(best), maxNameWords)]
+	if last := maxNameWords - 1; len(best) > last && best[last].score < minLastWordRatio*best[last-1].score {
+		best = best[:last]
 	}
-	slices.SortStableFunc(best, func(a, b word) int { return cmp.Compare(a.place, b.place) })
+	slices.SortStableFunc(best, func(a, b word) int { return cmp.Compare(a.position, b.position) })
 	joined := ""
 	for _, w := range best {
 		// Pairs of characters that overlap are one phrase.
-		if _, size := utf8.DecodeRuneInString(w.text); lexicon.IsUnspaced(w.text) && strings.HasSuffix(joined, w.text[:size]) {
+		_, size := utf8.DecodeRuneInString(w.text)
+		if lexicon.IsUnspaced(w.text) && strings.HasSuffix(joined, w.text[:size]) {
 			joined += w.text[size:]
 		} else {
 			joined += " " + w.text
@@ -113,29 +131,30 @@ func name(words []word) string {
 	return lexicon.Identifier(joined)
 }
 
-// typical picks short utterances that are full of the group's keys. A key that has been shown is
-// worth less from then on, so they differ.
-func typical(members []*mixture.Item, keys []mixture.Key) []*mixture.Item {
-	worths := map[int32]float64{}
+// exemplars picks short utterances that are full of the group's keys. A key that has been shown scores
+// less from then on, so they differ, as in SumBasic (Nenkova and Vanderwende, 2005).
+func exemplars(members []*mixture.Item, keys []mixture.Key) []*mixture.Item {
+	scores := map[int32]float64{}
 	for _, key := range keys {
-		worths[key.Term] = key.Worth
+		scores[key.Term] = key.Score
 	}
 	var chosen []*mixture.Item
 	for len(chosen) < min(maxExamples, len(members)) {
 		var best *mixture.Item
-		most := -1.0
+		bestScore := -1.0
 		for _, it := range members {
 			sum := 0.0
 			for _, term := range it.Bag {
-				sum += worths[term]
+				sum += scores[term]
 			}
-			if worth := min(it.Weight, 2) * sum / float64(len(it.Bag)+8); worth > most && !slices.Contains(chosen, it) {
-				best, most = it, worth
+			score := min(it.Weight, maxRepeatBoost) * sum / float64(len(it.Bag)+lengthSmoothing)
+			if score > bestScore && !slices.Contains(chosen, it) {
+				best, bestScore = it, score
 			}
 		}
 		chosen = append(chosen, best)
 		for _, term := range best.Bag {
-			worths[term] *= 0.3
+			scores[term] *= redundancyDecay
 		}
 	}
 	return chosen

@@ -18,16 +18,19 @@ const Max = mixture.MaxGroups
 
 // Find returns the groups, largest first, and the group of each utterance. One without words is in
 // none. The groups are fitted to a sample, so only the last step grows with the corpus.
-func Find(ctx context.Context, corpus *sdk.Corpus, set *classes.Set, slots []nlu.WordClass) ([]nlu.Group, []int, error) {
+func Find(
+	ctx context.Context, corpus *sdk.Corpus, set *classes.Set, slots []nlu.WordClass,
+) ([]nlu.Group, []int, error) {
 	const task = "finding groups"
 	corpus.Progress(task, 0, 2)
 	sample := mixture.Draw(corpus.Utterances, slots, corpus.Tokenizer)
-	model, err := sample.Part(ctx, corpus.Groups, corpus.Seed)
+	model, err := sample.Cluster(ctx, corpus.Groups, corpus.Seed)
 	if err != nil {
 		return nil, nil, err
 	}
 	if len(model.Sizes) < corpus.Groups {
-		corpus.Warn(fmt.Sprintf("%d groups were asked for, but there are only %d distinct utterances", corpus.Groups, len(model.Sizes)))
+		corpus.Warn(fmt.Sprintf("%d groups were asked for, but there are only %d distinct utterances",
+			corpus.Groups, len(model.Sizes)))
 	}
 	corpus.Progress(task, 1, 2)
 	assignments, err := assign(ctx, corpus.Utterances, sample, model)
@@ -44,7 +47,10 @@ func Find(ctx context.Context, corpus *sdk.Corpus, set *classes.Set, slots []nlu
 	return bySize(groups, assignments), assignments, ctx.Err()
 }
 
-func assign(ctx context.Context, utterances []sdk.Utterance, sample *mixture.Sample, model *mixture.Model) ([]int, error) {
+func assign(
+	ctx context.Context, utterances []sdk.Utterance, sample *mixture.Sample, model *mixture.Model,
+) ([]int, error) {
+	const cancelCheckUtterances = 1024
 	fitted := make(map[string]int, len(sample.Items))
 	for _, it := range sample.Items {
 		fitted[utterances[it.Utterance].Text] = it.Group()
@@ -52,12 +58,13 @@ func assign(ctx context.Context, utterances []sdk.Utterance, sample *mixture.Sam
 	assignments, scores := make([]int, len(utterances)), make([]float64, len(model.Sizes))
 	var bag mixture.Bag
 	for i := range utterances {
-		if i%1024 == 0 && ctx.Err() != nil {
+		if i%cancelCheckUtterances == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		g, ok := fitted[utterances[i].Text]
 		if !ok {
-			if bag, _ = sample.Vocabulary.Bag(bag, utterances[i].Tokens); len(bag) == 0 {
+			bag, _ = sample.Vocabulary.Bag(bag, utterances[i].Tokens)
+			if len(bag) == 0 {
 				g = nlu.NoGroup
 			} else {
 				model.Score(scores, bag)

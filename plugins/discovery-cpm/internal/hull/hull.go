@@ -18,11 +18,17 @@ const (
 	MaxDims = 6
 	// maxFacets bounds time and memory.
 	maxFacets = 1_000_000
+	// coplanarTolerance is a facet's thickness, as a part of the largest coordinate. The first simplex must
+	// be minStartHeight such thicknesses high.
+	coplanarTolerance, minStartHeight = 1e-11, 100
+	// parallelTolerance is how far a facet's normal must be from the span of others to add to it.
+	parallelTolerance = 1e-7
 )
 
 var (
 	errFlat     = errors.New("the points span fewer dimensions than they have")
-	errRounding = errors.New("too many points lie almost on one facet to tell the hull; use fewer dimensions, or the simplex")
+	errRounding = errors.New("too many points lie almost on one facet to tell the hull; " +
+		"use fewer dimensions, or the simplex")
 )
 
 // Hull is the least convex polytope that holds a set of points.
@@ -58,7 +64,7 @@ type builder struct {
 // Find returns the hull of the rows of points, which have at most MaxDims columns and span them all.
 func Find(ctx context.Context, points *mat.Dense) (*Hull, error) {
 	n, dims := points.Dims()
-	b := &builder{points: points, dims: dims, thickness: 1e-11 * max(mat.Max(points), -mat.Min(points))}
+	b := &builder{points: points, dims: dims, thickness: coplanarTolerance * max(mat.Max(points), -mat.Min(points))}
 	if err := b.start(); err != nil {
 		return nil, err
 	}
@@ -72,7 +78,8 @@ func Find(ctx context.Context, points *mat.Dense) (*Hull, error) {
 			return nil, err
 		}
 		if len(b.facets) > 2*maxFacets {
-			if b.facets, done = slices.DeleteFunc(b.facets, isGone), 0; len(b.facets) > maxFacets {
+			b.facets, done = slices.DeleteFunc(b.facets, isGone), 0
+			if len(b.facets) > maxFacets {
 				return nil, fmt.Errorf("the hull has more than %d facets; use fewer dimensions, or the simplex", maxFacets)
 			}
 		}
@@ -96,7 +103,7 @@ func (b *builder) start() error {
 	var edges span
 	edge := make([]float64, b.dims)
 	for range b.dims {
-		far, most := int32(-1), 100*b.thickness
+		far, most := int32(-1), minStartHeight*b.thickness
 		for point := range int32(n) {
 			if length := edges.reject(floats.SubTo(edge, b.point(point), b.point(corners[0]))); length > most {
 				far, most = point, length
@@ -220,7 +227,8 @@ func (b *builder) hull() *Hull {
 				normals[corner] = &span{}
 			}
 			if around, normal := normals[corner], f.normal; around.rank < b.dims {
-				if around.add(normal[:b.dims], 1e-7); around.rank == b.dims {
+				around.add(normal[:b.dims], parallelTolerance)
+				if around.rank == b.dims {
 					h.Vertices = append(h.Vertices, int(corner))
 				}
 			}
@@ -228,7 +236,9 @@ func (b *builder) hull() *Hull {
 	}
 	slices.Sort(h.Vertices)
 	if b.dims == 2 {
-		angle := func(i int) float64 { return math.Atan2(b.points.At(i, 1)-b.centre[1], b.points.At(i, 0)-b.centre[0]) }
+		angle := func(i int) float64 {
+			return math.Atan2(b.points.At(i, 1)-b.centre[1], b.points.At(i, 0)-b.centre[0])
+		}
 		slices.SortFunc(h.Vertices, func(i, j int) int { return cmp.Compare(angle(i), angle(j)) })
 	}
 	return h

@@ -66,7 +66,8 @@ func TestLatticeGivesItsCube(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if want := math.Abs(mat.Det(turn)) * float64(int(1)<<dims); len(h.Vertices) != 1<<dims || math.Abs(h.Volume/want-1) > 1e-9 {
+		want := math.Abs(mat.Det(turn)) * float64(int(1)<<dims)
+		if len(h.Vertices) != 1<<dims || math.Abs(h.Volume/want-1) > 1e-9 {
 			t.Fatalf("%d dimensions: %d vertices and volume %g, want %g", dims, len(h.Vertices), h.Volume, want)
 		}
 	}

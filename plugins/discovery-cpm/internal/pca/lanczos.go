@@ -19,9 +19,11 @@ const (
 	checkEvery = 8
 	// An eigenvalue has settled once it moves by less than this part of itself between looks.
 	// The rough bound is for learning only that it is too small to matter.
-	settled, roughlySettled = 1e-13, 1e-4
-	// tie is the part by which an eigenvalue must beat another to take its place.
-	tie = 1e-9
+	convergenceTolerance, roughTolerance = 1e-13, 1e-4
+	// tieTolerance is the part by which an eigenvalue must beat another to take its place.
+	tieTolerance = 1e-9
+	// roundingError is the part of the largest eigenvalue by which any may move for no other reason.
+	roundingError = 1e-15
 )
 
 var errNoConvergence = errors.New("the principal components did not converge")
@@ -50,7 +52,7 @@ func (e *eigenSolver) leading(ctx context.Context, count int) ([]eigenpair, erro
 	for len(found) < e.size {
 		floor := e.zero
 		if len(found) == count {
-			floor = found[count-1].value * (1 + tie)
+			floor = found[count-1].value * (1 + tieTolerance)
 		}
 		e.basis = e.basis[:0]
 		for _, pair := range found {
@@ -76,7 +78,7 @@ func (e *eigenSolver) run(ctx context.Context, random *rand.Rand, count int, flo
 		v[i] = random.NormFloat64()
 	}
 	norm := e.orthogonalise(v)
-	var diagonal, beside, before []float64
+	var diagonal, offDiagonal, before []float64
 	for {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -91,13 +93,13 @@ func (e *eigenSolver) run(ctx context.Context, random *rand.Rand, count int, flo
 			floats.AddScaled(v, -norm, e.basis[len(e.basis)-2*e.size:][:e.size])
 		}
 		norm = e.orthogonalise(v)
-		diagonal, beside = append(diagonal, along), append(beside, norm)
+		diagonal, offDiagonal = append(diagonal, along), append(offDiagonal, norm)
 		if norm <= e.zero || len(e.basis) == e.size*e.size {
 			break
 		}
 		if len(diagonal)%checkEvery == 0 {
 			values := slices.Clone(diagonal)
-			if !(gonum.Implementation{}).Dsterf(len(values), values, slices.Clone(beside)) {
+			if !(gonum.Implementation{}).Dsterf(len(values), values, slices.Clone(offDiagonal)) {
 				return nil, errNoConvergence
 			}
 			slices.Reverse(values)
@@ -107,17 +109,17 @@ func (e *eigenSolver) run(ctx context.Context, random *rand.Rand, count int, flo
 			before = values
 		}
 	}
-	return ritzPairs(e.basis[start:], diagonal, beside, count, floor)
+	return ritzPairs(e.basis[start:], diagonal, offDiagonal, count, floor)
 }
 
 // done reports whether the wanted eigenvalues are the same now as before.
 func (e *eigenSolver) done(before, now []float64, count int, floor float64) bool {
 	for i, old := range before {
 		moved := now[i] - old
-		if i == count || now[i] <= floor && moved <= roughlySettled*floor {
+		if i == count || now[i] <= floor && moved <= roughTolerance*floor {
 			return true
 		}
-		if moved > settled*now[i]+1e-15*now[0] {
+		if moved > convergenceTolerance*now[i]+roundingError*now[0] {
 			if e.progress != nil {
 				e.progress(i)
 			}
@@ -143,11 +145,12 @@ func (e *eigenSolver) orthogonalise(v []float64) float64 {
 }
 
 // ritzPairs turns a run's basis and tridiagonal matrix into its largest eigenpairs.
-func ritzPairs(basis, diagonal, beside []float64, count int, floor float64) ([]eigenpair, error) {
+func ritzPairs(basis, diagonal, offDiagonal []float64, count int, floor float64) ([]eigenpair, error) {
 	steps := len(diagonal)
 	size := len(basis) / steps
 	mixes := make([]float64, steps*steps)
-	if !(gonum.Implementation{}).Dsteqr(lapack.EVTridiag, steps, diagonal, beside, mixes, steps, make([]float64, 2*steps)) {
+	work := make([]float64, 2*steps)
+	if !(gonum.Implementation{}).Dsteqr(lapack.EVTridiag, steps, diagonal, offDiagonal, mixes, steps, work) {
 		return nil, errNoConvergence
 	}
 	var pairs []eigenpair

@@ -57,7 +57,9 @@ func Fit(ctx context.Context, x *terms.Matrix, dims int, progress func(done int)
 		}
 		floats.Scale(1/(weight-1), dst)
 	}
-	solver := eigenSolver{size: x.Columns, apply: covariance, zero: 1e-12 * squares / weight, progress: progress}
+	const rankTolerance = 1e-12 // of the mean squared length of a row
+	zero := rankTolerance * squares / weight
+	solver := eigenSolver{size: x.Columns, apply: covariance, zero: zero, progress: progress}
 	pairs, err := solver.leading(ctx, min(dims, x.Rows()-1, x.Columns))
 	if err != nil {
 		return nil, err

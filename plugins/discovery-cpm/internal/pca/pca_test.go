@@ -89,7 +89,8 @@ func TestFitMatchesDensePCA(t *testing.T) {
 			}
 			points := s.Project(x)
 			var projected mat.SymDense
-			if stat.CovarianceMatrix(&projected, points, x.Weight); !mat.EqualApprox(&projected, mat.NewDiagDense(len(want), want), 1e-9) {
+			stat.CovarianceMatrix(&projected, points, x.Weight)
+			if !mat.EqualApprox(&projected, mat.NewDiagDense(len(want), want), 1e-9) {
 				t.Errorf("the projected points have covariance\n%v", mat.Formatted(&projected))
 			}
 			if back := s.Words(points.RawRowView(0)); len(want) < dims && !floats.EqualApprox(back, dense.RawRowView(0), 1e-9) {

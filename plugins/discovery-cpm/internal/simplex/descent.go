@@ -13,13 +13,18 @@ import (
 )
 
 const (
-	// slack is how far a barycentric coordinate may fall below zero during the descent.
-	slack = 1e-11
-	// reach is 1 for a Newton step. Going further makes up for moving one facet at a time.
-	reach = 1.5
+	// feasibilityTolerance is how far a barycentric coordinate may fall below zero during the descent.
+	feasibilityTolerance = 1e-11
+	// overRelaxation is 1 for a Newton step. Going further makes up for moving one facet at a time.
+	overRelaxation = 1.5
+	// The backtracking line search shortens a step by backtrackFactor until it gains sufficientDecrease of
+	// what the gradient promises (Armijo's condition).
+	sufficientDecrease = 0.1
+	backtrackFactor    = 0.7
+	maxBacktracks      = 8
 )
 
-// descent shrinks a simplex round a set of points, one facet at a time.
+// descent shrinks a simplex round a set of points by block coordinate descent, one facet at a time.
 //
 // With the other facets fixed, a facet cuts the cone at the opposite vertex. Shortening edge k of
 // that cone by the factor 1+x[k] lowers the log volume by Σ log(1+x[k]), and a point with
@@ -48,7 +53,9 @@ func newDescent(facets *mat.Dense) *descent {
 
 // run turns every facet until a round gains less than tolerance, or round returns false.
 // The working points must be inside, and must begin with those of the run before.
-func (d *descent) run(ctx context.Context, points *mat.Dense, working []int32, tolerance float64, round func(gain float64) bool) error {
+func (d *descent) run(
+	ctx context.Context, points *mat.Dense, working []int32, tolerance float64, round func(gain float64) bool,
+) error {
 	p := len(d.scale)
 	d.coordinates, d.moved = mat.NewDense(p, len(working), nil), make([]float64, len(working))
 	for j, point := range working {
@@ -78,12 +85,12 @@ func (d *descent) run(ctx context.Context, points *mat.Dense, working []int32, t
 func (d *descent) turn(facet int) float64 {
 	x := d.project(facet)
 	gain := logGain(x)
-	if !(gain > 0.1*floats.Sum(x)) {
-		for tries := 0; !(gain > 0.1*floats.Sum(x)); tries++ {
-			if tries == 8 {
+	if !(gain > sufficientDecrease*floats.Sum(x)) {
+		for tries := 0; !(gain > sufficientDecrease*floats.Sum(x)); tries++ {
+			if tries == maxBacktracks {
 				return 0
 			}
-			floats.Scale(0.7, x)
+			floats.Scale(backtrackFactor, x)
 			gain = logGain(x)
 		}
 		d.move(facet, x)
@@ -115,15 +122,15 @@ func (d *descent) project(facet int) []float64 {
 		d.constrain(facet, point)
 	}
 	for k := range d.target {
-		d.target[k] = reach
+		d.target[k] = overRelaxation
 	}
 	d.target[facet] = 0
 	qp.start(d.target)
 	for known := -1; known < len(qp.names); {
 		known = len(qp.names)
-		qp.solve(slack)
+		qp.solve(feasibilityTolerance)
 		d.move(facet, qp.x)
-		d.outside.Reset(len(d.scale), -2*slack)
+		d.outside.Reset(len(d.scale), -2*feasibilityTolerance)
 		d.outside.Offer(0, d.moved)
 		for _, point := range d.outside.Sorted() {
 			if !slices.Contains(qp.names[:known], point.Index) {

@@ -9,6 +9,14 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
 )
 
+const (
+	// maxStepsPerConstraint stops a cycle that rounding could cause.
+	maxStepsPerConstraint = 10
+	// Gram-Schmidt takes a normal to be dependent if no more than dependentBelow of its squared length is left.
+	// It makes another pass if one leaves under reorthogonaliseBelow, since rounding then matters.
+	dependentBelow, reorthogonaliseBelow = 1e-22, 1e-3
+)
+
 // projector finds the point x nearest a target that meets constraints a·x ≤ b, all of which the
 // origin meets. It is Goldfarb and Idnani's dual active-set method, so constraints can be added
 // after a solution at little cost.
@@ -20,14 +28,14 @@ type projector struct {
 	normals, bounds []float64
 	names           []int32
 
-	// active lists the constraints that hold with equality, and force their multipliers.
-	active []int
-	force  []float64
+	// active lists the constraints that hold with equality, and multipliers their Lagrange multipliers.
+	active      []int
+	multipliers []float64
 	// The k-th active normal is the sum of r[k][j] times row j of q, whose rows are orthonormal.
 	q []float64
 	r [][]float64
 
-	along, across, shift, excess []float64
+	along, across, shift, violation []float64
 }
 
 func newProjector(dim int) *projector {
@@ -44,7 +52,7 @@ func newProjector(dim int) *projector {
 // reset drops every constraint.
 func (p *projector) reset() {
 	p.normals, p.bounds, p.names = p.normals[:0], p.bounds[:0], p.names[:0]
-	p.active, p.force = p.active[:0], p.force[:0]
+	p.active, p.multipliers = p.active[:0], p.multipliers[:0]
 }
 
 // constrain adds a constraint and returns its normal, for the caller to fill.
@@ -60,7 +68,7 @@ func (p *projector) normal(c int) []float64 { return p.normals[c*p.dim:][:p.dim]
 // start sets the target, and guesses that the constraints so far are the active ones.
 func (p *projector) start(target []float64) {
 	for c := range p.bounds {
-		if length := p.split(c); length > 0 {
+		if length := p.decompose(c); length > 0 {
 			p.activate(c, length, 0)
 		}
 	}
@@ -73,10 +81,10 @@ func (p *projector) start(target []float64) {
 		}
 		kernel.Dots64(shift, p.q, p.dim, target)
 		floats.Sub(shift, onto)
-		p.backSubstitute(p.force, shift)
-		if m > 0 && floats.Min(p.force) < 0 {
+		p.backSubstitute(p.multipliers, shift)
+		if m > 0 && floats.Min(p.multipliers) < 0 {
 			for k := m - 1; k >= 0; k-- {
-				if p.force[k] < 0 {
+				if p.multipliers[k] < 0 {
 					p.release(k)
 				}
 			}
@@ -92,14 +100,13 @@ func (p *projector) start(target []float64) {
 // solve moves x until it meets every constraint to within tolerance.
 func (p *projector) solve(tolerance float64) {
 	n := len(p.bounds)
-	p.excess = slices.Grow(p.excess[:0], n)[:n]
-	// The bound on steps stops a cycle that rounding could cause.
-	for steps := 10 * n; steps > 0; steps-- {
-		kernel.Dots64(p.excess, p.normals, p.dim, p.x)
+	p.violation = slices.Grow(p.violation[:0], n)[:n]
+	for steps := maxStepsPerConstraint * n; steps > 0; steps-- {
+		kernel.Dots64(p.violation, p.normals, p.dim, p.x)
 		worst, most := -1, tolerance
 		for c, bound := range p.bounds {
-			if excess := p.excess[c] - bound; excess > most {
-				worst, most = c, excess
+			if violation := p.violation[c] - bound; violation > most {
+				worst, most = c, violation
 			}
 		}
 		if worst < 0 || !p.enforce(worst, most) {
@@ -108,17 +115,17 @@ func (p *projector) solve(tolerance float64) {
 	}
 }
 
-// enforce makes constraint c active, releasing those that stop pressing on the way.
-func (p *projector) enforce(c int, excess float64) bool {
-	for force := 0.0; ; {
-		length := p.split(c)
+// enforce makes constraint c active, releasing those whose multipliers reach zero on the way.
+func (p *projector) enforce(c int, violation float64) bool {
+	for multiplier := 0.0; ; {
+		length := p.decompose(c)
 		m := len(p.active)
-		relief := p.shift[:m]
-		p.backSubstitute(relief, p.along[:m])
-		step, blocker := excess/(length*length), -1
-		for k, rate := range relief {
-			if rate > 0 && p.force[k] < step*rate {
-				step, blocker = max(0, p.force[k]/rate), k
+		dualStep := p.shift[:m]
+		p.backSubstitute(dualStep, p.along[:m])
+		step, blocker := violation/(length*length), -1
+		for k, rate := range dualStep {
+			if rate > 0 && p.multipliers[k] < step*rate {
+				step, blocker = max(0, p.multipliers[k]/rate), k
 			}
 		}
 		if math.IsInf(step, 0) || math.IsNaN(step) {
@@ -127,19 +134,19 @@ func (p *projector) enforce(c int, excess float64) bool {
 		if length > 0 {
 			floats.AddScaled(p.x, -step, p.across)
 		}
-		floats.AddScaled(p.force, -step, relief)
-		force, excess = force+step, excess-step*length*length
+		floats.AddScaled(p.multipliers, -step, dualStep)
+		multiplier, violation = multiplier+step, violation-step*length*length
 		if blocker < 0 {
-			p.activate(c, length, force)
+			p.activate(c, length, multiplier)
 			return true
 		}
 		p.release(blocker)
 	}
 }
 
-// split parts the normal of c into its coordinates along q and the rest, across. It returns the
+// decompose parts the normal of c into its coordinates along q and the rest, across. It returns the
 // length of the rest, or 0 if the active normals span this one.
-func (p *projector) split(c int) float64 {
+func (p *projector) decompose(c int) float64 {
 	m := len(p.active)
 	along, part := p.along[:m], p.shift[:m]
 	clear(along)
@@ -151,10 +158,10 @@ func (p *projector) split(c int) float64 {
 		floats.Scale(-1, part)
 		kernel.AddRows64(p.across, p.q, p.dim, part)
 		left := floats.Dot(p.across, p.across)
-		if left <= 1e-22*whole {
+		if left <= dependentBelow*whole {
 			return 0
 		}
-		if left > 1e-3*before { // else so much cancelled that rounding matters
+		if left > reorthogonaliseBelow*before {
 			return math.Sqrt(left)
 		}
 		before = left
@@ -164,17 +171,17 @@ func (p *projector) split(c int) float64 {
 }
 
 // activate appends constraint c, which split has just been called for.
-func (p *projector) activate(c int, length, force float64) {
+func (p *projector) activate(c int, length, multiplier float64) {
 	m := len(p.active)
 	floats.ScaleTo(p.q[m*p.dim:][:p.dim], 1/length, p.across)
 	copy(p.r[m], p.along[:m])
 	p.r[m][m] = length
-	p.active, p.force = append(p.active, c), append(p.force, force)
+	p.active, p.multipliers = append(p.active, c), append(p.multipliers, multiplier)
 }
 
-// release removes the k-th active constraint, and rotates r back to a triangle.
+// release removes the k-th active constraint, and makes r triangular again by Givens rotations.
 func (p *projector) release(k int) {
-	p.active, p.force = slices.Delete(p.active, k, k+1), slices.Delete(p.force, k, k+1)
+	p.active, p.multipliers = slices.Delete(p.active, k, k+1), slices.Delete(p.multipliers, k, k+1)
 	m, spare := len(p.active), p.r[k]
 	copy(p.r[k:m], p.r[k+1:])
 	p.r[m] = spare

@@ -14,6 +14,18 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
 )
 
+const (
+	defaultTolerance = 1e-6
+	defaultRounds    = 1000
+	// firstGain is about what the first round lowers the log volume by. It serves only to estimate progress.
+	firstGain = 100
+	// workingSetStep is about how many points join the working set at a time. Up to smallProblemSteps
+	// times as many are all worked on from the start.
+	workingSetStep, smallProblemSteps = 4096, 4
+	// While points still turn up outside, a fit need only be looseFitRatio times finer than what they cost.
+	looseFitRatio = 100
+)
+
 // ErrFlat says that the points span fewer dimensions than they have coordinates.
 var ErrFlat = errors.New("the points span fewer dimensions than they have")
 
@@ -30,8 +42,8 @@ type Simplex struct {
 // simplex none is negative.
 func (s *Simplex) Mix(dst, point []float64) { barycentric(dst, s.facets, point) }
 
-// Slope returns how the weight of vertex k grows along each axis. The slice is the simplex's own.
-func (s *Simplex) Slope(k int) []float64 {
+// Gradient returns how the weight of vertex k grows along each axis. The slice is the simplex's own.
+func (s *Simplex) Gradient(k int) []float64 {
 	row := s.facets.RawRowView(k)
 	return row[:len(row)-1]
 }
@@ -61,10 +73,11 @@ func Fit(ctx context.Context, points *mat.Dense, options Options) (*Simplex, err
 		return nil, err
 	}
 	n, dims := points.Dims()
-	tolerance, rounds, done := cmp.Or(options.Tolerance, 1e-6), cmp.Or(options.Rounds, 1000), 0.0
+	tolerance, rounds := cmp.Or(options.Tolerance, defaultTolerance), cmp.Or(options.Rounds, defaultRounds)
+	done := 0.0
 	round := func(gain float64) bool {
 		// Gains fall by about the same factor each round, from some tens to the tolerance.
-		done = max(done, 1-math.Log(max(gain, tolerance)/tolerance)/math.Log(100/tolerance))
+		done = max(done, 1-math.Log(max(gain, tolerance)/tolerance)/math.Log(firstGain/tolerance))
 		if options.Progress != nil {
 			options.Progress(done)
 		}
@@ -73,7 +86,7 @@ func Fit(ctx context.Context, points *mat.Dense, options Options) (*Simplex, err
 	}
 
 	// Few points of many ever touch a facet, so the descent works on those that came nearest one.
-	perFacet := max(dims+1, 4096/(dims+1))
+	perFacet := max(dims+1, workingSetStep/(dims+1))
 	chosen := make([]bool, n)
 	for _, point := range working {
 		chosen[point] = true
@@ -83,7 +96,7 @@ func Fit(ctx context.Context, points *mat.Dense, options Options) (*Simplex, err
 			chosen[point], working = true, append(working, point)
 		}
 	}
-	if n <= 4*perFacet*(dims+1) {
+	if n <= smallProblemSteps*perFacet*(dims+1) {
 		for point := range int32(n) {
 			choose(point)
 		}
@@ -104,9 +117,9 @@ func Fit(ctx context.Context, points *mat.Dense, options Options) (*Simplex, err
 				choose(entry.Index)
 			}
 		}
-		// While points still turn up outside, a close fit to the others is wasted.
-		if reached = tolerance; len(working) < n {
-			reached = max(tolerance, loss/100)
+		reached = tolerance
+		if len(working) < n {
+			reached = max(tolerance, loss/looseFitRatio)
 		}
 		if err := descent.run(ctx, points, working, reached, round); err != nil {
 			return nil, err
@@ -163,5 +176,6 @@ func newSimplex(facets *mat.Dense) (*Simplex, error) {
 	}
 	logDet, _ := mat.LogDet(facets)
 	logFactorial, _ := math.Lgamma(float64(p))
-	return &Simplex{Vertices: mat.DenseCopyOf(corners.Slice(0, p, 0, p-1)), LogVolume: -logDet - logFactorial, facets: facets}, nil
+	vertices := mat.DenseCopyOf(corners.Slice(0, p, 0, p-1))
+	return &Simplex{Vertices: vertices, LogVolume: -logDet - logFactorial, facets: facets}, nil
 }

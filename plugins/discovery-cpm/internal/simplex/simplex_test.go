@@ -30,7 +30,8 @@ func planted(random *rand.Rand, n, dims int) (vertices, points *mat.Dense) {
 		for range 3 {
 			mix[random.IntN(dims+1)] += random.Float64()
 		}
-		if floats.Scale(1/floats.Sum(mix), mix); floats.Max(mix) < 0.85 {
+		floats.Scale(1/floats.Sum(mix), mix)
+		if floats.Max(mix) < 0.85 {
 			i++
 		}
 	}
@@ -55,7 +56,8 @@ func checkEncloses(t *testing.T, s *Simplex, points *mat.Dense) {
 		}
 	}
 	mix := make([]float64, dims+1)
-	if s.Mix(mix, points.RawRowView(0)); !floats.EqualApprox(mix, mat.Col(nil, 0, &mixes), 1e-9) {
+	s.Mix(mix, points.RawRowView(0))
+	if !floats.EqualApprox(mix, mat.Col(nil, 0, &mixes), 1e-9) {
 		t.Fatalf("Mix gives %v, want %v", mix, mat.Col(nil, 0, &mixes))
 	}
 }

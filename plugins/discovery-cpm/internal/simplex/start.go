@@ -10,9 +10,12 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
 )
 
+// flatBelow is the distance from the span, in standard deviations, that is only rounding error.
+const flatBelow = 1e-6
+
 // start returns the facets of a large simplex whose corners are among the points, and those points.
-// It uses successive projection: with the axes standardised and a coordinate of 1 added, each
-// corner is the point furthest from the span of those before it.
+// It uses the successive projection algorithm (Araújo and others, 2001): with the axes standardised and a
+// coordinate of 1 added, each corner is the point furthest from the span of those before it.
 func start(ctx context.Context, points *mat.Dense) (*mat.Dense, []int32, error) {
 	n, dims := points.Dims()
 	p, raw := dims+1, points.RawMatrix()
@@ -41,7 +44,7 @@ func start(ctx context.Context, points *mat.Dense) (*mat.Dense, []int32, error) 
 			floats.AddScaled(u, -floats.Dot(u, span.RawRowView(i)), span.RawRowView(i))
 		}
 		length := floats.Norm(u, 2)
-		if !(length > 1e-6) {
+		if !(length > flatBelow) {
 			return nil, nil, ErrFlat
 		}
 		floats.Scale(1/length, u)

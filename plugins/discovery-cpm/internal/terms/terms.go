@@ -28,6 +28,8 @@ type Corpus struct {
 	RowOf []int32
 }
 
+const cancelCheckUtterances = 4096
+
 // Index finds the words and rows of utterances.
 func Index(ctx context.Context, utterances []sdk.Utterance) (*Corpus, error) {
 	c := &Corpus{RowOf: make([]int32, len(utterances))}
@@ -36,7 +38,7 @@ func Index(ctx context.Context, utterances []sdk.Utterance) (*Corpus, error) {
 	var words []int32
 	var key []byte
 	for i := range utterances {
-		if i%4096 == 0 && ctx.Err() != nil {
+		if i%cancelCheckUtterances == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		words, key = words[:0], key[:0]
@@ -53,7 +55,8 @@ func Index(ctx context.Context, utterances []sdk.Utterance) (*Corpus, error) {
 		if !seen {
 			row = int32(len(c.Rows))
 			rows[string(key)] = row
-			c.Rows, c.Copies, c.First = append(c.Rows, slices.Clone(words)), append(c.Copies, 0), append(c.First, int32(i))
+			c.Rows = append(c.Rows, slices.Clone(words))
+			c.Copies, c.First = append(c.Copies, 0), append(c.First, int32(i))
 		}
 		c.RowOf[i] = row
 		c.Copies[row]++
@@ -76,7 +79,9 @@ func (v *vocabulary) index(token string) int32 {
 	word := nlu.Fold(token)
 	if lexicon.IsMark(word) {
 		index = -1
-	} else if index, ok = v.folded[word]; !ok {
+	} else if known, ok := v.folded[word]; ok {
+		index = known
+	} else {
 		index = int32(len(v.words))
 		v.folded[word], v.words = index, append(v.words, word)
 	}
@@ -129,20 +134,20 @@ func (m *Matrix) Row(i int) ([]int32, []float64) {
 	return m.Column[from:to], m.Value[from:to]
 }
 
-// WeighByRarity turns the values into tf-idf weights, in rows of length one. In rows that sum to one
+// TFIDF turns the values into tf-idf weights, in rows of length one. In rows that sum to one
 // instead, "hello" lies far beyond any sentence, and such words take up the vertices.
-func (m *Matrix) WeighByRarity() {
-	rarity := make([]float64, m.Columns)
+func (m *Matrix) TFIDF() {
+	idf := make([]float64, m.Columns)
 	for _, column := range m.Column {
-		rarity[column]++
+		idf[column]++
 	}
-	for column, rows := range rarity {
-		rarity[column] = math.Log(1 + float64(m.Rows())/rows)
+	for column, rows := range idf {
+		idf[column] = math.Log(1 + float64(m.Rows())/rows)
 	}
 	for i := range m.Rows() {
 		columns, values := m.Row(i)
 		for k, column := range columns {
-			values[k] *= rarity[column]
+			values[k] *= idf[column]
 		}
 		floats.Scale(1/floats.Norm(values, 2), values)
 	}

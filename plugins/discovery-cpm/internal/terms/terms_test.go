@@ -21,7 +21,10 @@ func TestIndexAndMatrix(t *testing.T) {
 	if err != nil || !reflect.DeepEqual(corpus, want) {
 		t.Fatalf("got %+v, %v", corpus, err)
 	}
-	matrix := &Matrix{Columns: 3, Start: []int{0, 3, 4}, Column: []int32{0, 1, 2, 1}, Value: []float64{0.5, 0.25, 0.25, 1}, Weight: []float64{2, 1}}
+	matrix := &Matrix{
+		Columns: 3, Start: []int{0, 3, 4}, Column: []int32{0, 1, 2, 1},
+		Value: []float64{0.5, 0.25, 0.25, 1}, Weight: []float64{2, 1},
+	}
 	if got := corpus.Matrix(); !reflect.DeepEqual(got, matrix) {
 		t.Fatalf("got %+v", got)
 	}

@@ -1,8 +1,8 @@
 package lexicon
 
-// IsFiller reports whether a word is an English function word. Frequency alone does not tell these
+// IsStopWord reports whether a word is an English function word. Frequency alone does not tell these
 // from the words of a common intent. In other languages no word is one, which costs a little accuracy.
-func IsFiller(word string) bool {
+func IsStopWord(word string) bool {
 	switch word {
 	case "a", "an", "the", "this", "that", "these", "those", "some", "any", "there", "what", "which",
 		"i", "me", "my", "we", "us", "our", "you", "your", "it", "its", "he", "she", "they", "them", "their",
