@@ -18,7 +18,8 @@ var _ = Describe("the Convex Polytopic Model paper", func() {
 	// fit runs one of the paper's configs, and checks that each simplex encloses every utterance.
 	fit := func(config string, flags ...string) []polytope.Polytope {
 		GinkgoHelper()
-		polytopes := discover(append([]string{"-c", "builtin:cpm/" + config, "--set", "discovery.patterns.mixes=true"}, flags...)...).Polytopes
+		args := []string{"-c", "builtin:cpm/" + config, "--set", "discovery.patterns.mixes=true"}
+		polytopes := discover(append(args, flags...)...).Polytopes
 		for _, p := range polytopes {
 			Expect(p.Vertices).To(HaveLen(p.Dims + 1))
 			Expect(p.Mixes).To(HaveLen(4978))
@@ -36,7 +37,8 @@ var _ = Describe("the Convex Polytopic Model paper", func() {
 
 	It("Figure 2: the hull has twelve vertices, each an utterance", func() {
 		found := discover("-c", "builtin:cpm/hull-2d")
-		Expect(found.Variances).To(HaveExactElements(BeNumerically("~", 7.13485889e-3, 1e-11), BeNumerically("~", 4.82980092e-3, 1e-11)))
+		Expect(found.Variances).To(HaveExactElements(
+			BeNumerically("~", 7.13485889e-3, 1e-11), BeNumerically("~", 4.82980092e-3, 1e-11)))
 		Expect(found.TotalVariance).To(BeNumerically("~", 0.08521583, 1e-8))
 		hull := found.Polytopes[0]
 		Expect(math.Exp(hull.LogVolume)).To(BeNumerically("~", 0.15649402, 1e-8))
@@ -81,7 +83,8 @@ var _ = Describe("the Convex Polytopic Model paper", func() {
 			near("what is restriction ap 57", 0.377))) // the paper prints 0.3077
 
 		Expect(p.Vertices[vertex(p, "show", "me")].Templates).To(ContainElement("show me"))
-		Expect(p.Vertices[vertex(p, "ground", "transportation")].Templates).To(ContainElement("ground transportation in CITY"))
+		ground := p.Vertices[vertex(p, "ground", "transportation")]
+		Expect(ground.Templates).To(ContainElement("ground transportation in CITY"))
 		Expect(p.Vertices).To(ContainElement(HaveField("Templates", ContainElement("from CITY to CITY"))))
 	})
 

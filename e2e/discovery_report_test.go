@@ -29,12 +29,16 @@ var _ = Describe("the discovery report", func() {
 			names = append(names, strings.Join(v.TopWords, " "))
 		}
 		Expect(tab.texts("#patterns .card h3 bdi")).To(ConsistOf(names))
-		Expect(evaluate[float64](tab, `[...document.querySelectorAll("#patterns .share")].reduce((sum, e) => sum + parseFloat(e.textContent), 0)`)).
+		const sumOfShares = `[...document.querySelectorAll("#patterns .share")]
+			.reduce((sum, e) => sum + parseFloat(e.textContent), 0)`
+		Expect(evaluate[float64](tab, sumOfShares)).
 			To(BeNumerically("~", 100, 0.5))
 		Expect(tab.texts("#splits a")).To(ContainElements(names))
 		Expect(tab.texts("#splits ul ul a")).NotTo(BeEmpty())
-		Expect(tab.texts("svg text")).To(ContainElements("V1 "+strings.Join(found.Polytopes[0].Vertices[0].TopWords, " "), "N1"))
-		Expect(evaluate[float64](tab, `document.querySelector("svg").getBoundingClientRect().height`)).To(BeNumerically(">", 400))
+		firstWords := strings.Join(found.Polytopes[0].Vertices[0].TopWords, " ")
+		Expect(tab.texts("svg text")).To(ContainElements("V1 "+firstWords, "N1"))
+		height := evaluate[float64](tab, `document.querySelector("svg").getBoundingClientRect().height`)
+		Expect(height).To(BeNumerically(">", 400))
 
 		By("opening a lower dimension's card from the tree")
 		const hidden = `!document.querySelector("#earlier details").open`
@@ -52,9 +56,13 @@ var _ = Describe("the discovery report", func() {
 	})
 
 	It("keeps users' text as text", func() {
-		lines := []string{`<script>document.title=1</script>`, `</text></svg><img/src=x>`, `"><b>&amp;</b>`, "明天天气怎么样", strings.Repeat("long", 500)}
+		lines := []string{
+			`<script>document.title=1</script>`, `</text></svg><img/src=x>`, `"><b>&amp;</b>`,
+			"明天天气怎么样", strings.Repeat("long", 500),
+		}
 		picture := filepath.Join(dir, "picture.svg")
-		run("discover", "--data", write("logs.txt", strings.Join(lines, "\n")), "--set", "tokenizer=spaces", "--report", page, "--picture", picture)
+		data := write("logs.txt", strings.Join(lines, "\n"))
+		run("discover", "--data", data, "--set", "tokenizer=spaces", "--report", page, "--picture", picture)
 		tab := browse(page)
 		Expect(tab.texts("#patterns td bdi")).To(ContainElements(lines))
 		Expect(tab.texts("script, img, b")).To(BeEmpty())

@@ -37,15 +37,19 @@ var _ = Describe("discover", func() {
 
 		found := decode[map[string]any](run("discover", "--data", path, "--dims", "2", "--groups", "3", "--json").stdout)
 		Expect(found).To(HaveKeyWithValue("polytopes", ConsistOf(And(HaveKeyWithValue("dims", 2.0), HaveKey("log_volume"),
-			HaveKeyWithValue("vertices", HaveEach(And(HaveKey("top_words"), HaveKeyWithValue("nearest", HaveEach(And(HaveKey("text"), HaveKey("distance")))))))))))
-		Expect(found).To(HaveKeyWithValue("groups", And(HaveLen(3), HaveEach(And(HaveKey("name"), HaveKeyWithValue("size", 2.0))))))
+			HaveKeyWithValue("vertices", HaveEach(And(HaveKey("top_words"),
+				HaveKeyWithValue("nearest", HaveEach(And(HaveKey("text"), HaveKey("distance")))))))))))
+		Expect(found).To(HaveKeyWithValue("groups",
+			And(HaveLen(3), HaveEach(And(HaveKey("name"), HaveKeyWithValue("size", 2.0))))))
 		Expect(found).To(HaveKeyWithValue("assignments", HaveLen(6)))
 	})
 
 	It("ignores labels, empty lines, line ends and a byte order mark", func() {
 		want := discover("--data", write("logs.txt", logs))
-		Expect(discover("--data", write("logs.txt", "\ufeff"+strings.ReplaceAll(logs, "\n", "\r\n \r\n\r\n")))).To(Equal(want))
-		labelled := "nlu:\n- intent: any\n  examples: |\n" + strings.ReplaceAll("\n"+strings.TrimSpace(logs), "\n", "\n    - ")[1:]
+		fromWindows := "\ufeff" + strings.ReplaceAll(logs, "\n", "\r\n \r\n\r\n")
+		Expect(discover("--data", write("logs.txt", fromWindows))).To(Equal(want))
+		labelled := "nlu:\n- intent: any\n  examples: |\n" +
+			strings.ReplaceAll("\n"+strings.TrimSpace(logs), "\n", "\n    - ")[1:]
 		Expect(discover("--data", write("nlu.yml", strings.Replace(labelled, "jazz", "[jazz](genre)", 1)))).To(Equal(want))
 	})
 
@@ -54,12 +58,15 @@ var _ = Describe("discover", func() {
 		Expect(found.Assignments).To(HaveLen(100_000))
 		Expect(found.Polytopes[0].Vertices).To(ContainElement(And(
 			HaveField("Share", BeNumerically(">", 0.999)),
-			HaveField("Nearest", HaveExactElements(HaveField("Text", "call my bank"), HaveField("Text", "call my mother"), Not(BeZero()), Not(BeZero()), Not(BeZero()))))))
+			HaveField("Nearest", HaveExactElements(HaveField("Text", "call my bank"), HaveField("Text", "call my mother"),
+				Not(BeZero()), Not(BeZero()), Not(BeZero()))))))
 	})
 
 	It("reads Chinese", func() {
-		found := discover("--data", write("logs.txt", "北京天气怎么样？\n上海天气怎么样\n明天天气好吗\n我想听音乐\n我想听京剧\n播放音乐。\n帮我订机票\n帮我订火车票\n"), "--dims", "2")
-		Expect(topWords(found.Polytopes[0])).To(ConsistOf(ContainElements("天", "气"), ContainElements("音", "乐"), ContainElements("订", "票")))
+		const chinese = "北京天气怎么样？\n上海天气怎么样\n明天天气好吗\n我想听音乐\n我想听京剧\n播放音乐。\n帮我订机票\n帮我订火车票\n"
+		found := discover("--data", write("logs.txt", chinese), "--dims", "2")
+		Expect(topWords(found.Polytopes[0])).To(ConsistOf(
+			ContainElements("天", "气"), ContainElements("音", "乐"), ContainElements("订", "票")))
 	})
 
 	It("copes with a vocabulary of 100,000 words", func() {
@@ -70,7 +77,8 @@ var _ = Describe("discover", func() {
 		}
 		found := discover("--data", write("logs.txt", text.String()), "--dims", "3", "--set", "tokenizer=spaces")
 		Expect(topWords(found.Polytopes[0])).To(ConsistOf(
-			ContainElements("play", "some"), ContainElements("call", "my"), ContainElements("weather", "in"), ContainElements("order", "a")))
+			ContainElements("play", "some"), ContainElements("call", "my"),
+			ContainElements("weather", "in"), ContainElements("order", "a")))
 	})
 
 	It("uses fewer dimensions for few utterances, and says so", func() {

@@ -96,7 +96,8 @@ func nameATISSlots(f *schema.File) {
 			slot := &class.Slots[i]
 			switch slot.Name = kind; {
 			case kind != "city":
-			case slices.Contains([]string{"from", "between", "leaving", "leave"}, lastWord(slot.After)) || slot.After == "out of" || slot.Before == "to":
+			case slices.Contains([]string{"from", "between", "leaving", "leave"}, lastWord(slot.After)) ||
+				slot.After == "out of" || slot.Before == "to":
 				slot.Name = "origin"
 			case slices.Contains([]string{"to", "and", "arriving in", "arrive in", "into", "for"}, slot.After):
 				slot.Name = "destination"
@@ -112,7 +113,8 @@ func framesF1(model string, test []row) float64 {
 	spans := func(entities []entity) (set []string) {
 		for _, e := range entities {
 			name := strings.NewReplacer("fromloc.city_name", "origin", "toloc.city_name", "destination").Replace(e.Entity)
-			if name = name[strings.Index(name, ".")+1:]; slices.Contains([]string{"origin", "destination", "day_name", "period_of_day"}, name) {
+			name = name[strings.Index(name, ".")+1:]
+			if slices.Contains([]string{"origin", "destination", "day_name", "period_of_day"}, name) {
 				set = append(set, fmt.Sprint(name, " ", e.Start, e.End))
 			}
 		}
@@ -158,7 +160,9 @@ var _ = Describe("frames on public corpora", func() {
 		editFrames(draft, func(f *schema.File) {
 			Expect(f.Intents).To(HaveLen(len(found.Groups)))
 			for g := range f.Intents {
-				f.Intents[g].Name = slices.MaxFunc(slices.Sorted(maps.Keys(table[g])), func(a, b string) int { return int(table[g][a] - table[g][b]) })
+				f.Intents[g].Name = slices.MaxFunc(slices.Sorted(maps.Keys(table[g])), func(a, b string) int {
+					return int(table[g][a] - table[g][b])
+				})
 			}
 		})
 		run("label", "--frames", draft, "--data", logs, "-o", labelled)
@@ -189,16 +193,20 @@ var _ = Describe("frames on public corpora", func() {
 			nameATISSlots(f)
 			var named []nlu.Group
 			for _, pattern := range f.Intents {
-				if pattern.Name = map[string]string{"flights": "flights", "ground": "ground_service", "fare": "fare_code"}[pattern.Words[0]]; pattern.Name != "" {
+				names := map[string]string{"flights": "flights", "ground": "ground_service", "fare": "fare_code"}
+				if pattern.Name = names[pattern.Words[0]]; pattern.Name != "" {
 					named = append(named, pattern)
 				}
 			}
 			f.Intents = named
 		})
 		model := train("-c", "builtin:cpm/frames", "--set", "taggers.frames.file="+draft)
-		got := parse(model, "what flights are there on sunday from seattle to chicago", "ground transportation in denver", "what does fare code q mean")
-		Expect(got[0].slots()).To(Equal([]string{"day_name 26-32 sunday", "origin 38-45 seattle", "destination 49-56 chicago"}))
-		Expect([]string{got[0].Intent.Name, got[1].Intent.Name, got[2].Intent.Name}).To(Equal([]string{"flights", "ground_service", "fare_code"}))
+		got := parse(model, "what flights are there on sunday from seattle to chicago",
+			"ground transportation in denver", "what does fare code q mean")
+		Expect(got[0].slots()).To(
+			Equal([]string{"day_name 26-32 sunday", "origin 38-45 seattle", "destination 49-56 chicago"}))
+		Expect([]string{got[0].Intent.Name, got[1].Intent.Name, got[2].Intent.Name}).
+			To(Equal([]string{"flights", "ground_service", "fare_code"}))
 	})
 
 	It("proposes the intents that a model of CLINC150 lacks", func() {
@@ -229,7 +237,8 @@ var _ = Describe("frames on public corpora", func() {
 			for _, intent := range withheld {
 				all, best := 0.0, 0
 				for g := nlu.NoGroup; g < len(found.Groups); g++ {
-					if all += table[g][intent]; g >= 0 && table[g][intent] > table[best][intent] {
+					all += table[g][intent]
+					if g >= 0 && table[g][intent] > table[best][intent] {
 						best = g
 					}
 				}
@@ -237,7 +246,8 @@ var _ = Describe("frames on public corpora", func() {
 				if 2*in > float64(group.Size) && 3*in >= all {
 					n++
 				}
-				AddReportEntry(intent, fmt.Sprintf("%.0f of %.0f in %s, which has %d; %d groups", in, all, group.Name, group.Size, len(found.Groups)))
+				AddReportEntry(intent, fmt.Sprintf("%.0f of %.0f in %s, which has %d; %d groups",
+					in, all, group.Name, group.Size, len(found.Groups)))
 			}
 			return n
 		}

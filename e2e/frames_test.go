@@ -51,16 +51,19 @@ var _ = Describe("frames", func() {
 		editFrames(draft, func(f *schema.File) {
 			at := slices.IndexFunc(f.Intents, func(g nlu.Group) bool { return slices.Contains(g.Words, word) })
 			Expect(at).NotTo(Equal(-1), "no intent has the word %s", word)
-			if f.Intents[at].Name = name; name == "" {
+			f.Intents[at].Name = name
+			if name == "" {
 				f.Intents = slices.Delete(f.Intents, at, at+1)
 			}
 		})
 	}
 	BeforeEach(func() {
 		logs = write("logs.txt", templated(cities,
-			"book a train from 1 to 2 please", "cheap bus tickets from 1 to 2 today", "is the weather in 1 warmer than in 2 now"))
+			"book a train from 1 to 2 please", "cheap bus tickets from 1 to 2 today",
+			"is the weather in 1 warmer than in 2 now"))
 		dir := GinkgoT().TempDir()
-		draft, output, unsure = filepath.Join(dir, "frames.yaml"), filepath.Join(dir, "nlu.yml"), filepath.Join(dir, "nlu.unsure.csv")
+		draft = filepath.Join(dir, "frames.yaml")
+		output, unsure = filepath.Join(dir, "nlu.yml"), filepath.Join(dir, "nlu.unsure.csv")
 		Expect(discover("--data", logs, "--frames", draft).Groups).To(HaveLen(3))
 	})
 
@@ -75,7 +78,8 @@ var _ = Describe("frames", func() {
 		})
 		got := decode[labelling](label().ok().stdout)
 		Expect(got.Intents).To(Equal(map[string]int{"travel": 128}))
-		Expect(got.Unsure).To(And(HaveLen(64), HaveEach(HaveField("Text", ContainSubstring("weather")))))
+		Expect(got.Unsure).
+			To(And(HaveLen(64), HaveEach(HaveField("Text", ContainSubstring("weather")))))
 		Expect(read(output)).To(And(HavePrefix("# Machine-labelled"), ContainSubstring("labelled_by: machine"),
 			ContainSubstring(`from [San Marino]{"entity": "city", "role": "from"} to Oslo please`)))
 		Expect(discover("--data", unsure).Groups).NotTo(BeEmpty())
@@ -91,7 +95,8 @@ var _ = Describe("frames", func() {
 
 	It("keeps out what is renamed to the fallback", func() {
 		rename("bus", nlu.Fallback)
-		Expect(decode[labelling](label().ok().stdout).Unsure).To(And(HaveLen(64), HaveEach(HaveField("Text", ContainSubstring("bus")))))
+		Expect(decode[labelling](label().ok().stdout).Unsure).
+			To(And(HaveLen(64), HaveEach(HaveField("Text", ContainSubstring("bus")))))
 	})
 
 	It("lists first the doubts that come most, and then others than their like", func() {
@@ -127,7 +132,8 @@ var _ = Describe("frames", func() {
 	})
 
 	It("gives the line of a mistake, and writes nothing", func() {
-		Expect(os.WriteFile(draft, []byte("version: 1\nintents:\n  - name: travel\n    word: [train]\n"), 0o644)).To(Succeed())
+		const mistyped = "version: 1\nintents:\n  - name: travel\n    word: [train]\n"
+		Expect(os.WriteFile(draft, []byte(mistyped), 0o644)).To(Succeed())
 		got := label()
 		Expect(got.status).To(Equal(1))
 		Expect(got.stderr).To(ContainSubstring(draft + `:4: unknown key "word" in an intent; did you mean "words"?`))
@@ -195,7 +201,8 @@ var _ = Describe("the tutorial", func() {
 		}
 		Expect(read(filepath.Join(dir, "frames.yaml"))).NotTo(ContainSubstring("tbilisi"))
 		Expect(answer.Intent.Name).To(Equal("book_flight"))
-		Expect(answer.slots()).To(HaveExactElements(MatchRegexp("^city:from .* Oslo"), MatchRegexp("^city:to .* Tbilisi"), MatchRegexp("^date .* Friday")))
+		Expect(answer.slots()).To(HaveExactElements(
+			MatchRegexp("^city:from .* Oslo"), MatchRegexp("^city:to .* Tbilisi"), MatchRegexp("^date .* Friday")))
 
 		By("reading the page's frames")
 		for _, block := range regexp.MustCompile("(?s)```yaml\r?\n(.*?)```").FindAllStringSubmatch(page, -1) {

@@ -47,14 +47,16 @@ type knownFlags struct {
 }
 
 func addKnownFlags(cmd *cobra.Command) *knownFlags {
-	f := &knownFlags{threshold: labelling.DefaultMissed}
+	f := &knownFlags{threshold: labelling.DefaultMissingThreshold}
 	cmd.Flags().StringVarP(&f.path, "model", "m", "", "look only at what this model `file` falls back on or is unsure of")
 	cmd.Flags().Var(&f.threshold, "threshold", "with --model, the `confidence` below which it counts as unsure")
 	return f
 }
 
 // discover returns what is found in the data, and in how many utterances.
-func (a *app) discover(ctx context.Context, c *host.Config, data *nlu.Dataset, options host.DiscoverOptions, known *knownFlags) (*nlu.Discovery, int, error) {
+func (a *app) discover(
+	ctx context.Context, c *host.Config, data *nlu.Dataset, options host.DiscoverOptions, known *knownFlags,
+) (*nlu.Discovery, int, error) {
 	all := len(data.Examples)
 	if known.path == "" {
 		found, err := a.host.Discover(ctx, c, data, options)
@@ -65,9 +67,10 @@ func (a *app) discover(ctx context.Context, c *host.Config, data *nlu.Dataset, o
 		return nil, 0, err
 	}
 	defer model.Close()
-	found, missed, err := labelling.DiscoverMissing(ctx, &a.host, c, data, options, model, float64(known.threshold))
+	logs := labelling.Logs{Host: &a.host, Config: c, Data: data}
+	missing, err := logs.DiscoverMissing(ctx, model, float64(known.threshold), options)
 	if err == nil {
-		a.note(fmt.Sprintf("%s falls back on or is unsure of %d of %d utterances", known.path, missed, all))
+		a.note(fmt.Sprintf("%s falls back on or is unsure of %d of %d utterances", known.path, missing.Utterances, all))
 	}
-	return found, missed, err
+	return missing.Discovery, missing.Utterances, err
 }

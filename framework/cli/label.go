@@ -16,7 +16,7 @@ import (
 
 func (a *app) labelCommand() *cobra.Command {
 	var paths []string
-	var frames, output string
+	var framesPath, output string
 	var force bool
 	threshold := shareFlag(labelling.DefaultThreshold)
 	cmd := &cobra.Command{
@@ -33,7 +33,7 @@ func (a *app) labelCommand() *cobra.Command {
 	}
 	configs := addConfigFlags(cmd)
 	addDataFlag(cmd, &paths, "utterances")
-	cmd.Flags().StringVar(&frames, "frames", "", "the frames `file`, as drafted by discover and then edited")
+	cmd.Flags().StringVar(&framesPath, "frames", "", "the frames `file`, as drafted by discover and then edited")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the YAML `file` to write")
 	cmd.Flags().Var(&threshold, "threshold", "the `confidence` below which an utterance is left for review")
 	cmd.Flags().BoolVar(&force, "force", false, "replace the files even if they were edited, or not written by label")
@@ -54,11 +54,12 @@ func (a *app) labelCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		files.Protect(frames)
+		files.Protect(framesPath)
 		if err := checkOutputs(output, labelling.UnsurePath(output)); err != nil {
 			return err
 		}
-		labels, err := labelling.Label(ctx, &a.host, c, frames, data, float64(threshold))
+		logs := labelling.Logs{Host: &a.host, Config: c, Data: data}
+		labels, err := logs.Label(ctx, framesPath, float64(threshold))
 		if err != nil {
 			return err
 		}
@@ -73,27 +74,32 @@ func (a *app) labelCommand() *cobra.Command {
 }
 
 func (a *app) printLabels(labels *labelling.Labels, output string) error {
-	const shown = 10
+	const shown, textWidth = 10, 70
+	unsureOutput := labelling.UnsurePath(output)
 	counts := map[string]int{}
 	for _, example := range labels.Sure {
 		counts[example.Intent]++
 	}
 	if a.json {
 		return a.printJSON(map[string]any{
-			"output": output, "labelled": len(labels.Sure), "intents": counts, "unsure_output": labelling.UnsurePath(output), "unsure": labels.Unsure,
+			"output": output, "labelled": len(labels.Sure), "intents": counts,
+			"unsure_output": unsureOutput, "unsure": labels.Unsure,
 		})
 	}
-	rows := [][]string{{fmt.Sprintf("Labelled %d distinct utterances and wrote %s", len(labels.Sure), output)}, nil, {"examples", "intent"}}
+	summary := fmt.Sprintf("Labelled %d distinct utterances and wrote %s", len(labels.Sure), output)
+	rows := [][]string{{summary}, nil, {"examples", "intent"}}
 	for _, name := range labels.Intents {
 		rows = append(rows, []string{fmt.Sprintf("%8d", counts[name]), name})
 	}
 	if len(labels.Unsure) > 0 {
-		title := fmt.Sprintf("Unsure of %d, which are in %s, the most useful to review first", len(labels.Unsure), labelling.UnsurePath(output))
+		title := fmt.Sprintf("Unsure of %d, which are in %s, the most useful to review first",
+			len(labels.Unsure), unsureOutput)
 		const how = `To train on one, correct it and write yes in its column "accepted"`
 		rows = append(rows, nil, []string{title}, []string{how}, nil, []string{"times", "guess", "confidence", "text"})
 	}
 	for _, doubt := range labels.Unsure[:min(shown, len(labels.Unsure))] {
-		rows = append(rows, []string{fmt.Sprintf("%5d", doubt.Times), doubt.Guess, fmt.Sprintf("%10.2f", doubt.Confidence), report.Shorten(doubt.Text, 70)})
+		times, confidence := fmt.Sprintf("%5d", doubt.Times), fmt.Sprintf("%10.2f", doubt.Confidence)
+		rows = append(rows, []string{times, doubt.Guess, confidence, report.Shorten(doubt.Text, textWidth)})
 	}
 	return a.printTable(rows...)
 }

@@ -10,38 +10,47 @@ import (
 	"github.com/nluhost/nluhost/framework/polytope"
 )
 
-// DefaultMissed is the confidence below which a model's answer counts as unsure, unless the user says
-// otherwise. It is high, as a model is often fairly sure of an intent that is only like the right one.
-const DefaultMissed = 0.98
+// DefaultMissingThreshold is the confidence below which a model's answer counts as unsure, unless the user
+// says otherwise. It is high, as a model is often fairly sure of an intent that is only like the right one.
+const DefaultMissingThreshold = 0.98
 
-// DiscoverMissing is Discover for the utterances that a model falls back on or answers with a
-// confidence below threshold, and it returns their number too. The others are in no group.
-func DiscoverMissing(
-	ctx context.Context, h *host.Host, c *host.Config, data *nlu.Dataset, options host.DiscoverOptions, model *host.Model, threshold float64,
-) (*nlu.Discovery, int, error) {
-	texts, of := distinctTexts(data.Examples)
+// Missing is what discovery finds in the utterances that a model misses. The others are in no group.
+type Missing struct {
+	*nlu.Discovery
+	// Utterances counts those that were missed.
+	Utterances int
+}
+
+// DiscoverMissing runs discovery on the utterances that a model falls back on, or answers with a
+// confidence below threshold.
+func (l Logs) DiscoverMissing(
+	ctx context.Context, model *host.Model, threshold float64, options host.DiscoverOptions,
+) (Missing, error) {
+	texts, of := distinctTexts(l.Data.Examples)
 	missed, answered := make([]bool, len(texts)), false
-	err := parseEach(ctx, h, model, "parsing", texts, func(i int, frame *nlu.Frame) {
+	err := l.parseEach(ctx, model, "parsing", texts, func(i int, frame *nlu.Frame) {
 		missed[i] = len(frame.Tokens) > 0 && (frame.Intent.Name == nlu.Fallback || frame.Intent.Confidence < threshold)
 		answered = answered || frame.Intent.Name != ""
 	})
 	if err != nil {
-		return nil, 0, err
+		return Missing{}, err
 	}
 	if !answered {
-		return nil, 0, errors.New("the model gives no utterance an intent, so it is never unsure of one; run discover without it")
+		return Missing{}, errors.New("the model gives no utterance an intent, so it is never unsure of one; " +
+			"run discover without it")
 	}
-	rest := &nlu.Dataset{Language: data.Language}
+	rest := &nlu.Dataset{Language: l.Data.Language}
 	var places []int
-	for i, example := range data.Examples {
+	for i, example := range l.Data.Examples {
 		if missed[of[i]] {
 			rest.Examples, places = append(rest.Examples, example), append(places, i)
 		}
 	}
 	found := &nlu.Discovery{Polytopes: []polytope.Polytope{}, Groups: []nlu.Group{}}
 	if len(places) > 0 {
-		if found, err = h.Discover(ctx, c, rest, options); err != nil {
-			return nil, 0, err
+		found, err = l.Host.Discover(ctx, l.Config, rest, options)
+		if err != nil {
+			return Missing{}, err
 		}
 	}
 	found.Assignments = spread(found.Assignments, places, len(of), nlu.NoGroup)
@@ -50,7 +59,7 @@ func DiscoverMissing(
 			p.Mixes = spread(p.Mixes, places, len(of), nil)
 		}
 	}
-	return found, len(places), nil
+	return Missing{found, len(places)}, nil
 }
 
 // spread returns n values: the given ones at their places, and none elsewhere.

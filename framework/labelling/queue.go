@@ -7,16 +7,23 @@ import (
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
+const (
+	// The first diversified places of the queue are filled one by one, from among the best candidates.
+	diversified, candidates = 200, 3000
+	// redundancyPenalty is added to the divisor of a word's score for each place that it has had.
+	redundancyPenalty = 3
+)
+
 // orderDoubts puts first the utterances whose review would teach a model most: those that are
 // doubtful, that come often, and whose words are common among the doubts and rare among the sure
 // labels. Near the top, words that have had their turn count for less, so the list varies.
+// This is uncertainty sampling weighted by density (Settles and Craven, 2008).
 func (l *Labels) orderDoubts() {
-	const varied, candidates = 200, 3000
-	type usage struct{ sure, unsure, turns float64 }
+	type usage struct{ sure, unsure, picks float64 }
 	type entry struct {
 		Doubt
 		words []*usage
-		worth float64
+		score float64
 	}
 	usages, entries := map[string]*usage{}, make([]entry, len(l.Unsure))
 	var tokens []nlu.Token
@@ -39,23 +46,23 @@ func (l *Labels) orderDoubts() {
 			}
 		}
 	}
-	weigh := func(entries []entry) {
+	rescore := func(entries []entry) {
 		for i := range entries {
-			e, others := &entries[i], 0.0
+			e, density := &entries[i], 0.0
 			for _, u := range e.words {
 				share := u.unsure / (u.unsure + u.sure)
-				others += (u.unsure - 1) * share * share / (1 + 3*u.turns)
+				density += (u.unsure - 1) * share * share / (1 + redundancyPenalty*u.picks)
 			}
-			e.worth = (1 - e.Confidence) * (float64(e.Times) + others/float64(len(e.words)+1))
+			e.score = (1 - e.Confidence) * (float64(e.Times) + density/float64(len(e.words)+1))
 		}
 	}
-	weigh(entries)
-	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.worth, a.worth) })
-	for i := range min(varied, len(entries)) {
+	rescore(entries)
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.score, a.score) })
+	for i := range min(diversified, len(entries)) {
 		rest, best := entries[i:min(candidates, len(entries))], 0
-		weigh(rest)
+		rescore(rest)
 		for j := range rest {
-			if rest[j].worth > rest[best].worth {
+			if rest[j].score > rest[best].score {
 				best = j
 			}
 		}
@@ -63,7 +70,7 @@ func (l *Labels) orderDoubts() {
 		copy(rest[1:], rest[:best])
 		rest[0] = chosen
 		for _, u := range chosen.words {
-			u.turns++
+			u.picks++
 		}
 	}
 	for i := range entries {

@@ -1,0 +1,61 @@
+// Package labelling turns raw logs into training data, and finds what a model is missing in them.
+package labelling
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// parseBatch is how many texts are parsed, and their frames held, at a time.
+const parseBatch = 8192
+
+// Logs is a corpus of raw utterances, and what to work on it with. Every field is needed.
+type Logs struct {
+	Host *host.Host
+	// Config gives the tokenizer, the seed, the featurizers and the discovery stage. Its taggers are not used.
+	Config *host.Config
+	// Data gives the texts. Its labels are not read.
+	Data *nlu.Dataset
+}
+
+// distinctTexts returns the texts that differ in more than case and spacing, and each example's index among them.
+func distinctTexts(examples []nlu.Example) (texts []string, of []int) {
+	of = make([]int, len(examples))
+	seen := map[string]int{}
+	for i, example := range examples {
+		key := nlu.FoldPhrase(example.Text)
+		at, ok := seen[key]
+		if !ok {
+			at, seen[key], texts = len(texts), len(texts), append(texts, strings.TrimSpace(example.Text))
+		}
+		of[i] = at
+	}
+	return texts, of
+}
+
+// parseEach calls each with the frame of every text, in order.
+func (l Logs) parseEach(
+	ctx context.Context, model *host.Model, task string, texts []string, each func(int, *nlu.Frame),
+) error {
+	done := 0
+	for some := range slices.Chunk(texts, parseBatch) {
+		requests := make([]host.Request, len(some))
+		for i, text := range some {
+			requests[i].Text = text
+		}
+		frames, err := model.ParseBatch(ctx, requests)
+		if err != nil {
+			return err
+		}
+		for i := range frames {
+			each(done+i, &frames[i])
+		}
+		done += len(some)
+		l.Host.Report.Progress(task, done, len(texts))
+	}
+	return nil
+}
