@@ -2028,8 +2028,8 @@ end:
 	VADDPS        X1, X0, X0
 	VPERMILPS     $0xb1, X0, X1
 	VADDPS        X1, X0, X0
-	VZEROUPPER
 	MOVSS         X0, ret+48(FP)
+	VZEROUPPER
 	RET
 
 // func largestAVX512(x []float32) float32
@@ -2068,8 +2068,8 @@ end:
 	VMAXPS        X1, X0, X0
 	VPERMILPS     $0xb1, X0, X1
 	VMAXPS        X1, X0, X0
-	VZEROUPPER
 	MOVSS         X0, ret+24(FP)
+	VZEROUPPER
 	RET
 
 DATA constants<>+0(SB)/4, $0xff800000
@@ -2093,44 +2093,88 @@ DATA constants<>+68(SB)/4, $0x3f800000
 DATA constants<>+72(SB)/4, $0x42200000
 DATA constants<>+76(SB)/4, $0x26901d7d
 DATA constants<>+80(SB)/4, $0x7fffffff
-DATA constants<>+84(SB)/4, $0xffffffff
-DATA constants<>+88(SB)/4, $0xffffffff
-DATA constants<>+92(SB)/4, $0xffffffff
-DATA constants<>+96(SB)/4, $0xffffffff
-DATA constants<>+100(SB)/4, $0xffffffff
-DATA constants<>+104(SB)/4, $0xffffffff
-DATA constants<>+108(SB)/4, $0xffffffff
-DATA constants<>+112(SB)/4, $0xffffffff
-DATA constants<>+116(SB)/4, $0x00000000
-DATA constants<>+120(SB)/4, $0x00000000
-DATA constants<>+124(SB)/4, $0x00000000
-DATA constants<>+128(SB)/4, $0x00000000
-DATA constants<>+132(SB)/4, $0x00000000
-DATA constants<>+136(SB)/4, $0x00000000
-DATA constants<>+140(SB)/4, $0x00000000
-DATA constants<>+144(SB)/4, $0x00000000
-DATA constants<>+148(SB)/4, $0xff800000
-DATA constants<>+152(SB)/4, $0xc2200000
-DATA constants<>+156(SB)/4, $0x3fb8aa3b
-DATA constants<>+160(SB)/4, $0x3aafa463
-DATA constants<>+164(SB)/4, $0x3c1e883d
-DATA constants<>+168(SB)/4, $0x3d635766
-DATA constants<>+172(SB)/4, $0x3e75fc83
-DATA constants<>+176(SB)/4, $0x3f317218
-DATA constants<>+180(SB)/4, $0x3f800000
-DATA constants<>+184(SB)/4, $0xc2200000
-DATA constants<>+188(SB)/4, $0x3fb8aa3b
-DATA constants<>+192(SB)/4, $0x3aafa463
-DATA constants<>+196(SB)/4, $0x3c1e883d
-DATA constants<>+200(SB)/4, $0x3d635766
-DATA constants<>+204(SB)/4, $0x3e75fc83
-DATA constants<>+208(SB)/4, $0x3f317218
-DATA constants<>+212(SB)/4, $0x3f800000
-DATA constants<>+216(SB)/4, $0x3f800000
-DATA constants<>+220(SB)/4, $0x42200000
-DATA constants<>+224(SB)/4, $0x26901d7d
-DATA constants<>+228(SB)/4, $0x7fffffff
-GLOBL constants<>(SB), RODATA|NOPTR, $232
+DATA constants<>+84(SB)/4, $0x7f800000
+DATA constants<>+88(SB)/4, $0xff800000
+DATA constants<>+92(SB)/4, $0xc2200000
+DATA constants<>+96(SB)/4, $0x3fb8aa3b
+DATA constants<>+100(SB)/4, $0x3aafa463
+DATA constants<>+104(SB)/4, $0x3c1e883d
+DATA constants<>+108(SB)/4, $0x3d635766
+DATA constants<>+112(SB)/4, $0x3e75fc83
+DATA constants<>+116(SB)/4, $0x3f317218
+DATA constants<>+120(SB)/4, $0x3f800000
+DATA constants<>+124(SB)/4, $0x3f800000
+DATA constants<>+128(SB)/4, $0x7fffffff
+DATA constants<>+132(SB)/4, $0x40a00000
+DATA constants<>+136(SB)/4, $0x3ecccccd
+DATA constants<>+140(SB)/4, $0x3f800000
+DATA constants<>+144(SB)/4, $0x7fffffff
+DATA constants<>+148(SB)/4, $0x40a00000
+DATA constants<>+152(SB)/4, $0x3ecccccd
+DATA constants<>+156(SB)/4, $0x3f800000
+DATA constants<>+160(SB)/4, $0x3f800000
+DATA constants<>+164(SB)/4, $0xffffffff
+DATA constants<>+168(SB)/4, $0xffffffff
+DATA constants<>+172(SB)/4, $0xffffffff
+DATA constants<>+176(SB)/4, $0xffffffff
+DATA constants<>+180(SB)/4, $0xffffffff
+DATA constants<>+184(SB)/4, $0xffffffff
+DATA constants<>+188(SB)/4, $0xffffffff
+DATA constants<>+192(SB)/4, $0xffffffff
+DATA constants<>+196(SB)/4, $0x00000000
+DATA constants<>+200(SB)/4, $0x00000000
+DATA constants<>+204(SB)/4, $0x00000000
+DATA constants<>+208(SB)/4, $0x00000000
+DATA constants<>+212(SB)/4, $0x00000000
+DATA constants<>+216(SB)/4, $0x00000000
+DATA constants<>+220(SB)/4, $0x00000000
+DATA constants<>+224(SB)/4, $0x00000000
+DATA constants<>+228(SB)/4, $0xff800000
+DATA constants<>+232(SB)/4, $0xc2200000
+DATA constants<>+236(SB)/4, $0x3fb8aa3b
+DATA constants<>+240(SB)/4, $0x3aafa463
+DATA constants<>+244(SB)/4, $0x3c1e883d
+DATA constants<>+248(SB)/4, $0x3d635766
+DATA constants<>+252(SB)/4, $0x3e75fc83
+DATA constants<>+256(SB)/4, $0x3f317218
+DATA constants<>+260(SB)/4, $0x3f800000
+DATA constants<>+264(SB)/4, $0xc2200000
+DATA constants<>+268(SB)/4, $0x3fb8aa3b
+DATA constants<>+272(SB)/4, $0x3aafa463
+DATA constants<>+276(SB)/4, $0x3c1e883d
+DATA constants<>+280(SB)/4, $0x3d635766
+DATA constants<>+284(SB)/4, $0x3e75fc83
+DATA constants<>+288(SB)/4, $0x3f317218
+DATA constants<>+292(SB)/4, $0x3f800000
+DATA constants<>+296(SB)/4, $0x3f800000
+DATA constants<>+300(SB)/4, $0x42200000
+DATA constants<>+304(SB)/4, $0x26901d7d
+DATA constants<>+308(SB)/4, $0x7fffffff
+DATA constants<>+312(SB)/4, $0x00010001
+DATA constants<>+316(SB)/4, $0x00010001
+DATA constants<>+320(SB)/4, $0x00010001
+DATA constants<>+324(SB)/4, $0x00010001
+DATA constants<>+328(SB)/4, $0x7f800000
+DATA constants<>+332(SB)/4, $0xff800000
+DATA constants<>+336(SB)/4, $0xc2200000
+DATA constants<>+340(SB)/4, $0x3fb8aa3b
+DATA constants<>+344(SB)/4, $0x3aafa463
+DATA constants<>+348(SB)/4, $0x3c1e883d
+DATA constants<>+352(SB)/4, $0x3d635766
+DATA constants<>+356(SB)/4, $0x3e75fc83
+DATA constants<>+360(SB)/4, $0x3f317218
+DATA constants<>+364(SB)/4, $0x3f800000
+DATA constants<>+368(SB)/4, $0x3f800000
+DATA constants<>+372(SB)/4, $0x7fffffff
+DATA constants<>+376(SB)/4, $0x40a00000
+DATA constants<>+380(SB)/4, $0x3ecccccd
+DATA constants<>+384(SB)/4, $0x3f800000
+DATA constants<>+388(SB)/4, $0x7fffffff
+DATA constants<>+392(SB)/4, $0x40a00000
+DATA constants<>+396(SB)/4, $0x3ecccccd
+DATA constants<>+400(SB)/4, $0x3f800000
+DATA constants<>+404(SB)/4, $0x3f800000
+GLOBL constants<>(SB), RODATA|NOPTR, $408
 
 // func expAVX512(dst []float32, x []float32, shift float32) float32
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, SSE
@@ -2209,8 +2253,8 @@ end:
 	VADDPS        X1, X0, X0
 	VPERMILPS     $0xb1, X0, X1
 	VADDPS        X1, X0, X0
-	VZEROUPPER
 	MOVSS         X0, ret+56(FP)
+	VZEROUPPER
 	RET
 
 // func gateAVX512(state []float32, keep []float32, last []float32, fresh []float32, score []float32)
@@ -2901,11 +2945,1441 @@ tail:
 	VZEROUPPER
 	RET
 
+// func int8Tile6AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·int8Tile6AVX512(SB), NOSPLIT, $0-88
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ   w+40(FP), AX
+	MOVQ   ahead+48(FP), CX
+	MOVQ   steps+56(FP), DX
+	MOVQ   lda+64(FP), BX
+	MOVQ   a+32(FP), SI
+	LEAQ   (SI)(BX*2), DI
+	ADDQ   BX, DI
+
+loop:
+	VMOVUPS      (AX), Z24
+	VMOVUPS      64(AX), Z25
+	VMOVUPS      128(AX), Z26
+	VMOVUPS      192(AX), Z27
+	VPBROADCASTD (SI), Z28
+	VPDPBUSD     Z24, Z28, Z0
+	VPDPBUSD     Z25, Z28, Z1
+	VPDPBUSD     Z26, Z28, Z2
+	VPDPBUSD     Z27, Z28, Z3
+	VPBROADCASTD (SI)(BX*1), Z28
+	VPDPBUSD     Z24, Z28, Z4
+	VPDPBUSD     Z25, Z28, Z5
+	VPDPBUSD     Z26, Z28, Z6
+	VPDPBUSD     Z27, Z28, Z7
+	VPBROADCASTD (SI)(BX*2), Z28
+	VPDPBUSD     Z24, Z28, Z8
+	VPDPBUSD     Z25, Z28, Z9
+	VPDPBUSD     Z26, Z28, Z10
+	VPDPBUSD     Z27, Z28, Z11
+	VPBROADCASTD (DI), Z28
+	VPDPBUSD     Z24, Z28, Z12
+	VPDPBUSD     Z25, Z28, Z13
+	VPDPBUSD     Z26, Z28, Z14
+	VPDPBUSD     Z27, Z28, Z15
+	VPBROADCASTD (DI)(BX*1), Z28
+	VPDPBUSD     Z24, Z28, Z16
+	VPDPBUSD     Z25, Z28, Z17
+	VPDPBUSD     Z26, Z28, Z18
+	VPDPBUSD     Z27, Z28, Z19
+	VPBROADCASTD (DI)(BX*2), Z28
+	VPDPBUSD     Z24, Z28, Z20
+	VPDPBUSD     Z25, Z28, Z21
+	VPDPBUSD     Z26, Z28, Z22
+	VPDPBUSD     Z27, Z28, Z23
+	PREFETCHT1   (CX)
+	PREFETCHT1   64(CX)
+	ADDQ         $+128, CX
+	ADDQ         $0x04, SI
+	ADDQ         $0x04, DI
+	ADDQ         $+256, AX
+	DECQ         DX
+	JNE          loop
+	MOVQ         c+0(FP), AX
+	MOVQ         base+8(FP), CX
+	MOVQ         columns+16(FP), DX
+	MOVQ         scales+24(FP), BX
+	MOVQ         ldc+72(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         ldBase+80(FP), DI
+	SHLQ         $0x02, DI
+	VBROADCASTSS (BX), Z24
+	VBROADCASTSS 4(BX), Z25
+	VMOVUPS      (CX), Z26
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       (DX), Z0, Z0
+	VFMADD231PS  256(DX), Z25, Z26
+	VFMADD231PS  Z0, Z24, Z26
+	VMOVUPS      Z26, (AX)
+	VMOVUPS      64(CX), Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       64(DX), Z1, Z1
+	VFMADD231PS  320(DX), Z25, Z0
+	VFMADD231PS  Z1, Z24, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMOVUPS      128(CX), Z0
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       128(DX), Z2, Z2
+	VFMADD231PS  384(DX), Z25, Z0
+	VFMADD231PS  Z2, Z24, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMOVUPS      192(CX), Z0
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       192(DX), Z3, Z3
+	VFMADD231PS  448(DX), Z25, Z0
+	VFMADD231PS  Z3, Z24, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 8(BX), Z0
+	VBROADCASTSS 12(BX), Z1
+	VMOVUPS      (CX), Z2
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       (DX), Z4, Z4
+	VFMADD231PS  256(DX), Z1, Z2
+	VFMADD231PS  Z4, Z0, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(CX), Z2
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       64(DX), Z5, Z5
+	VFMADD231PS  320(DX), Z1, Z2
+	VFMADD231PS  Z5, Z0, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      128(CX), Z2
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       128(DX), Z6, Z6
+	VFMADD231PS  384(DX), Z1, Z2
+	VFMADD231PS  Z6, Z0, Z2
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      192(CX), Z2
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       192(DX), Z7, Z7
+	VFMADD231PS  448(DX), Z1, Z2
+	VFMADD231PS  Z7, Z0, Z2
+	VMOVUPS      Z2, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 16(BX), Z0
+	VBROADCASTSS 20(BX), Z1
+	VMOVUPS      (CX), Z2
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       (DX), Z8, Z8
+	VFMADD231PS  256(DX), Z1, Z2
+	VFMADD231PS  Z8, Z0, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(CX), Z2
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       64(DX), Z9, Z9
+	VFMADD231PS  320(DX), Z1, Z2
+	VFMADD231PS  Z9, Z0, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      128(CX), Z2
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       128(DX), Z10, Z10
+	VFMADD231PS  384(DX), Z1, Z2
+	VFMADD231PS  Z10, Z0, Z2
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      192(CX), Z2
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       192(DX), Z11, Z11
+	VFMADD231PS  448(DX), Z1, Z2
+	VFMADD231PS  Z11, Z0, Z2
+	VMOVUPS      Z2, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 24(BX), Z0
+	VBROADCASTSS 28(BX), Z1
+	VMOVUPS      (CX), Z2
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       (DX), Z12, Z12
+	VFMADD231PS  256(DX), Z1, Z2
+	VFMADD231PS  Z12, Z0, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(CX), Z2
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       64(DX), Z13, Z13
+	VFMADD231PS  320(DX), Z1, Z2
+	VFMADD231PS  Z13, Z0, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      128(CX), Z2
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       128(DX), Z14, Z14
+	VFMADD231PS  384(DX), Z1, Z2
+	VFMADD231PS  Z14, Z0, Z2
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      192(CX), Z2
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       192(DX), Z15, Z15
+	VFMADD231PS  448(DX), Z1, Z2
+	VFMADD231PS  Z15, Z0, Z2
+	VMOVUPS      Z2, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 32(BX), Z0
+	VBROADCASTSS 36(BX), Z1
+	VMOVUPS      (CX), Z2
+	VCVTDQ2PS    Z16, Z16
+	VMULPS       (DX), Z16, Z16
+	VFMADD231PS  256(DX), Z1, Z2
+	VFMADD231PS  Z16, Z0, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(CX), Z2
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       64(DX), Z17, Z17
+	VFMADD231PS  320(DX), Z1, Z2
+	VFMADD231PS  Z17, Z0, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      128(CX), Z2
+	VCVTDQ2PS    Z18, Z18
+	VMULPS       128(DX), Z18, Z18
+	VFMADD231PS  384(DX), Z1, Z2
+	VFMADD231PS  Z18, Z0, Z2
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      192(CX), Z2
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       192(DX), Z19, Z19
+	VFMADD231PS  448(DX), Z1, Z2
+	VFMADD231PS  Z19, Z0, Z2
+	VMOVUPS      Z2, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 40(BX), Z0
+	VBROADCASTSS 44(BX), Z1
+	VMOVUPS      (CX), Z2
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       (DX), Z20, Z20
+	VFMADD231PS  256(DX), Z1, Z2
+	VFMADD231PS  Z20, Z0, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(CX), Z2
+	VCVTDQ2PS    Z21, Z21
+	VMULPS       64(DX), Z21, Z21
+	VFMADD231PS  320(DX), Z1, Z2
+	VFMADD231PS  Z21, Z0, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      128(CX), Z2
+	VCVTDQ2PS    Z22, Z22
+	VMULPS       128(DX), Z22, Z22
+	VFMADD231PS  384(DX), Z1, Z2
+	VFMADD231PS  Z22, Z0, Z2
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      192(CX), Z2
+	VCVTDQ2PS    Z23, Z23
+	VMULPS       192(DX), Z23, Z23
+	VFMADD231PS  448(DX), Z1, Z2
+	VFMADD231PS  Z23, Z0, Z2
+	VMOVUPS      Z2, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VZEROUPPER
+	RET
+
+// func int8Tile5AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·int8Tile5AVX512(SB), NOSPLIT, $0-88
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	MOVQ   w+40(FP), AX
+	MOVQ   ahead+48(FP), CX
+	MOVQ   steps+56(FP), DX
+	MOVQ   lda+64(FP), BX
+	MOVQ   a+32(FP), SI
+	LEAQ   (SI)(BX*2), DI
+	ADDQ   BX, DI
+
+loop:
+	VMOVUPS      (AX), Z20
+	VMOVUPS      64(AX), Z21
+	VMOVUPS      128(AX), Z22
+	VMOVUPS      192(AX), Z23
+	VPBROADCASTD (SI), Z24
+	VPDPBUSD     Z20, Z24, Z0
+	VPDPBUSD     Z21, Z24, Z1
+	VPDPBUSD     Z22, Z24, Z2
+	VPDPBUSD     Z23, Z24, Z3
+	VPBROADCASTD (SI)(BX*1), Z24
+	VPDPBUSD     Z20, Z24, Z4
+	VPDPBUSD     Z21, Z24, Z5
+	VPDPBUSD     Z22, Z24, Z6
+	VPDPBUSD     Z23, Z24, Z7
+	VPBROADCASTD (SI)(BX*2), Z24
+	VPDPBUSD     Z20, Z24, Z8
+	VPDPBUSD     Z21, Z24, Z9
+	VPDPBUSD     Z22, Z24, Z10
+	VPDPBUSD     Z23, Z24, Z11
+	VPBROADCASTD (DI), Z24
+	VPDPBUSD     Z20, Z24, Z12
+	VPDPBUSD     Z21, Z24, Z13
+	VPDPBUSD     Z22, Z24, Z14
+	VPDPBUSD     Z23, Z24, Z15
+	VPBROADCASTD (DI)(BX*1), Z24
+	VPDPBUSD     Z20, Z24, Z16
+	VPDPBUSD     Z21, Z24, Z17
+	VPDPBUSD     Z22, Z24, Z18
+	VPDPBUSD     Z23, Z24, Z19
+	PREFETCHT1   (CX)
+	PREFETCHT1   64(CX)
+	ADDQ         $+128, CX
+	ADDQ         $0x04, SI
+	ADDQ         $0x04, DI
+	ADDQ         $+256, AX
+	DECQ         DX
+	JNE          loop
+	MOVQ         c+0(FP), AX
+	MOVQ         base+8(FP), CX
+	MOVQ         columns+16(FP), DX
+	MOVQ         scales+24(FP), BX
+	MOVQ         ldc+72(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         ldBase+80(FP), DI
+	SHLQ         $0x02, DI
+	VBROADCASTSS (BX), Z20
+	VBROADCASTSS 4(BX), Z21
+	VMOVUPS      (CX), Z22
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       (DX), Z0, Z0
+	VFMADD231PS  256(DX), Z21, Z22
+	VFMADD231PS  Z0, Z20, Z22
+	VMOVUPS      Z22, (AX)
+	VMOVUPS      64(CX), Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       64(DX), Z1, Z1
+	VFMADD231PS  320(DX), Z21, Z0
+	VFMADD231PS  Z1, Z20, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMOVUPS      128(CX), Z0
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       128(DX), Z2, Z2
+	VFMADD231PS  384(DX), Z21, Z0
+	VFMADD231PS  Z2, Z20, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMOVUPS      192(CX), Z0
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       192(DX), Z3, Z3
+	VFMADD231PS  448(DX), Z21, Z0
+	VFMADD231PS  Z3, Z20, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 8(BX), Z0
+	VBROADCASTSS 12(BX), Z1
+	VMOVUPS      (CX), Z2
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       (DX), Z4, Z4
+	VFMADD231PS  256(DX), Z1, Z2
+	VFMADD231PS  Z4, Z0, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(CX), Z2
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       64(DX), Z5, Z5
+	VFMADD231PS  320(DX), Z1, Z2
+	VFMADD231PS  Z5, Z0, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      128(CX), Z2
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       128(DX), Z6, Z6
+	VFMADD231PS  384(DX), Z1, Z2
+	VFMADD231PS  Z6, Z0, Z2
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      192(CX), Z2
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       192(DX), Z7, Z7
+	VFMADD231PS  448(DX), Z1, Z2
+	VFMADD231PS  Z7, Z0, Z2
+	VMOVUPS      Z2, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 16(BX), Z0
+	VBROADCASTSS 20(BX), Z1
+	VMOVUPS      (CX), Z2
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       (DX), Z8, Z8
+	VFMADD231PS  256(DX), Z1, Z2
+	VFMADD231PS  Z8, Z0, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(CX), Z2
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       64(DX), Z9, Z9
+	VFMADD231PS  320(DX), Z1, Z2
+	VFMADD231PS  Z9, Z0, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      128(CX), Z2
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       128(DX), Z10, Z10
+	VFMADD231PS  384(DX), Z1, Z2
+	VFMADD231PS  Z10, Z0, Z2
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      192(CX), Z2
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       192(DX), Z11, Z11
+	VFMADD231PS  448(DX), Z1, Z2
+	VFMADD231PS  Z11, Z0, Z2
+	VMOVUPS      Z2, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 24(BX), Z0
+	VBROADCASTSS 28(BX), Z1
+	VMOVUPS      (CX), Z2
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       (DX), Z12, Z12
+	VFMADD231PS  256(DX), Z1, Z2
+	VFMADD231PS  Z12, Z0, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(CX), Z2
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       64(DX), Z13, Z13
+	VFMADD231PS  320(DX), Z1, Z2
+	VFMADD231PS  Z13, Z0, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      128(CX), Z2
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       128(DX), Z14, Z14
+	VFMADD231PS  384(DX), Z1, Z2
+	VFMADD231PS  Z14, Z0, Z2
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      192(CX), Z2
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       192(DX), Z15, Z15
+	VFMADD231PS  448(DX), Z1, Z2
+	VFMADD231PS  Z15, Z0, Z2
+	VMOVUPS      Z2, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 32(BX), Z0
+	VBROADCASTSS 36(BX), Z1
+	VMOVUPS      (CX), Z2
+	VCVTDQ2PS    Z16, Z16
+	VMULPS       (DX), Z16, Z16
+	VFMADD231PS  256(DX), Z1, Z2
+	VFMADD231PS  Z16, Z0, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(CX), Z2
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       64(DX), Z17, Z17
+	VFMADD231PS  320(DX), Z1, Z2
+	VFMADD231PS  Z17, Z0, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      128(CX), Z2
+	VCVTDQ2PS    Z18, Z18
+	VMULPS       128(DX), Z18, Z18
+	VFMADD231PS  384(DX), Z1, Z2
+	VFMADD231PS  Z18, Z0, Z2
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      192(CX), Z2
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       192(DX), Z19, Z19
+	VFMADD231PS  448(DX), Z1, Z2
+	VFMADD231PS  Z19, Z0, Z2
+	VMOVUPS      Z2, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VZEROUPPER
+	RET
+
+// func int8Tile4AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·int8Tile4AVX512(SB), NOSPLIT, $0-88
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	MOVQ   w+40(FP), AX
+	MOVQ   ahead+48(FP), CX
+	MOVQ   steps+56(FP), DX
+	MOVQ   lda+64(FP), BX
+	MOVQ   a+32(FP), SI
+	LEAQ   (SI)(BX*2), DI
+	ADDQ   BX, DI
+
+loop:
+	VMOVUPS      (AX), Z16
+	VMOVUPS      64(AX), Z17
+	VMOVUPS      128(AX), Z18
+	VMOVUPS      192(AX), Z19
+	VPBROADCASTD (SI), Z20
+	VPDPBUSD     Z16, Z20, Z0
+	VPDPBUSD     Z17, Z20, Z1
+	VPDPBUSD     Z18, Z20, Z2
+	VPDPBUSD     Z19, Z20, Z3
+	VPBROADCASTD (SI)(BX*1), Z20
+	VPDPBUSD     Z16, Z20, Z4
+	VPDPBUSD     Z17, Z20, Z5
+	VPDPBUSD     Z18, Z20, Z6
+	VPDPBUSD     Z19, Z20, Z7
+	VPBROADCASTD (SI)(BX*2), Z20
+	VPDPBUSD     Z16, Z20, Z8
+	VPDPBUSD     Z17, Z20, Z9
+	VPDPBUSD     Z18, Z20, Z10
+	VPDPBUSD     Z19, Z20, Z11
+	VPBROADCASTD (DI), Z20
+	VPDPBUSD     Z16, Z20, Z12
+	VPDPBUSD     Z17, Z20, Z13
+	VPDPBUSD     Z18, Z20, Z14
+	VPDPBUSD     Z19, Z20, Z15
+	PREFETCHT1   (CX)
+	PREFETCHT1   64(CX)
+	ADDQ         $+128, CX
+	ADDQ         $0x04, SI
+	ADDQ         $0x04, DI
+	ADDQ         $+256, AX
+	DECQ         DX
+	JNE          loop
+	MOVQ         c+0(FP), AX
+	MOVQ         base+8(FP), CX
+	MOVQ         columns+16(FP), DX
+	MOVQ         scales+24(FP), BX
+	MOVQ         ldc+72(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         ldBase+80(FP), DI
+	SHLQ         $0x02, DI
+	VBROADCASTSS (BX), Z16
+	VBROADCASTSS 4(BX), Z17
+	VMOVUPS      (CX), Z18
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       (DX), Z0, Z0
+	VFMADD231PS  256(DX), Z17, Z18
+	VFMADD231PS  Z0, Z16, Z18
+	VMOVUPS      Z18, (AX)
+	VMOVUPS      64(CX), Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       64(DX), Z1, Z1
+	VFMADD231PS  320(DX), Z17, Z0
+	VFMADD231PS  Z1, Z16, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMOVUPS      128(CX), Z0
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       128(DX), Z2, Z2
+	VFMADD231PS  384(DX), Z17, Z0
+	VFMADD231PS  Z2, Z16, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMOVUPS      192(CX), Z0
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       192(DX), Z3, Z3
+	VFMADD231PS  448(DX), Z17, Z0
+	VFMADD231PS  Z3, Z16, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 8(BX), Z0
+	VBROADCASTSS 12(BX), Z1
+	VMOVUPS      (CX), Z2
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       (DX), Z4, Z4
+	VFMADD231PS  256(DX), Z1, Z2
+	VFMADD231PS  Z4, Z0, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(CX), Z2
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       64(DX), Z5, Z5
+	VFMADD231PS  320(DX), Z1, Z2
+	VFMADD231PS  Z5, Z0, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      128(CX), Z2
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       128(DX), Z6, Z6
+	VFMADD231PS  384(DX), Z1, Z2
+	VFMADD231PS  Z6, Z0, Z2
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      192(CX), Z2
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       192(DX), Z7, Z7
+	VFMADD231PS  448(DX), Z1, Z2
+	VFMADD231PS  Z7, Z0, Z2
+	VMOVUPS      Z2, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 16(BX), Z0
+	VBROADCASTSS 20(BX), Z1
+	VMOVUPS      (CX), Z2
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       (DX), Z8, Z8
+	VFMADD231PS  256(DX), Z1, Z2
+	VFMADD231PS  Z8, Z0, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(CX), Z2
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       64(DX), Z9, Z9
+	VFMADD231PS  320(DX), Z1, Z2
+	VFMADD231PS  Z9, Z0, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      128(CX), Z2
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       128(DX), Z10, Z10
+	VFMADD231PS  384(DX), Z1, Z2
+	VFMADD231PS  Z10, Z0, Z2
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      192(CX), Z2
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       192(DX), Z11, Z11
+	VFMADD231PS  448(DX), Z1, Z2
+	VFMADD231PS  Z11, Z0, Z2
+	VMOVUPS      Z2, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 24(BX), Z0
+	VBROADCASTSS 28(BX), Z1
+	VMOVUPS      (CX), Z2
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       (DX), Z12, Z12
+	VFMADD231PS  256(DX), Z1, Z2
+	VFMADD231PS  Z12, Z0, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(CX), Z2
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       64(DX), Z13, Z13
+	VFMADD231PS  320(DX), Z1, Z2
+	VFMADD231PS  Z13, Z0, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      128(CX), Z2
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       128(DX), Z14, Z14
+	VFMADD231PS  384(DX), Z1, Z2
+	VFMADD231PS  Z14, Z0, Z2
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      192(CX), Z2
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       192(DX), Z15, Z15
+	VFMADD231PS  448(DX), Z1, Z2
+	VFMADD231PS  Z15, Z0, Z2
+	VMOVUPS      Z2, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VZEROUPPER
+	RET
+
+// func int8Tile3AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·int8Tile3AVX512(SB), NOSPLIT, $0-88
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ   w+40(FP), AX
+	MOVQ   ahead+48(FP), CX
+	MOVQ   steps+56(FP), DX
+	MOVQ   lda+64(FP), BX
+	MOVQ   a+32(FP), SI
+
+loop:
+	VMOVUPS      (AX), Z12
+	VMOVUPS      64(AX), Z13
+	VMOVUPS      128(AX), Z14
+	VMOVUPS      192(AX), Z15
+	VPBROADCASTD (SI), Z16
+	VPDPBUSD     Z12, Z16, Z0
+	VPDPBUSD     Z13, Z16, Z1
+	VPDPBUSD     Z14, Z16, Z2
+	VPDPBUSD     Z15, Z16, Z3
+	VPBROADCASTD (SI)(BX*1), Z16
+	VPDPBUSD     Z12, Z16, Z4
+	VPDPBUSD     Z13, Z16, Z5
+	VPDPBUSD     Z14, Z16, Z6
+	VPDPBUSD     Z15, Z16, Z7
+	VPBROADCASTD (SI)(BX*2), Z16
+	VPDPBUSD     Z12, Z16, Z8
+	VPDPBUSD     Z13, Z16, Z9
+	VPDPBUSD     Z14, Z16, Z10
+	VPDPBUSD     Z15, Z16, Z11
+	PREFETCHT1   (CX)
+	PREFETCHT1   64(CX)
+	ADDQ         $+128, CX
+	ADDQ         $0x04, SI
+	ADDQ         $+256, AX
+	DECQ         DX
+	JNE          loop
+	MOVQ         c+0(FP), AX
+	MOVQ         base+8(FP), CX
+	MOVQ         columns+16(FP), DX
+	MOVQ         scales+24(FP), BX
+	MOVQ         ldc+72(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         ldBase+80(FP), DI
+	SHLQ         $0x02, DI
+	VBROADCASTSS (BX), Z12
+	VBROADCASTSS 4(BX), Z13
+	VMOVUPS      (CX), Z14
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       (DX), Z0, Z0
+	VFMADD231PS  256(DX), Z13, Z14
+	VFMADD231PS  Z0, Z12, Z14
+	VMOVUPS      Z14, (AX)
+	VMOVUPS      64(CX), Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       64(DX), Z1, Z1
+	VFMADD231PS  320(DX), Z13, Z0
+	VFMADD231PS  Z1, Z12, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMOVUPS      128(CX), Z0
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       128(DX), Z2, Z2
+	VFMADD231PS  384(DX), Z13, Z0
+	VFMADD231PS  Z2, Z12, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMOVUPS      192(CX), Z0
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       192(DX), Z3, Z3
+	VFMADD231PS  448(DX), Z13, Z0
+	VFMADD231PS  Z3, Z12, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 8(BX), Z0
+	VBROADCASTSS 12(BX), Z1
+	VMOVUPS      (CX), Z2
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       (DX), Z4, Z4
+	VFMADD231PS  256(DX), Z1, Z2
+	VFMADD231PS  Z4, Z0, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(CX), Z2
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       64(DX), Z5, Z5
+	VFMADD231PS  320(DX), Z1, Z2
+	VFMADD231PS  Z5, Z0, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      128(CX), Z2
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       128(DX), Z6, Z6
+	VFMADD231PS  384(DX), Z1, Z2
+	VFMADD231PS  Z6, Z0, Z2
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      192(CX), Z2
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       192(DX), Z7, Z7
+	VFMADD231PS  448(DX), Z1, Z2
+	VFMADD231PS  Z7, Z0, Z2
+	VMOVUPS      Z2, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 16(BX), Z0
+	VBROADCASTSS 20(BX), Z1
+	VMOVUPS      (CX), Z2
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       (DX), Z8, Z8
+	VFMADD231PS  256(DX), Z1, Z2
+	VFMADD231PS  Z8, Z0, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(CX), Z2
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       64(DX), Z9, Z9
+	VFMADD231PS  320(DX), Z1, Z2
+	VFMADD231PS  Z9, Z0, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      128(CX), Z2
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       128(DX), Z10, Z10
+	VFMADD231PS  384(DX), Z1, Z2
+	VFMADD231PS  Z10, Z0, Z2
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      192(CX), Z2
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       192(DX), Z11, Z11
+	VFMADD231PS  448(DX), Z1, Z2
+	VFMADD231PS  Z11, Z0, Z2
+	VMOVUPS      Z2, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VZEROUPPER
+	RET
+
+// func int8Tile2AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·int8Tile2AVX512(SB), NOSPLIT, $0-88
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   w+40(FP), AX
+	MOVQ   ahead+48(FP), CX
+	MOVQ   steps+56(FP), DX
+	MOVQ   lda+64(FP), BX
+	MOVQ   a+32(FP), SI
+
+loop:
+	VMOVUPS      (AX), Z8
+	VMOVUPS      64(AX), Z9
+	VMOVUPS      128(AX), Z10
+	VMOVUPS      192(AX), Z11
+	VPBROADCASTD (SI), Z12
+	VPDPBUSD     Z8, Z12, Z0
+	VPDPBUSD     Z9, Z12, Z1
+	VPDPBUSD     Z10, Z12, Z2
+	VPDPBUSD     Z11, Z12, Z3
+	VPBROADCASTD (SI)(BX*1), Z12
+	VPDPBUSD     Z8, Z12, Z4
+	VPDPBUSD     Z9, Z12, Z5
+	VPDPBUSD     Z10, Z12, Z6
+	VPDPBUSD     Z11, Z12, Z7
+	PREFETCHT1   (CX)
+	PREFETCHT1   64(CX)
+	ADDQ         $+128, CX
+	ADDQ         $0x04, SI
+	ADDQ         $+256, AX
+	DECQ         DX
+	JNE          loop
+	MOVQ         c+0(FP), AX
+	MOVQ         base+8(FP), CX
+	MOVQ         columns+16(FP), DX
+	MOVQ         scales+24(FP), BX
+	MOVQ         ldc+72(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         ldBase+80(FP), DI
+	SHLQ         $0x02, DI
+	VBROADCASTSS (BX), Z8
+	VBROADCASTSS 4(BX), Z9
+	VMOVUPS      (CX), Z10
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       (DX), Z0, Z0
+	VFMADD231PS  256(DX), Z9, Z10
+	VFMADD231PS  Z0, Z8, Z10
+	VMOVUPS      Z10, (AX)
+	VMOVUPS      64(CX), Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       64(DX), Z1, Z1
+	VFMADD231PS  320(DX), Z9, Z0
+	VFMADD231PS  Z1, Z8, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMOVUPS      128(CX), Z0
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       128(DX), Z2, Z2
+	VFMADD231PS  384(DX), Z9, Z0
+	VFMADD231PS  Z2, Z8, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMOVUPS      192(CX), Z0
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       192(DX), Z3, Z3
+	VFMADD231PS  448(DX), Z9, Z0
+	VFMADD231PS  Z3, Z8, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 8(BX), Z0
+	VBROADCASTSS 12(BX), Z1
+	VMOVUPS      (CX), Z2
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       (DX), Z4, Z4
+	VFMADD231PS  256(DX), Z1, Z2
+	VFMADD231PS  Z4, Z0, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(CX), Z2
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       64(DX), Z5, Z5
+	VFMADD231PS  320(DX), Z1, Z2
+	VFMADD231PS  Z5, Z0, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      128(CX), Z2
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       128(DX), Z6, Z6
+	VFMADD231PS  384(DX), Z1, Z2
+	VFMADD231PS  Z6, Z0, Z2
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      192(CX), Z2
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       192(DX), Z7, Z7
+	VFMADD231PS  448(DX), Z1, Z2
+	VFMADD231PS  Z7, Z0, Z2
+	VMOVUPS      Z2, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VZEROUPPER
+	RET
+
+// func int8Tile1AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·int8Tile1AVX512(SB), NOSPLIT, $0-88
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   w+40(FP), AX
+	MOVQ   ahead+48(FP), CX
+	MOVQ   steps+56(FP), DX
+	MOVQ   lda+64(FP), BX
+	MOVQ   a+32(FP), BX
+
+loop:
+	VMOVUPS      (AX), Z4
+	VMOVUPS      64(AX), Z5
+	VMOVUPS      128(AX), Z6
+	VMOVUPS      192(AX), Z7
+	VPBROADCASTD (BX), Z8
+	VPDPBUSD     Z4, Z8, Z0
+	VPDPBUSD     Z5, Z8, Z1
+	VPDPBUSD     Z6, Z8, Z2
+	VPDPBUSD     Z7, Z8, Z3
+	PREFETCHT1   (CX)
+	PREFETCHT1   64(CX)
+	ADDQ         $+128, CX
+	ADDQ         $0x04, BX
+	ADDQ         $+256, AX
+	DECQ         DX
+	JNE          loop
+	MOVQ         c+0(FP), AX
+	MOVQ         base+8(FP), CX
+	MOVQ         columns+16(FP), DX
+	MOVQ         scales+24(FP), BX
+	MOVQ         ldc+72(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         ldBase+80(FP), DI
+	SHLQ         $0x02, DI
+	VBROADCASTSS (BX), Z4
+	VBROADCASTSS 4(BX), Z5
+	VMOVUPS      (CX), Z6
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       (DX), Z0, Z0
+	VFMADD231PS  256(DX), Z5, Z6
+	VFMADD231PS  Z0, Z4, Z6
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      64(CX), Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       64(DX), Z1, Z1
+	VFMADD231PS  320(DX), Z5, Z0
+	VFMADD231PS  Z1, Z4, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMOVUPS      128(CX), Z0
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       128(DX), Z2, Z2
+	VFMADD231PS  384(DX), Z5, Z0
+	VFMADD231PS  Z2, Z4, Z0
+	VMOVUPS      Z0, 128(AX)
+	VMOVUPS      192(CX), Z0
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       192(DX), Z3, Z3
+	VFMADD231PS  448(DX), Z5, Z0
+	VFMADD231PS  Z3, Z4, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VZEROUPPER
+	RET
+
+// func round8AVX512(dst []byte, x []float32, a float32, b float32)
+// Requires: AVX, AVX512F
+TEXT ·round8AVX512(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	VBROADCASTSS a+48(FP), Z0
+	VBROADCASTSS b+52(FP), Z1
+
+loop:
+	VMOVUPS     (CX), Z2
+	VFMADD213PS Z1, Z0, Z2
+	VCVTPS2DQ   Z2, Z2
+	VPMOVDB     Z2, (AX)
+	ADDQ        $0x40, CX
+	ADDQ        $0x10, AX
+	SUBQ        $0x10, DX
+	JG          loop
+	VZEROUPPER
+	RET
+
+// func extremesAVX512(x []float32) (low float32, high float32)
+// Requires: AVX, AVX512F, BMI2, SSE
+TEXT ·extremesAVX512(SB), NOSPLIT, $0-32
+	VBROADCASTSS constants<>+84(SB), Z0
+	VBROADCASTSS constants<>+88(SB), Z2
+	MOVQ         x_base+0(FP), CX
+	MOVQ         x_len+8(FP), DX
+	XORQ         AX, AX
+	JMP          test
+
+loop:
+	VMOVUPS (CX)(AX*4), Z1
+	VMINPS  Z1, Z0, Z0
+	VMAXPS  Z1, Z2, Z2
+	ADDQ    $0x10, AX
+
+test:
+	SUBQ      $0x10, DX
+	JGE       loop
+	ADDQ      $0x10, DX
+	JE        end
+	MOVQ      $-1, BX
+	BZHIQ     DX, BX, BX
+	KMOVW     BX, K1
+	VMOVUPS.Z (CX)(AX*4), K1, Z1
+	VBLENDMPS Z1, Z0, K1, Z3
+	VMINPS    Z3, Z0, Z0
+	VBLENDMPS Z1, Z2, K1, Z4
+	VMAXPS    Z4, Z2, Z2
+
+end:
+	VMOVAPS       Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VMINPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VMINPS        X1, X0, X0
+	VPERMILPS     $0x4e, X0, X1
+	VMINPS        X1, X0, X0
+	VPERMILPS     $0xb1, X0, X1
+	VMINPS        X1, X0, X0
+	MOVSS         X0, low+24(FP)
+	VMOVAPS       Z2, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VMAXPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VMAXPS        X1, X0, X0
+	VPERMILPS     $0x4e, X0, X1
+	VMAXPS        X1, X0, X0
+	VPERMILPS     $0xb1, X0, X1
+	VMAXPS        X1, X0, X0
+	MOVSS         X0, high+28(FP)
+	VZEROUPPER
+	RET
+
+// func addMomentsAVX512(dst []float32, x []float32, y []float32) (sum float32, squares float32)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, SSE
+TEXT ·addMomentsAVX512(SB), NOSPLIT, $0-80
+	VXORPS Z0, Z0, Z0
+	VXORPS Z2, Z2, Z2
+	MOVQ   dst_base+0(FP), CX
+	MOVQ   x_base+24(FP), DX
+	MOVQ   y_base+48(FP), BX
+	MOVQ   dst_len+8(FP), SI
+	XORQ   AX, AX
+	JMP    test
+
+loop:
+	VMOVUPS     (DX)(AX*4), Z1
+	VMOVUPS     (BX)(AX*4), Z3
+	VADDPS      Z3, Z1, Z1
+	VMOVUPS     Z1, (CX)(AX*4)
+	VADDPS      Z1, Z0, Z0
+	VFMADD231PS Z1, Z1, Z2
+	ADDQ        $0x10, AX
+
+test:
+	SUBQ        $0x10, SI
+	JGE         loop
+	ADDQ        $0x10, SI
+	JE          end
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVW       DI, K1
+	VMOVUPS.Z   (DX)(AX*4), K1, Z1
+	VMOVUPS.Z   (BX)(AX*4), K1, Z3
+	VADDPS      Z3, Z1, Z1
+	VMOVUPS     Z1, K1, (CX)(AX*4)
+	VADDPS      Z1, Z0, Z0
+	VFMADD231PS Z1, Z1, Z2
+
+end:
+	VMOVAPS       Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VPERMILPS     $0x4e, X0, X1
+	VADDPS        X1, X0, X0
+	VPERMILPS     $0xb1, X0, X1
+	VADDPS        X1, X0, X0
+	MOVSS         X0, sum+72(FP)
+	VMOVAPS       Z2, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VPERMILPS     $0x4e, X0, X1
+	VADDPS        X1, X0, X0
+	VPERMILPS     $0xb1, X0, X1
+	VADDPS        X1, X0, X0
+	MOVSS         X0, squares+76(FP)
+	VZEROUPPER
+	RET
+
+// func scaleShiftAVX512(dst []float32, x []float32, gain []float32, bias []float32, a float32, b float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·scaleShiftAVX512(SB), NOSPLIT, $0-104
+	VBROADCASTSS a+96(FP), Z0
+	VBROADCASTSS b+100(FP), Z1
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x_base+24(FP), DX
+	MOVQ         gain_base+48(FP), BX
+	MOVQ         bias_base+72(FP), SI
+	MOVQ         dst_len+8(FP), DI
+	XORQ         AX, AX
+	JMP          test
+
+loop:
+	VMOVUPS     (DX)(AX*4), Z2
+	VFMADD213PS Z1, Z0, Z2
+	VMOVUPS     (SI)(AX*4), Z3
+	VMOVUPS     (BX)(AX*4), Z4
+	VFMADD213PS Z3, Z4, Z2
+	VMOVUPS     Z2, (CX)(AX*4)
+	ADDQ        $0x10, AX
+
+test:
+	SUBQ        $0x10, DI
+	JGE         loop
+	ADDQ        $0x10, DI
+	JE          end
+	MOVQ        $-1, R8
+	BZHIQ       DI, R8, R8
+	KMOVW       R8, K1
+	VMOVUPS.Z   (DX)(AX*4), K1, Z2
+	VFMADD213PS Z1, Z0, Z2
+	VMOVUPS.Z   (SI)(AX*4), K1, Z0
+	VMOVUPS.Z   (BX)(AX*4), K1, Z1
+	VFMADD213PS Z0, Z1, Z2
+	VMOVUPS     Z2, K1, (CX)(AX*4)
+
+end:
+	VZEROUPPER
+	RET
+
+// func expColumnsAVX512(row []float32, top []float32, sum []float32, scale float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·expColumnsAVX512(SB), NOSPLIT, $0-76
+	VBROADCASTSS scale+72(FP), Z0
+	VBROADCASTSS constants<>+92(SB), Z1
+	VBROADCASTSS constants<>+96(SB), Z2
+	VBROADCASTSS constants<>+100(SB), Z3
+	VBROADCASTSS constants<>+104(SB), Z4
+	VBROADCASTSS constants<>+108(SB), Z5
+	VBROADCASTSS constants<>+112(SB), Z6
+	VBROADCASTSS constants<>+116(SB), Z7
+	VBROADCASTSS constants<>+120(SB), Z8
+	MOVQ         row_base+0(FP), CX
+	MOVQ         top_base+24(FP), DX
+	MOVQ         sum_base+48(FP), BX
+	MOVQ         row_len+8(FP), SI
+	XORQ         AX, AX
+	JMP          test
+
+loop:
+	VMOVUPS     (CX)(AX*4), Z9
+	VMOVUPS     (DX)(AX*4), Z10
+	VSUBPS      Z10, Z9, Z9
+	VMULPS      Z0, Z9, Z9
+	VMAXPS      Z1, Z9, Z9
+	VMULPS      Z2, Z9, Z9
+	VCVTPS2DQ   Z9, Z10
+	VCVTDQ2PS   Z10, Z11
+	VSUBPS      Z11, Z9, Z11
+	VMOVAPS     Z3, Z9
+	VFMADD213PS Z4, Z11, Z9
+	VFMADD213PS Z5, Z11, Z9
+	VFMADD213PS Z6, Z11, Z9
+	VFMADD213PS Z7, Z11, Z9
+	VFMADD213PS Z8, Z11, Z9
+	VPSLLD      $0x17, Z10, Z10
+	VPADDD      Z10, Z9, Z9
+	VMOVUPS     Z9, (CX)(AX*4)
+	VMOVUPS     (BX)(AX*4), Z10
+	VADDPS      Z9, Z10, Z9
+	VMOVUPS     Z9, (BX)(AX*4)
+	ADDQ        $0x10, AX
+
+test:
+	SUBQ        $0x10, SI
+	JGE         loop
+	ADDQ        $0x10, SI
+	JE          end
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVW       DI, K1
+	VMOVUPS.Z   (CX)(AX*4), K1, Z9
+	VMOVUPS.Z   (DX)(AX*4), K1, Z10
+	VSUBPS      Z10, Z9, Z9
+	VMULPS      Z0, Z9, Z0
+	VMAXPS      Z1, Z0, Z0
+	VMULPS      Z2, Z0, Z0
+	VCVTPS2DQ   Z0, Z1
+	VCVTDQ2PS   Z1, Z2
+	VSUBPS      Z2, Z0, Z2
+	VMOVAPS     Z3, Z0
+	VFMADD213PS Z4, Z2, Z0
+	VFMADD213PS Z5, Z2, Z0
+	VFMADD213PS Z6, Z2, Z0
+	VFMADD213PS Z7, Z2, Z0
+	VFMADD213PS Z8, Z2, Z0
+	VPSLLD      $0x17, Z1, Z1
+	VPADDD      Z1, Z0, Z0
+	VMOVUPS     Z0, K1, (CX)(AX*4)
+	VMOVUPS.Z   (BX)(AX*4), K1, Z1
+	VADDPS      Z0, Z1, Z0
+	VMOVUPS     Z0, K1, (BX)(AX*4)
+
+end:
+	VZEROUPPER
+	RET
+
+// func reciprocalAVX512(x []float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·reciprocalAVX512(SB), NOSPLIT, $0-24
+	VBROADCASTSS constants<>+124(SB), Z0
+	MOVQ         x_base+0(FP), CX
+	MOVQ         x_len+8(FP), DX
+	XORQ         AX, AX
+	JMP          test
+
+loop:
+	VMOVUPS (CX)(AX*4), Z1
+	VDIVPS  Z1, Z0, Z1
+	VMOVUPS Z1, (CX)(AX*4)
+	ADDQ    $0x10, AX
+
+test:
+	SUBQ      $0x10, DX
+	JGE       loop
+	ADDQ      $0x10, DX
+	JE        end
+	MOVQ      $-1, BX
+	BZHIQ     DX, BX, BX
+	KMOVW     BX, K1
+	VMOVUPS.Z (CX)(AX*4), K1, Z1
+	VDIVPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (CX)(AX*4)
+
+end:
+	VZEROUPPER
+	RET
+
+// func geluAVX512(dst []float32, x []float32, terms *float32)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·geluAVX512(SB), NOSPLIT, $0-56
+	MOVQ         terms+48(FP), AX
+	VBROADCASTSS constants<>+128(SB), Z0
+	VBROADCASTSS constants<>+132(SB), Z1
+	VBROADCASTSS constants<>+136(SB), Z2
+	VBROADCASTSS constants<>+140(SB), Z3
+	VXORPS       Z4, Z4, Z4
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         x_base+24(FP), BX
+	MOVQ         dst_len+8(FP), SI
+	XORQ         CX, CX
+	JMP          test
+
+loop:
+	VMOVUPS     (BX)(CX*4), Z5
+	VMAXPS      Z4, Z5, Z6
+	VANDPS      Z0, Z5, Z5
+	VMINPS      Z1, Z5, Z5
+	VFMSUB213PS Z3, Z2, Z5
+	VMULPS      Z5, Z5, Z7
+	VMOVUPS     768(AX), Z8
+	VMOVUPS     832(AX), Z9
+	VFMADD213PS 640(AX), Z7, Z8
+	VFMADD213PS 704(AX), Z7, Z9
+	VFMADD213PS 512(AX), Z7, Z8
+	VFMADD213PS 576(AX), Z7, Z9
+	VFMADD213PS 384(AX), Z7, Z8
+	VFMADD213PS 448(AX), Z7, Z9
+	VFMADD213PS 256(AX), Z7, Z8
+	VFMADD213PS 320(AX), Z7, Z9
+	VFMADD213PS 128(AX), Z7, Z8
+	VFMADD213PS 192(AX), Z7, Z9
+	VFMADD213PS (AX), Z7, Z8
+	VFMADD213PS 64(AX), Z7, Z9
+	VFMADD231PS Z9, Z5, Z8
+	VSUBPS      Z8, Z6, Z5
+	VMOVUPS     Z5, (DX)(CX*4)
+	ADDQ        $0x10, CX
+
+test:
+	SUBQ        $0x10, SI
+	JGE         loop
+	ADDQ        $0x10, SI
+	JE          end
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVW       DI, K1
+	VMOVUPS.Z   (BX)(CX*4), K1, Z5
+	VMAXPS      Z4, Z5, Z4
+	VANDPS      Z0, Z5, Z0
+	VMINPS      Z1, Z0, Z0
+	VFMSUB213PS Z3, Z2, Z0
+	VMULPS      Z0, Z0, Z1
+	VMOVUPS     768(AX), Z2
+	VMOVUPS     832(AX), Z3
+	VFMADD213PS 640(AX), Z1, Z2
+	VFMADD213PS 704(AX), Z1, Z3
+	VFMADD213PS 512(AX), Z1, Z2
+	VFMADD213PS 576(AX), Z1, Z3
+	VFMADD213PS 384(AX), Z1, Z2
+	VFMADD213PS 448(AX), Z1, Z3
+	VFMADD213PS 256(AX), Z1, Z2
+	VFMADD213PS 320(AX), Z1, Z3
+	VFMADD213PS 128(AX), Z1, Z2
+	VFMADD213PS 192(AX), Z1, Z3
+	VFMADD213PS (AX), Z1, Z2
+	VFMADD213PS 64(AX), Z1, Z3
+	VFMADD231PS Z3, Z0, Z2
+	VSUBPS      Z2, Z4, Z0
+	VMOVUPS     Z0, K1, (DX)(CX*4)
+
+end:
+	VZEROUPPER
+	RET
+
+// func geluGradAVX512(dst []float32, grad []float32, x []float32, terms *float32)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·geluGradAVX512(SB), NOSPLIT, $0-80
+	MOVQ         terms+72(FP), AX
+	VBROADCASTSS constants<>+144(SB), Z0
+	VBROADCASTSS constants<>+148(SB), Z1
+	VBROADCASTSS constants<>+152(SB), Z2
+	VBROADCASTSS constants<>+156(SB), Z3
+	VXORPS       Z4, Z4, Z4
+	VBROADCASTSS constants<>+160(SB), Z5
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         grad_base+24(FP), BX
+	MOVQ         x_base+48(FP), SI
+	MOVQ         dst_len+8(FP), DI
+	XORQ         CX, CX
+	JMP          test
+
+loop:
+	VMOVUPS     (SI)(CX*4), Z6
+	VANDPS      Z0, Z6, Z7
+	VMINPS      Z1, Z7, Z7
+	VFMSUB213PS Z3, Z2, Z7
+	VMULPS      Z7, Z7, Z8
+	VMOVUPS     768(AX), Z9
+	VMOVUPS     832(AX), Z10
+	VFMADD213PS 640(AX), Z8, Z9
+	VFMADD213PS 704(AX), Z8, Z10
+	VFMADD213PS 512(AX), Z8, Z9
+	VFMADD213PS 576(AX), Z8, Z10
+	VFMADD213PS 384(AX), Z8, Z9
+	VFMADD213PS 448(AX), Z8, Z10
+	VFMADD213PS 256(AX), Z8, Z9
+	VFMADD213PS 320(AX), Z8, Z10
+	VFMADD213PS 128(AX), Z8, Z9
+	VFMADD213PS 192(AX), Z8, Z10
+	VFMADD213PS (AX), Z8, Z9
+	VFMADD213PS 64(AX), Z8, Z10
+	VFMADD231PS Z10, Z7, Z9
+	VADDPS      Z9, Z9, Z7
+	VSUBPS      Z7, Z5, Z7
+	VCMPPS      $0x01, Z6, Z4, K1
+	VMOVAPS.Z   Z7, K1, Z6
+	VADDPS      Z6, Z9, Z9
+	VMOVUPS     (DX)(CX*4), Z6
+	VMOVUPS     (BX)(CX*4), Z7
+	VFMADD213PS Z6, Z7, Z9
+	VMOVUPS     Z9, (DX)(CX*4)
+	ADDQ        $0x10, CX
+
+test:
+	SUBQ        $0x10, DI
+	JGE         loop
+	ADDQ        $0x10, DI
+	JE          end
+	MOVQ        $-1, R8
+	BZHIQ       DI, R8, R8
+	KMOVW       R8, K1
+	VMOVUPS.Z   (SI)(CX*4), K1, Z6
+	VANDPS      Z0, Z6, Z0
+	VMINPS      Z1, Z0, Z0
+	VFMSUB213PS Z3, Z2, Z0
+	VMULPS      Z0, Z0, Z1
+	VMOVUPS     768(AX), Z2
+	VMOVUPS     832(AX), Z3
+	VFMADD213PS 640(AX), Z1, Z2
+	VFMADD213PS 704(AX), Z1, Z3
+	VFMADD213PS 512(AX), Z1, Z2
+	VFMADD213PS 576(AX), Z1, Z3
+	VFMADD213PS 384(AX), Z1, Z2
+	VFMADD213PS 448(AX), Z1, Z3
+	VFMADD213PS 256(AX), Z1, Z2
+	VFMADD213PS 320(AX), Z1, Z3
+	VFMADD213PS 128(AX), Z1, Z2
+	VFMADD213PS 192(AX), Z1, Z3
+	VFMADD213PS (AX), Z1, Z2
+	VFMADD213PS 64(AX), Z1, Z3
+	VFMADD231PS Z3, Z0, Z2
+	VADDPS      Z2, Z2, Z0
+	VSUBPS      Z0, Z5, Z0
+	VCMPPS      $0x01, Z6, Z4, K2
+	VMOVAPS.Z   Z0, K2, Z0
+	VADDPS      Z0, Z2, Z2
+	VMOVUPS.Z   (DX)(CX*4), K1, Z0
+	VMOVUPS.Z   (BX)(CX*4), K1, Z1
+	VFMADD213PS Z0, Z1, Z2
+	VMOVUPS     Z2, K1, (DX)(CX*4)
+
+end:
+	VZEROUPPER
+	RET
+
 // func tile1x1AVX2(c *float32, a *float32, b *float32, k int, ldc int, aRow int, aStep int, ldb int, last int)
 // Requires: AVX, FMA3
 TEXT ·tile1x1AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+116(SB), CX
+	LEAQ       constants<>+196(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -2939,7 +4413,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile1x2AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+116(SB), CX
+	LEAQ       constants<>+196(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -2977,7 +4451,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile2x1AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+116(SB), CX
+	LEAQ       constants<>+196(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -3017,7 +4491,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile2x2AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+116(SB), CX
+	LEAQ       constants<>+196(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -3064,7 +4538,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile3x1AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+116(SB), CX
+	LEAQ       constants<>+196(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -3110,7 +4584,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile3x2AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+116(SB), CX
+	LEAQ       constants<>+196(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -3166,7 +4640,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile4x1AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+116(SB), CX
+	LEAQ       constants<>+196(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -3221,7 +4695,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile4x2AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+116(SB), CX
+	LEAQ       constants<>+196(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -3289,7 +4763,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile5x1AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+116(SB), CX
+	LEAQ       constants<>+196(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -3350,7 +4824,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile5x2AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+116(SB), CX
+	LEAQ       constants<>+196(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -3427,7 +4901,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile6x1AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+116(SB), CX
+	LEAQ       constants<>+196(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -3494,7 +4968,7 @@ loop:
 // Requires: AVX, FMA3
 TEXT ·tile6x2AVX2(SB), NOSPLIT, $0-72
 	MOVQ       last+64(FP), AX
-	LEAQ       constants<>+116(SB), CX
+	LEAQ       constants<>+196(SB), CX
 	NEGQ       AX
 	VMOVUPS    (CX)(AX*4), Y0
 	MOVQ       ldc+32(FP), AX
@@ -3597,7 +5071,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, BX
 	JE         end
-	LEAQ       constants<>+116(SB), SI
+	LEAQ       constants<>+196(SB), SI
 	NEGQ       BX
 	VMOVUPS    (SI)(BX*4), Y0
 	VMASKMOVPS (DX)(AX*4), Y0, Y1
@@ -3631,7 +5105,7 @@ test:
 	JGE         loop
 	ADDQ        $0x08, BX
 	JE          end
-	LEAQ        constants<>+116(SB), SI
+	LEAQ        constants<>+196(SB), SI
 	NEGQ        BX
 	VMOVUPS     (SI)(BX*4), Y1
 	VMASKMOVPS  (DX)(AX*4), Y1, Y2
@@ -3665,7 +5139,7 @@ test:
 	JGE         loop
 	ADDQ        $0x08, BX
 	JE          end
-	LEAQ        constants<>+116(SB), SI
+	LEAQ        constants<>+196(SB), SI
 	NEGQ        BX
 	VMOVUPS     (SI)(BX*4), Y2
 	VMASKMOVPS  (DX)(AX*4), Y2, Y3
@@ -3700,7 +5174,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, BX
 	JE         end
-	LEAQ       constants<>+116(SB), SI
+	LEAQ       constants<>+196(SB), SI
 	NEGQ       BX
 	VMOVUPS    (SI)(BX*4), Y2
 	VMASKMOVPS (DX)(AX*4), Y2, Y3
@@ -3734,7 +5208,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, SI
 	JE         end
-	LEAQ       constants<>+116(SB), DI
+	LEAQ       constants<>+196(SB), DI
 	NEGQ       SI
 	VMOVUPS    (DI)(SI*4), Y0
 	VMASKMOVPS (DX)(AX*4), Y0, Y1
@@ -3769,7 +5243,7 @@ test:
 	JGE         loop
 	ADDQ        $0x08, SI
 	JE          end
-	LEAQ        constants<>+116(SB), DI
+	LEAQ        constants<>+196(SB), DI
 	NEGQ        SI
 	VMOVUPS     (DI)(SI*4), Y0
 	VMASKMOVPS  (DX)(AX*4), Y0, Y1
@@ -3804,7 +5278,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, SI
 	JE         end
-	LEAQ       constants<>+116(SB), DI
+	LEAQ       constants<>+196(SB), DI
 	NEGQ       SI
 	VMOVUPS    (DI)(SI*4), Y0
 	VMASKMOVPS (DX)(AX*4), Y0, Y1
@@ -3845,7 +5319,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, DI
 	JE         end
-	LEAQ       constants<>+116(SB), R8
+	LEAQ       constants<>+196(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMASKMOVPS (DX)(AX*4), Y0, Y1
@@ -3884,7 +5358,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, BX
 	JE         end
-	LEAQ       constants<>+116(SB), SI
+	LEAQ       constants<>+196(SB), SI
 	NEGQ       BX
 	VMOVUPS    (SI)(BX*4), Y1
 	VMASKMOVPS (DX)(AX*4), Y1, Y2
@@ -3921,7 +5395,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, SI
 	JE         end
-	LEAQ       constants<>+116(SB), DI
+	LEAQ       constants<>+196(SB), DI
 	NEGQ       SI
 	VMOVUPS    (DI)(SI*4), Y1
 	VMASKMOVPS (BX)(AX*4), Y1, Y2
@@ -3957,7 +5431,7 @@ test:
 	JGE         loop
 	ADDQ        $0x08, BX
 	JE          end
-	LEAQ        constants<>+116(SB), SI
+	LEAQ        constants<>+196(SB), SI
 	NEGQ        BX
 	VMOVUPS     (SI)(BX*4), Y1
 	VMASKMOVPS  (CX)(AX*4), Y1, Y2
@@ -3972,14 +5446,14 @@ end:
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0xb1, X0, X1
 	VADDPS       X1, X0, X0
-	VZEROUPPER
 	MOVSS        X0, ret+48(FP)
+	VZEROUPPER
 	RET
 
 // func largestAVX2(x []float32) float32
 // Requires: AVX, SSE
 TEXT ·largestAVX2(SB), NOSPLIT, $0-28
-	VBROADCASTSS constants<>+148(SB), Y0
+	VBROADCASTSS constants<>+228(SB), Y0
 	MOVQ         x_base+0(FP), CX
 	MOVQ         x_len+8(FP), DX
 	XORQ         AX, AX
@@ -3995,7 +5469,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, DX
 	JE         end
-	LEAQ       constants<>+116(SB), BX
+	LEAQ       constants<>+196(SB), BX
 	NEGQ       DX
 	VMOVUPS    (BX)(DX*4), Y1
 	VMASKMOVPS (CX)(AX*4), Y1, Y2
@@ -4010,22 +5484,22 @@ end:
 	VMAXPS       X1, X0, X0
 	VPERMILPS    $0xb1, X0, X1
 	VMAXPS       X1, X0, X0
-	VZEROUPPER
 	MOVSS        X0, ret+24(FP)
+	VZEROUPPER
 	RET
 
 // func expAVX2(dst []float32, x []float32, shift float32) float32
 // Requires: AVX, AVX2, FMA3, SSE
 TEXT ·expAVX2(SB), NOSPLIT, $0-60
 	VBROADCASTSS shift+48(FP), Y0
-	VBROADCASTSS constants<>+152(SB), Y1
-	VBROADCASTSS constants<>+156(SB), Y2
-	VBROADCASTSS constants<>+160(SB), Y3
-	VBROADCASTSS constants<>+164(SB), Y4
-	VBROADCASTSS constants<>+168(SB), Y5
-	VBROADCASTSS constants<>+172(SB), Y6
-	VBROADCASTSS constants<>+176(SB), Y7
-	VBROADCASTSS constants<>+180(SB), Y8
+	VBROADCASTSS constants<>+232(SB), Y1
+	VBROADCASTSS constants<>+236(SB), Y2
+	VBROADCASTSS constants<>+240(SB), Y3
+	VBROADCASTSS constants<>+244(SB), Y4
+	VBROADCASTSS constants<>+248(SB), Y5
+	VBROADCASTSS constants<>+252(SB), Y6
+	VBROADCASTSS constants<>+256(SB), Y7
+	VBROADCASTSS constants<>+260(SB), Y8
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 	MOVQ         dst_base+0(FP), CX
@@ -4059,7 +5533,7 @@ test:
 	JGE         loop
 	ADDQ        $0x08, BX
 	JE          end
-	LEAQ        constants<>+116(SB), SI
+	LEAQ        constants<>+196(SB), SI
 	NEGQ        BX
 	VMOVUPS     (SI)(BX*4), Y11
 	VMASKMOVPS  (DX)(AX*4), Y11, Y12
@@ -4089,24 +5563,24 @@ end:
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0xb1, X0, X1
 	VADDPS       X1, X0, X0
-	VZEROUPPER
 	MOVSS        X0, ret+56(FP)
+	VZEROUPPER
 	RET
 
 // func gateAVX2(state []float32, keep []float32, last []float32, fresh []float32, score []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·gateAVX2(SB), NOSPLIT, $0-120
-	VBROADCASTSS constants<>+184(SB), Y0
-	VBROADCASTSS constants<>+188(SB), Y1
-	VBROADCASTSS constants<>+192(SB), Y2
-	VBROADCASTSS constants<>+196(SB), Y3
-	VBROADCASTSS constants<>+200(SB), Y4
-	VBROADCASTSS constants<>+204(SB), Y5
-	VBROADCASTSS constants<>+208(SB), Y6
-	VBROADCASTSS constants<>+212(SB), Y7
-	VBROADCASTSS constants<>+216(SB), Y8
+	VBROADCASTSS constants<>+264(SB), Y0
+	VBROADCASTSS constants<>+268(SB), Y1
+	VBROADCASTSS constants<>+272(SB), Y2
+	VBROADCASTSS constants<>+276(SB), Y3
+	VBROADCASTSS constants<>+280(SB), Y4
+	VBROADCASTSS constants<>+284(SB), Y5
+	VBROADCASTSS constants<>+288(SB), Y6
+	VBROADCASTSS constants<>+292(SB), Y7
+	VBROADCASTSS constants<>+296(SB), Y8
 	VXORPS       Y9, Y9, Y9
-	VBROADCASTSS constants<>+220(SB), Y10
+	VBROADCASTSS constants<>+300(SB), Y10
 	MOVQ         state_base+0(FP), CX
 	MOVQ         keep_base+24(FP), DX
 	MOVQ         last_base+48(FP), BX
@@ -4148,7 +5622,7 @@ test:
 	JGE         loop
 	ADDQ        $0x08, R8
 	JE          end
-	LEAQ        constants<>+116(SB), R9
+	LEAQ        constants<>+196(SB), R9
 	NEGQ        R8
 	VMOVUPS     (R9)(R8*4), Y11
 	VMASKMOVPS  (DI)(AX*4), Y11, Y12
@@ -4216,7 +5690,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, R10
 	JE         end
-	LEAQ       constants<>+116(SB), R11
+	LEAQ       constants<>+196(SB), R11
 	NEGQ       R10
 	VMOVUPS    (R11)(R10*4), Y0
 	VMASKMOVPS (SI)(AX*4), Y0, Y1
@@ -4247,8 +5721,8 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-116
 	VBROADCASTSS beta2+108(FP), Y3
 	VBROADCASTSS epsilon+112(FP), Y4
 	VXORPS       Y5, Y5, Y5
-	VBROADCASTSS constants<>+224(SB), Y6
-	VBROADCASTSS constants<>+228(SB), Y7
+	VBROADCASTSS constants<>+304(SB), Y6
+	VBROADCASTSS constants<>+308(SB), Y7
 	MOVQ         w_base+0(FP), CX
 	MOVQ         m_base+24(FP), DX
 	MOVQ         v_base+48(FP), BX
@@ -4293,7 +5767,7 @@ test:
 	JGE          loop
 	ADDQ         $0x08, DI
 	JE           end
-	LEAQ         constants<>+116(SB), R8
+	LEAQ         constants<>+196(SB), R8
 	NEGQ         DI
 	VMOVUPS      (R8)(DI*4), Y8
 	VMASKMOVPS   (SI)(AX*4), Y8, Y9
@@ -4360,7 +5834,7 @@ test:
 	JGE        loop
 	ADDQ       $0x08, DI
 	JE         end
-	LEAQ       constants<>+116(SB), R8
+	LEAQ       constants<>+196(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMASKMOVPS (BX)(DX*4), Y0, Y1
@@ -4390,7 +5864,7 @@ TEXT ·addRows64x1AVX2(SB), NOSPLIT, $0-48
 	MOVQ       stride+32(FP), SI
 	MOVQ       last+40(FP), DI
 	LEAQ       (DI)(DI*1), DI
-	LEAQ       constants<>+116(SB), R8
+	LEAQ       constants<>+196(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMASKMOVPS (AX), Y0, Y1
@@ -4417,7 +5891,7 @@ TEXT ·addRows64x2AVX2(SB), NOSPLIT, $0-48
 	MOVQ       stride+32(FP), SI
 	MOVQ       last+40(FP), DI
 	LEAQ       (DI)(DI*1), DI
-	LEAQ       constants<>+116(SB), R8
+	LEAQ       constants<>+196(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMOVUPS    (AX), Y1
@@ -4448,7 +5922,7 @@ TEXT ·addRows64x3AVX2(SB), NOSPLIT, $0-48
 	MOVQ       stride+32(FP), SI
 	MOVQ       last+40(FP), DI
 	LEAQ       (DI)(DI*1), DI
-	LEAQ       constants<>+116(SB), R8
+	LEAQ       constants<>+196(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMOVUPS    (AX), Y1
@@ -4483,7 +5957,7 @@ TEXT ·addRows64x4AVX2(SB), NOSPLIT, $0-48
 	MOVQ       stride+32(FP), SI
 	MOVQ       last+40(FP), DI
 	LEAQ       (DI)(DI*1), DI
-	LEAQ       constants<>+116(SB), R8
+	LEAQ       constants<>+196(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMOVUPS    (AX), Y1
@@ -4522,7 +5996,7 @@ TEXT ·addRows64x5AVX2(SB), NOSPLIT, $0-48
 	MOVQ       stride+32(FP), SI
 	MOVQ       last+40(FP), DI
 	LEAQ       (DI)(DI*1), DI
-	LEAQ       constants<>+116(SB), R8
+	LEAQ       constants<>+196(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMOVUPS    (AX), Y1
@@ -4565,7 +6039,7 @@ TEXT ·addRows64x6AVX2(SB), NOSPLIT, $0-48
 	MOVQ       stride+32(FP), SI
 	MOVQ       last+40(FP), DI
 	LEAQ       (DI)(DI*1), DI
-	LEAQ       constants<>+116(SB), R8
+	LEAQ       constants<>+196(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMOVUPS    (AX), Y1
@@ -4612,7 +6086,7 @@ TEXT ·addRows64x7AVX2(SB), NOSPLIT, $0-48
 	MOVQ       stride+32(FP), SI
 	MOVQ       last+40(FP), DI
 	LEAQ       (DI)(DI*1), DI
-	LEAQ       constants<>+116(SB), R8
+	LEAQ       constants<>+196(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMOVUPS    (AX), Y1
@@ -4663,7 +6137,7 @@ TEXT ·addRows64x8AVX2(SB), NOSPLIT, $0-48
 	MOVQ       stride+32(FP), SI
 	MOVQ       last+40(FP), DI
 	LEAQ       (DI)(DI*1), DI
-	LEAQ       constants<>+116(SB), R8
+	LEAQ       constants<>+196(SB), R8
 	NEGQ       DI
 	VMOVUPS    (R8)(DI*4), Y0
 	VMOVUPS    (AX), Y1
@@ -4719,7 +6193,7 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-56
 	MOVQ    whole+40(FP), DI
 	MOVQ    last+48(FP), R8
 	LEAQ    (R8)(R8*1), R8
-	LEAQ    constants<>+116(SB), R9
+	LEAQ    constants<>+196(SB), R9
 	NEGQ    R8
 	VMOVUPS (R9)(R8*4), Y0
 	LEAQ    (SI)(SI*2), R8
@@ -4774,6 +6248,856 @@ tail:
 	LEAQ        (CX)(SI*4), CX
 	DECQ        BX
 	JNE         four
+	VZEROUPPER
+	RET
+
+// func int8Tile4AVX2(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·int8Tile4AVX2(SB), NOSPLIT, $0-88
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         w+40(FP), AX
+	MOVQ         ahead+48(FP), CX
+	MOVQ         steps+56(FP), DX
+	MOVQ         lda+64(FP), BX
+	MOVQ         a+32(FP), SI
+	LEAQ         (SI)(BX*2), DI
+	ADDQ         BX, DI
+	VBROADCASTSS constants<>+312(SB), Y8
+
+loop:
+	VMOVUPS      (AX), Y9
+	VMOVUPS      32(AX), Y10
+	VPBROADCASTD (SI), Y11
+	VPABSB       Y11, Y12
+	VPSIGNB      Y11, Y9, Y13
+	VPMADDUBSW   Y13, Y12, Y13
+	VPMADDWD     Y8, Y13, Y13
+	VPADDD       Y13, Y0, Y0
+	VPSIGNB      Y11, Y10, Y11
+	VPMADDUBSW   Y11, Y12, Y11
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y11, Y1, Y1
+	VPBROADCASTD (SI)(BX*1), Y11
+	VPABSB       Y11, Y12
+	VPSIGNB      Y11, Y9, Y13
+	VPMADDUBSW   Y13, Y12, Y13
+	VPMADDWD     Y8, Y13, Y13
+	VPADDD       Y13, Y2, Y2
+	VPSIGNB      Y11, Y10, Y11
+	VPMADDUBSW   Y11, Y12, Y11
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y11, Y3, Y3
+	VPBROADCASTD (SI)(BX*2), Y11
+	VPABSB       Y11, Y12
+	VPSIGNB      Y11, Y9, Y13
+	VPMADDUBSW   Y13, Y12, Y13
+	VPMADDWD     Y8, Y13, Y13
+	VPADDD       Y13, Y4, Y4
+	VPSIGNB      Y11, Y10, Y11
+	VPMADDUBSW   Y11, Y12, Y11
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y11, Y5, Y5
+	VPBROADCASTD (DI), Y11
+	VPABSB       Y11, Y12
+	VPSIGNB      Y11, Y9, Y9
+	VPMADDUBSW   Y9, Y12, Y9
+	VPMADDWD     Y8, Y9, Y9
+	VPADDD       Y9, Y6, Y6
+	VPSIGNB      Y11, Y10, Y9
+	VPMADDUBSW   Y9, Y12, Y9
+	VPMADDWD     Y8, Y9, Y9
+	VPADDD       Y9, Y7, Y7
+	PREFETCHT1   (CX)
+	ADDQ         $+64, CX
+	ADDQ         $0x04, SI
+	ADDQ         $0x04, DI
+	ADDQ         $+256, AX
+	DECQ         DX
+	JNE          loop
+	MOVQ         c+0(FP), AX
+	MOVQ         base+8(FP), CX
+	MOVQ         columns+16(FP), DX
+	MOVQ         scales+24(FP), BX
+	MOVQ         ldc+72(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         ldBase+80(FP), DI
+	SHLQ         $0x02, DI
+	VBROADCASTSS (BX), Y8
+	VBROADCASTSS 4(BX), Y9
+	VMOVUPS      (CX), Y10
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       (DX), Y0, Y0
+	VFMADD231PS  256(DX), Y9, Y10
+	VFMADD231PS  Y0, Y8, Y10
+	VMOVUPS      Y10, (AX)
+	VMOVUPS      32(CX), Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       32(DX), Y1, Y1
+	VFMADD231PS  288(DX), Y9, Y0
+	VFMADD231PS  Y1, Y8, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 8(BX), Y0
+	VBROADCASTSS 12(BX), Y1
+	VMOVUPS      (CX), Y8
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       (DX), Y2, Y2
+	VFMADD231PS  256(DX), Y1, Y8
+	VFMADD231PS  Y2, Y0, Y8
+	VMOVUPS      Y8, (AX)
+	VMOVUPS      32(CX), Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       32(DX), Y3, Y3
+	VFMADD231PS  288(DX), Y1, Y2
+	VFMADD231PS  Y3, Y0, Y2
+	VMOVUPS      Y2, 32(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 16(BX), Y0
+	VBROADCASTSS 20(BX), Y1
+	VMOVUPS      (CX), Y2
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       (DX), Y4, Y4
+	VFMADD231PS  256(DX), Y1, Y2
+	VFMADD231PS  Y4, Y0, Y2
+	VMOVUPS      Y2, (AX)
+	VMOVUPS      32(CX), Y2
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       32(DX), Y5, Y5
+	VFMADD231PS  288(DX), Y1, Y2
+	VFMADD231PS  Y5, Y0, Y2
+	VMOVUPS      Y2, 32(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 24(BX), Y0
+	VBROADCASTSS 28(BX), Y1
+	VMOVUPS      (CX), Y2
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       (DX), Y6, Y6
+	VFMADD231PS  256(DX), Y1, Y2
+	VFMADD231PS  Y6, Y0, Y2
+	VMOVUPS      Y2, (AX)
+	VMOVUPS      32(CX), Y2
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       32(DX), Y7, Y7
+	VFMADD231PS  288(DX), Y1, Y2
+	VFMADD231PS  Y7, Y0, Y2
+	VMOVUPS      Y2, 32(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VZEROUPPER
+	RET
+
+// func int8Tile3AVX2(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·int8Tile3AVX2(SB), NOSPLIT, $0-88
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	MOVQ         w+40(FP), AX
+	MOVQ         ahead+48(FP), CX
+	MOVQ         steps+56(FP), DX
+	MOVQ         lda+64(FP), BX
+	MOVQ         a+32(FP), SI
+	VBROADCASTSS constants<>+316(SB), Y6
+
+loop:
+	VMOVUPS      (AX), Y7
+	VMOVUPS      32(AX), Y8
+	VPBROADCASTD (SI), Y9
+	VPABSB       Y9, Y10
+	VPSIGNB      Y9, Y7, Y11
+	VPMADDUBSW   Y11, Y10, Y11
+	VPMADDWD     Y6, Y11, Y11
+	VPADDD       Y11, Y0, Y0
+	VPSIGNB      Y9, Y8, Y9
+	VPMADDUBSW   Y9, Y10, Y9
+	VPMADDWD     Y6, Y9, Y9
+	VPADDD       Y9, Y1, Y1
+	VPBROADCASTD (SI)(BX*1), Y9
+	VPABSB       Y9, Y10
+	VPSIGNB      Y9, Y7, Y11
+	VPMADDUBSW   Y11, Y10, Y11
+	VPMADDWD     Y6, Y11, Y11
+	VPADDD       Y11, Y2, Y2
+	VPSIGNB      Y9, Y8, Y9
+	VPMADDUBSW   Y9, Y10, Y9
+	VPMADDWD     Y6, Y9, Y9
+	VPADDD       Y9, Y3, Y3
+	VPBROADCASTD (SI)(BX*2), Y9
+	VPABSB       Y9, Y10
+	VPSIGNB      Y9, Y7, Y7
+	VPMADDUBSW   Y7, Y10, Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y4, Y4
+	VPSIGNB      Y9, Y8, Y7
+	VPMADDUBSW   Y7, Y10, Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y5, Y5
+	PREFETCHT1   (CX)
+	ADDQ         $+64, CX
+	ADDQ         $0x04, SI
+	ADDQ         $+256, AX
+	DECQ         DX
+	JNE          loop
+	MOVQ         c+0(FP), AX
+	MOVQ         base+8(FP), CX
+	MOVQ         columns+16(FP), DX
+	MOVQ         scales+24(FP), BX
+	MOVQ         ldc+72(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         ldBase+80(FP), DI
+	SHLQ         $0x02, DI
+	VBROADCASTSS (BX), Y6
+	VBROADCASTSS 4(BX), Y7
+	VMOVUPS      (CX), Y8
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       (DX), Y0, Y0
+	VFMADD231PS  256(DX), Y7, Y8
+	VFMADD231PS  Y0, Y6, Y8
+	VMOVUPS      Y8, (AX)
+	VMOVUPS      32(CX), Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       32(DX), Y1, Y1
+	VFMADD231PS  288(DX), Y7, Y0
+	VFMADD231PS  Y1, Y6, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 8(BX), Y0
+	VBROADCASTSS 12(BX), Y1
+	VMOVUPS      (CX), Y6
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       (DX), Y2, Y2
+	VFMADD231PS  256(DX), Y1, Y6
+	VFMADD231PS  Y2, Y0, Y6
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      32(CX), Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       32(DX), Y3, Y3
+	VFMADD231PS  288(DX), Y1, Y2
+	VFMADD231PS  Y3, Y0, Y2
+	VMOVUPS      Y2, 32(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 16(BX), Y0
+	VBROADCASTSS 20(BX), Y1
+	VMOVUPS      (CX), Y2
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       (DX), Y4, Y4
+	VFMADD231PS  256(DX), Y1, Y2
+	VFMADD231PS  Y4, Y0, Y2
+	VMOVUPS      Y2, (AX)
+	VMOVUPS      32(CX), Y2
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       32(DX), Y5, Y5
+	VFMADD231PS  288(DX), Y1, Y2
+	VFMADD231PS  Y5, Y0, Y2
+	VMOVUPS      Y2, 32(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VZEROUPPER
+	RET
+
+// func int8Tile2AVX2(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·int8Tile2AVX2(SB), NOSPLIT, $0-88
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         w+40(FP), AX
+	MOVQ         ahead+48(FP), CX
+	MOVQ         steps+56(FP), DX
+	MOVQ         lda+64(FP), BX
+	MOVQ         a+32(FP), SI
+	VBROADCASTSS constants<>+320(SB), Y4
+
+loop:
+	VMOVUPS      (AX), Y5
+	VMOVUPS      32(AX), Y6
+	VPBROADCASTD (SI), Y7
+	VPABSB       Y7, Y8
+	VPSIGNB      Y7, Y5, Y9
+	VPMADDUBSW   Y9, Y8, Y9
+	VPMADDWD     Y4, Y9, Y9
+	VPADDD       Y9, Y0, Y0
+	VPSIGNB      Y7, Y6, Y7
+	VPMADDUBSW   Y7, Y8, Y7
+	VPMADDWD     Y4, Y7, Y7
+	VPADDD       Y7, Y1, Y1
+	VPBROADCASTD (SI)(BX*1), Y7
+	VPABSB       Y7, Y8
+	VPSIGNB      Y7, Y5, Y5
+	VPMADDUBSW   Y5, Y8, Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VPSIGNB      Y7, Y6, Y5
+	VPMADDUBSW   Y5, Y8, Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	PREFETCHT1   (CX)
+	ADDQ         $+64, CX
+	ADDQ         $0x04, SI
+	ADDQ         $+256, AX
+	DECQ         DX
+	JNE          loop
+	MOVQ         c+0(FP), AX
+	MOVQ         base+8(FP), CX
+	MOVQ         columns+16(FP), DX
+	MOVQ         scales+24(FP), BX
+	MOVQ         ldc+72(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         ldBase+80(FP), DI
+	SHLQ         $0x02, DI
+	VBROADCASTSS (BX), Y4
+	VBROADCASTSS 4(BX), Y5
+	VMOVUPS      (CX), Y6
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       (DX), Y0, Y0
+	VFMADD231PS  256(DX), Y5, Y6
+	VFMADD231PS  Y0, Y4, Y6
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      32(CX), Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       32(DX), Y1, Y1
+	VFMADD231PS  288(DX), Y5, Y0
+	VFMADD231PS  Y1, Y4, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VBROADCASTSS 8(BX), Y0
+	VBROADCASTSS 12(BX), Y1
+	VMOVUPS      (CX), Y4
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       (DX), Y2, Y2
+	VFMADD231PS  256(DX), Y1, Y4
+	VFMADD231PS  Y2, Y0, Y4
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      32(CX), Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       32(DX), Y3, Y3
+	VFMADD231PS  288(DX), Y1, Y2
+	VFMADD231PS  Y3, Y0, Y2
+	VMOVUPS      Y2, 32(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VZEROUPPER
+	RET
+
+// func int8Tile1AVX2(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·int8Tile1AVX2(SB), NOSPLIT, $0-88
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	MOVQ         w+40(FP), AX
+	MOVQ         ahead+48(FP), CX
+	MOVQ         steps+56(FP), DX
+	MOVQ         lda+64(FP), BX
+	MOVQ         a+32(FP), BX
+	VBROADCASTSS constants<>+324(SB), Y2
+
+loop:
+	VMOVUPS      (AX), Y3
+	VMOVUPS      32(AX), Y4
+	VPBROADCASTD (BX), Y5
+	VPABSB       Y5, Y6
+	VPSIGNB      Y5, Y3, Y3
+	VPMADDUBSW   Y3, Y6, Y3
+	VPMADDWD     Y2, Y3, Y3
+	VPADDD       Y3, Y0, Y0
+	VPSIGNB      Y5, Y4, Y3
+	VPMADDUBSW   Y3, Y6, Y3
+	VPMADDWD     Y2, Y3, Y3
+	VPADDD       Y3, Y1, Y1
+	PREFETCHT1   (CX)
+	ADDQ         $+64, CX
+	ADDQ         $0x04, BX
+	ADDQ         $+256, AX
+	DECQ         DX
+	JNE          loop
+	MOVQ         c+0(FP), AX
+	MOVQ         base+8(FP), CX
+	MOVQ         columns+16(FP), DX
+	MOVQ         scales+24(FP), BX
+	MOVQ         ldc+72(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         ldBase+80(FP), DI
+	SHLQ         $0x02, DI
+	VBROADCASTSS (BX), Y2
+	VBROADCASTSS 4(BX), Y3
+	VMOVUPS      (CX), Y4
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       (DX), Y0, Y0
+	VFMADD231PS  256(DX), Y3, Y4
+	VFMADD231PS  Y0, Y2, Y4
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      32(CX), Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       32(DX), Y1, Y1
+	VFMADD231PS  288(DX), Y3, Y0
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVUPS      Y0, 32(AX)
+	ADDQ         SI, AX
+	ADDQ         DI, CX
+	VZEROUPPER
+	RET
+
+// func round8AVX2(dst []byte, x []float32, a float32, b float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·round8AVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	VBROADCASTSS a+48(FP), Y0
+	VBROADCASTSS b+52(FP), Y1
+
+loop:
+	VMOVUPS      (CX), Y2
+	VFMADD213PS  Y1, Y0, Y2
+	VCVTPS2DQ    Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKSSDW    X3, X2, X3
+	VPACKSSWB    X3, X3, X3
+	VMOVQ        X3, (AX)
+	ADDQ         $0x20, CX
+	ADDQ         $0x08, AX
+	SUBQ         $0x08, DX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func extremesAVX2(x []float32) (low float32, high float32)
+// Requires: AVX, SSE
+TEXT ·extremesAVX2(SB), NOSPLIT, $0-32
+	VBROADCASTSS constants<>+328(SB), Y0
+	VBROADCASTSS constants<>+332(SB), Y2
+	MOVQ         x_base+0(FP), CX
+	MOVQ         x_len+8(FP), DX
+	XORQ         AX, AX
+	JMP          test
+
+loop:
+	VMOVUPS (CX)(AX*4), Y1
+	VMINPS  Y1, Y0, Y0
+	VMAXPS  Y1, Y2, Y2
+	ADDQ    $0x08, AX
+
+test:
+	SUBQ       $0x08, DX
+	JGE        loop
+	ADDQ       $0x08, DX
+	JE         end
+	LEAQ       constants<>+196(SB), BX
+	NEGQ       DX
+	VMOVUPS    (BX)(DX*4), Y1
+	VMASKMOVPS (CX)(AX*4), Y1, Y3
+	VBLENDVPS  Y1, Y3, Y0, Y4
+	VMINPS     Y4, Y0, Y0
+	VBLENDVPS  Y1, Y3, Y2, Y1
+	VMAXPS     Y1, Y2, Y2
+
+end:
+	VMOVAPS      Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VMINPS       X1, X0, X0
+	VPERMILPS    $0x4e, X0, X1
+	VMINPS       X1, X0, X0
+	VPERMILPS    $0xb1, X0, X1
+	VMINPS       X1, X0, X0
+	MOVSS        X0, low+24(FP)
+	VMOVAPS      Y2, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VMAXPS       X1, X0, X0
+	VPERMILPS    $0x4e, X0, X1
+	VMAXPS       X1, X0, X0
+	VPERMILPS    $0xb1, X0, X1
+	VMAXPS       X1, X0, X0
+	MOVSS        X0, high+28(FP)
+	VZEROUPPER
+	RET
+
+// func addMomentsAVX2(dst []float32, x []float32, y []float32) (sum float32, squares float32)
+// Requires: AVX, FMA3, SSE
+TEXT ·addMomentsAVX2(SB), NOSPLIT, $0-80
+	VXORPS Y0, Y0, Y0
+	VXORPS Y2, Y2, Y2
+	MOVQ   dst_base+0(FP), CX
+	MOVQ   x_base+24(FP), DX
+	MOVQ   y_base+48(FP), BX
+	MOVQ   dst_len+8(FP), SI
+	XORQ   AX, AX
+	JMP    test
+
+loop:
+	VMOVUPS     (DX)(AX*4), Y1
+	VMOVUPS     (BX)(AX*4), Y3
+	VADDPS      Y3, Y1, Y1
+	VMOVUPS     Y1, (CX)(AX*4)
+	VADDPS      Y1, Y0, Y0
+	VFMADD231PS Y1, Y1, Y2
+	ADDQ        $0x08, AX
+
+test:
+	SUBQ        $0x08, SI
+	JGE         loop
+	ADDQ        $0x08, SI
+	JE          end
+	LEAQ        constants<>+196(SB), DI
+	NEGQ        SI
+	VMOVUPS     (DI)(SI*4), Y1
+	VMASKMOVPS  (DX)(AX*4), Y1, Y3
+	VMASKMOVPS  (BX)(AX*4), Y1, Y4
+	VADDPS      Y4, Y3, Y3
+	VMASKMOVPS  Y3, Y1, (CX)(AX*4)
+	VADDPS      Y3, Y0, Y0
+	VFMADD231PS Y3, Y3, Y2
+
+end:
+	VMOVAPS      Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VPERMILPS    $0x4e, X0, X1
+	VADDPS       X1, X0, X0
+	VPERMILPS    $0xb1, X0, X1
+	VADDPS       X1, X0, X0
+	MOVSS        X0, sum+72(FP)
+	VMOVAPS      Y2, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VPERMILPS    $0x4e, X0, X1
+	VADDPS       X1, X0, X0
+	VPERMILPS    $0xb1, X0, X1
+	VADDPS       X1, X0, X0
+	MOVSS        X0, squares+76(FP)
+	VZEROUPPER
+	RET
+
+// func scaleShiftAVX2(dst []float32, x []float32, gain []float32, bias []float32, a float32, b float32)
+// Requires: AVX, FMA3
+TEXT ·scaleShiftAVX2(SB), NOSPLIT, $0-104
+	VBROADCASTSS a+96(FP), Y0
+	VBROADCASTSS b+100(FP), Y1
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x_base+24(FP), DX
+	MOVQ         gain_base+48(FP), BX
+	MOVQ         bias_base+72(FP), SI
+	MOVQ         dst_len+8(FP), DI
+	XORQ         AX, AX
+	JMP          test
+
+loop:
+	VMOVUPS     (DX)(AX*4), Y2
+	VFMADD213PS Y1, Y0, Y2
+	VMOVUPS     (SI)(AX*4), Y3
+	VMOVUPS     (BX)(AX*4), Y4
+	VFMADD213PS Y3, Y4, Y2
+	VMOVUPS     Y2, (CX)(AX*4)
+	ADDQ        $0x08, AX
+
+test:
+	SUBQ        $0x08, DI
+	JGE         loop
+	ADDQ        $0x08, DI
+	JE          end
+	LEAQ        constants<>+196(SB), R8
+	NEGQ        DI
+	VMOVUPS     (R8)(DI*4), Y2
+	VMASKMOVPS  (DX)(AX*4), Y2, Y3
+	VFMADD213PS Y1, Y0, Y3
+	VMASKMOVPS  (SI)(AX*4), Y2, Y0
+	VMASKMOVPS  (BX)(AX*4), Y2, Y1
+	VFMADD213PS Y0, Y1, Y3
+	VMASKMOVPS  Y3, Y2, (CX)(AX*4)
+
+end:
+	VZEROUPPER
+	RET
+
+// func expColumnsAVX2(row []float32, top []float32, sum []float32, scale float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·expColumnsAVX2(SB), NOSPLIT, $0-76
+	VBROADCASTSS scale+72(FP), Y0
+	VBROADCASTSS constants<>+336(SB), Y1
+	VBROADCASTSS constants<>+340(SB), Y2
+	VBROADCASTSS constants<>+344(SB), Y3
+	VBROADCASTSS constants<>+348(SB), Y4
+	VBROADCASTSS constants<>+352(SB), Y5
+	VBROADCASTSS constants<>+356(SB), Y6
+	VBROADCASTSS constants<>+360(SB), Y7
+	VBROADCASTSS constants<>+364(SB), Y8
+	MOVQ         row_base+0(FP), CX
+	MOVQ         top_base+24(FP), DX
+	MOVQ         sum_base+48(FP), BX
+	MOVQ         row_len+8(FP), SI
+	XORQ         AX, AX
+	JMP          test
+
+loop:
+	VMOVUPS     (CX)(AX*4), Y9
+	VMOVUPS     (DX)(AX*4), Y10
+	VSUBPS      Y10, Y9, Y9
+	VMULPS      Y0, Y9, Y9
+	VMAXPS      Y1, Y9, Y9
+	VMULPS      Y2, Y9, Y9
+	VCVTPS2DQ   Y9, Y10
+	VCVTDQ2PS   Y10, Y11
+	VSUBPS      Y11, Y9, Y11
+	VMOVAPS     Y3, Y9
+	VFMADD213PS Y4, Y11, Y9
+	VFMADD213PS Y5, Y11, Y9
+	VFMADD213PS Y6, Y11, Y9
+	VFMADD213PS Y7, Y11, Y9
+	VFMADD213PS Y8, Y11, Y9
+	VPSLLD      $0x17, Y10, Y10
+	VPADDD      Y10, Y9, Y9
+	VMOVUPS     Y9, (CX)(AX*4)
+	VMOVUPS     (BX)(AX*4), Y10
+	VADDPS      Y9, Y10, Y9
+	VMOVUPS     Y9, (BX)(AX*4)
+	ADDQ        $0x08, AX
+
+test:
+	SUBQ        $0x08, SI
+	JGE         loop
+	ADDQ        $0x08, SI
+	JE          end
+	LEAQ        constants<>+196(SB), DI
+	NEGQ        SI
+	VMOVUPS     (DI)(SI*4), Y9
+	VMASKMOVPS  (CX)(AX*4), Y9, Y10
+	VMASKMOVPS  (DX)(AX*4), Y9, Y11
+	VSUBPS      Y11, Y10, Y10
+	VMULPS      Y0, Y10, Y0
+	VMAXPS      Y1, Y0, Y0
+	VMULPS      Y2, Y0, Y0
+	VCVTPS2DQ   Y0, Y1
+	VCVTDQ2PS   Y1, Y2
+	VSUBPS      Y2, Y0, Y2
+	VMOVAPS     Y3, Y0
+	VFMADD213PS Y4, Y2, Y0
+	VFMADD213PS Y5, Y2, Y0
+	VFMADD213PS Y6, Y2, Y0
+	VFMADD213PS Y7, Y2, Y0
+	VFMADD213PS Y8, Y2, Y0
+	VPSLLD      $0x17, Y1, Y1
+	VPADDD      Y1, Y0, Y0
+	VMASKMOVPS  Y0, Y9, (CX)(AX*4)
+	VMASKMOVPS  (BX)(AX*4), Y9, Y1
+	VADDPS      Y0, Y1, Y0
+	VMASKMOVPS  Y0, Y9, (BX)(AX*4)
+
+end:
+	VZEROUPPER
+	RET
+
+// func reciprocalAVX2(x []float32)
+// Requires: AVX
+TEXT ·reciprocalAVX2(SB), NOSPLIT, $0-24
+	VBROADCASTSS constants<>+368(SB), Y0
+	MOVQ         x_base+0(FP), CX
+	MOVQ         x_len+8(FP), DX
+	XORQ         AX, AX
+	JMP          test
+
+loop:
+	VMOVUPS (CX)(AX*4), Y1
+	VDIVPS  Y1, Y0, Y1
+	VMOVUPS Y1, (CX)(AX*4)
+	ADDQ    $0x08, AX
+
+test:
+	SUBQ       $0x08, DX
+	JGE        loop
+	ADDQ       $0x08, DX
+	JE         end
+	LEAQ       constants<>+196(SB), BX
+	NEGQ       DX
+	VMOVUPS    (BX)(DX*4), Y1
+	VMASKMOVPS (CX)(AX*4), Y1, Y2
+	VDIVPS     Y2, Y0, Y0
+	VMASKMOVPS Y0, Y1, (CX)(AX*4)
+
+end:
+	VZEROUPPER
+	RET
+
+// func geluAVX2(dst []float32, x []float32, terms *float32)
+// Requires: AVX, FMA3
+TEXT ·geluAVX2(SB), NOSPLIT, $0-56
+	MOVQ         terms+48(FP), AX
+	VBROADCASTSS constants<>+372(SB), Y0
+	VBROADCASTSS constants<>+376(SB), Y1
+	VBROADCASTSS constants<>+380(SB), Y2
+	VBROADCASTSS constants<>+384(SB), Y3
+	VXORPS       Y4, Y4, Y4
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         x_base+24(FP), BX
+	MOVQ         dst_len+8(FP), SI
+	XORQ         CX, CX
+	JMP          test
+
+loop:
+	VMOVUPS     (BX)(CX*4), Y5
+	VMAXPS      Y4, Y5, Y6
+	VANDPS      Y0, Y5, Y5
+	VMINPS      Y1, Y5, Y5
+	VFMSUB213PS Y3, Y2, Y5
+	VMULPS      Y5, Y5, Y7
+	VMOVUPS     768(AX), Y8
+	VMOVUPS     832(AX), Y9
+	VFMADD213PS 640(AX), Y7, Y8
+	VFMADD213PS 704(AX), Y7, Y9
+	VFMADD213PS 512(AX), Y7, Y8
+	VFMADD213PS 576(AX), Y7, Y9
+	VFMADD213PS 384(AX), Y7, Y8
+	VFMADD213PS 448(AX), Y7, Y9
+	VFMADD213PS 256(AX), Y7, Y8
+	VFMADD213PS 320(AX), Y7, Y9
+	VFMADD213PS 128(AX), Y7, Y8
+	VFMADD213PS 192(AX), Y7, Y9
+	VFMADD213PS (AX), Y7, Y8
+	VFMADD213PS 64(AX), Y7, Y9
+	VFMADD231PS Y9, Y5, Y8
+	VSUBPS      Y8, Y6, Y5
+	VMOVUPS     Y5, (DX)(CX*4)
+	ADDQ        $0x08, CX
+
+test:
+	SUBQ        $0x08, SI
+	JGE         loop
+	ADDQ        $0x08, SI
+	JE          end
+	LEAQ        constants<>+196(SB), DI
+	NEGQ        SI
+	VMOVUPS     (DI)(SI*4), Y5
+	VMASKMOVPS  (BX)(CX*4), Y5, Y6
+	VMAXPS      Y4, Y6, Y4
+	VANDPS      Y0, Y6, Y0
+	VMINPS      Y1, Y0, Y0
+	VFMSUB213PS Y3, Y2, Y0
+	VMULPS      Y0, Y0, Y1
+	VMOVUPS     768(AX), Y2
+	VMOVUPS     832(AX), Y3
+	VFMADD213PS 640(AX), Y1, Y2
+	VFMADD213PS 704(AX), Y1, Y3
+	VFMADD213PS 512(AX), Y1, Y2
+	VFMADD213PS 576(AX), Y1, Y3
+	VFMADD213PS 384(AX), Y1, Y2
+	VFMADD213PS 448(AX), Y1, Y3
+	VFMADD213PS 256(AX), Y1, Y2
+	VFMADD213PS 320(AX), Y1, Y3
+	VFMADD213PS 128(AX), Y1, Y2
+	VFMADD213PS 192(AX), Y1, Y3
+	VFMADD213PS (AX), Y1, Y2
+	VFMADD213PS 64(AX), Y1, Y3
+	VFMADD231PS Y3, Y0, Y2
+	VSUBPS      Y2, Y4, Y0
+	VMASKMOVPS  Y0, Y5, (DX)(CX*4)
+
+end:
+	VZEROUPPER
+	RET
+
+// func geluGradAVX2(dst []float32, grad []float32, x []float32, terms *float32)
+// Requires: AVX, FMA3
+TEXT ·geluGradAVX2(SB), NOSPLIT, $0-80
+	MOVQ         terms+72(FP), AX
+	VBROADCASTSS constants<>+388(SB), Y0
+	VBROADCASTSS constants<>+392(SB), Y1
+	VBROADCASTSS constants<>+396(SB), Y2
+	VBROADCASTSS constants<>+400(SB), Y3
+	VXORPS       Y4, Y4, Y4
+	VBROADCASTSS constants<>+404(SB), Y5
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         grad_base+24(FP), BX
+	MOVQ         x_base+48(FP), SI
+	MOVQ         dst_len+8(FP), DI
+	XORQ         CX, CX
+	JMP          test
+
+loop:
+	VMOVUPS     (SI)(CX*4), Y6
+	VANDPS      Y0, Y6, Y7
+	VMINPS      Y1, Y7, Y7
+	VFMSUB213PS Y3, Y2, Y7
+	VMULPS      Y7, Y7, Y8
+	VMOVUPS     768(AX), Y9
+	VMOVUPS     832(AX), Y10
+	VFMADD213PS 640(AX), Y8, Y9
+	VFMADD213PS 704(AX), Y8, Y10
+	VFMADD213PS 512(AX), Y8, Y9
+	VFMADD213PS 576(AX), Y8, Y10
+	VFMADD213PS 384(AX), Y8, Y9
+	VFMADD213PS 448(AX), Y8, Y10
+	VFMADD213PS 256(AX), Y8, Y9
+	VFMADD213PS 320(AX), Y8, Y10
+	VFMADD213PS 128(AX), Y8, Y9
+	VFMADD213PS 192(AX), Y8, Y10
+	VFMADD213PS (AX), Y8, Y9
+	VFMADD213PS 64(AX), Y8, Y10
+	VFMADD231PS Y10, Y7, Y9
+	VADDPS      Y9, Y9, Y7
+	VSUBPS      Y7, Y5, Y7
+	VCMPPS      $0x01, Y6, Y4, Y6
+	VANDPS      Y7, Y6, Y6
+	VADDPS      Y6, Y9, Y9
+	VMOVUPS     (DX)(CX*4), Y6
+	VMOVUPS     (BX)(CX*4), Y7
+	VFMADD213PS Y6, Y7, Y9
+	VMOVUPS     Y9, (DX)(CX*4)
+	ADDQ        $0x08, CX
+
+test:
+	SUBQ        $0x08, DI
+	JGE         loop
+	ADDQ        $0x08, DI
+	JE          end
+	LEAQ        constants<>+196(SB), R8
+	NEGQ        DI
+	VMOVUPS     (R8)(DI*4), Y6
+	VMASKMOVPS  (SI)(CX*4), Y6, Y7
+	VANDPS      Y0, Y7, Y0
+	VMINPS      Y1, Y0, Y0
+	VFMSUB213PS Y3, Y2, Y0
+	VMULPS      Y0, Y0, Y1
+	VMOVUPS     768(AX), Y2
+	VMOVUPS     832(AX), Y3
+	VFMADD213PS 640(AX), Y1, Y2
+	VFMADD213PS 704(AX), Y1, Y3
+	VFMADD213PS 512(AX), Y1, Y2
+	VFMADD213PS 576(AX), Y1, Y3
+	VFMADD213PS 384(AX), Y1, Y2
+	VFMADD213PS 448(AX), Y1, Y3
+	VFMADD213PS 256(AX), Y1, Y2
+	VFMADD213PS 320(AX), Y1, Y3
+	VFMADD213PS 128(AX), Y1, Y2
+	VFMADD213PS 192(AX), Y1, Y3
+	VFMADD213PS (AX), Y1, Y2
+	VFMADD213PS 64(AX), Y1, Y3
+	VFMADD231PS Y3, Y0, Y2
+	VADDPS      Y2, Y2, Y0
+	VSUBPS      Y0, Y5, Y0
+	VCMPPS      $0x01, Y7, Y4, Y1
+	VANDPS      Y0, Y1, Y1
+	VADDPS      Y1, Y2, Y2
+	VMASKMOVPS  (DX)(CX*4), Y6, Y0
+	VMASKMOVPS  (BX)(CX*4), Y6, Y1
+	VFMADD213PS Y0, Y1, Y2
+	VMASKMOVPS  Y2, Y6, (DX)(CX*4)
+
+end:
 	VZEROUPPER
 	RET
 

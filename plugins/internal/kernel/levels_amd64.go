@@ -82,14 +82,6 @@ func (t *tiles) product(c, a, b *Matrix, transposed bool, shift uint, across int
 	}
 }
 
-// share says how much to take of what is left. It evens out the last two, as a thin tile is slow.
-func share(left, most int) int {
-	if most < left && left < 2*most {
-		return (left + 1) / 2
-	}
-	return min(left, most)
-}
-
 func transposeBlocks(dst, src Matrix) {
 	rows, cols := src.Rows&^7, src.Cols&^7
 	for j := 0; j < cols; j += 8 {

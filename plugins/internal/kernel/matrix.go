@@ -80,3 +80,11 @@ func Transpose(dst, src Matrix) {
 	src.need(dst.Cols, dst.Rows)
 	active.transpose(dst, src)
 }
+
+// share says how much to take of what is left. It evens out the last two, as a thin tile is slow.
+func share(left, most int) int {
+	if most < left && left < 2*most {
+		return (left + 1) / 2
+	}
+	return min(left, most)
+}

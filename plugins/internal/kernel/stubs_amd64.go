@@ -155,6 +155,48 @@ func addRows64x8AVX512(dst *float64, rows *float64, weights *float64, count int,
 func dots64AVX512(dst *float64, rows *float64, x *float64, fours int, stride int, whole int, last int)
 
 //go:noescape
+func int8Tile6AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+
+//go:noescape
+func int8Tile5AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+
+//go:noescape
+func int8Tile4AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+
+//go:noescape
+func int8Tile3AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+
+//go:noescape
+func int8Tile2AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+
+//go:noescape
+func int8Tile1AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+
+//go:noescape
+func round8AVX512(dst []byte, x []float32, a float32, b float32)
+
+//go:noescape
+func extremesAVX512(x []float32) (low float32, high float32)
+
+//go:noescape
+func addMomentsAVX512(dst []float32, x []float32, y []float32) (sum float32, squares float32)
+
+//go:noescape
+func scaleShiftAVX512(dst []float32, x []float32, gain []float32, bias []float32, a float32, b float32)
+
+//go:noescape
+func expColumnsAVX512(row []float32, top []float32, sum []float32, scale float32)
+
+//go:noescape
+func reciprocalAVX512(x []float32)
+
+//go:noescape
+func geluAVX512(dst []float32, x []float32, terms *float32)
+
+//go:noescape
+func geluGradAVX512(dst []float32, grad []float32, x []float32, terms *float32)
+
+//go:noescape
 func tile1x1AVX2(c *float32, a *float32, b *float32, k int, ldc int, aRow int, aStep int, ldb int, last int)
 
 //go:noescape
@@ -267,6 +309,42 @@ func addRows64x8AVX2(dst *float64, rows *float64, weights *float64, count int, s
 
 //go:noescape
 func dots64AVX2(dst *float64, rows *float64, x *float64, fours int, stride int, whole int, last int)
+
+//go:noescape
+func int8Tile4AVX2(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+
+//go:noescape
+func int8Tile3AVX2(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+
+//go:noescape
+func int8Tile2AVX2(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+
+//go:noescape
+func int8Tile1AVX2(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+
+//go:noescape
+func round8AVX2(dst []byte, x []float32, a float32, b float32)
+
+//go:noescape
+func extremesAVX2(x []float32) (low float32, high float32)
+
+//go:noescape
+func addMomentsAVX2(dst []float32, x []float32, y []float32) (sum float32, squares float32)
+
+//go:noescape
+func scaleShiftAVX2(dst []float32, x []float32, gain []float32, bias []float32, a float32, b float32)
+
+//go:noescape
+func expColumnsAVX2(row []float32, top []float32, sum []float32, scale float32)
+
+//go:noescape
+func reciprocalAVX2(x []float32)
+
+//go:noescape
+func geluAVX2(dst []float32, x []float32, terms *float32)
+
+//go:noescape
+func geluGradAVX2(dst []float32, grad []float32, x []float32, terms *float32)
 
 //go:noescape
 func transposeAVX2(dst *float32, src *float32, ldd int, lds int)

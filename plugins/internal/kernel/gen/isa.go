@@ -161,6 +161,13 @@ func (s isa) where(a vec, predicate uint8, b, x vec) vec {
 
 // result folds the lanes of v with an instruction and returns the outcome.
 func (s isa) result(instruction func(...Op), v vec) {
+	s.fold(instruction, v)
+	Store(reg.X0, ReturnIndex(0))
+	done()
+}
+
+// fold leaves the outcome in X0.
+func (s isa) fold(instruction func(...Op), v vec) {
 	// The narrow forms reach the first sixteen registers only, so name those to use.
 	if s.wide() {
 		VMOVAPS(v, reg.Z0)
@@ -175,9 +182,6 @@ func (s isa) result(instruction func(...Op), v vec) {
 		VPERMILPS(U8(order), reg.X0, reg.X1)
 		instruction(reg.X1, reg.X0, reg.X0)
 	}
-	VZEROUPPER()
-	Store(reg.X0, ReturnIndex(0))
-	RET()
 }
 
 func function(name, signature string) {

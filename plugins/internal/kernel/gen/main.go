@@ -11,6 +11,8 @@ func main() {
 		s.vectors()
 		s.sumRows()
 		s.doubles()
+		s.int8Kernels()
+		s.activations()
 	}
 	transpose()
 	writeConstants()
