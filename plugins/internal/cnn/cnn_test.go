@@ -90,7 +90,7 @@ func TestGradients(t *testing.T) {
 		tagger.Shape = Shape{Embedding: 3, Filters: 4, Width: 2, Context: 5, Hidden: 5}
 		m := tagger.newModel(&data.Batch)
 		m.initialise(rand.New(rand.NewPCG(1, 1)))
-		e := m.encode(&data.Batch)
+		e := tagger.encode(m, &data.Batch)
 		if err := nn.CheckGradients(func(rng *rand.Rand) nn.Net { return tagger.newNet(m, e, rng) }, 0, 4, 5); err != nil {
 			t.Errorf("future %t: %v", future, err)
 		}

@@ -4,9 +4,10 @@ import (
 	"encoding/binary"
 
 	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/crf"
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
 	"github.com/nluhost/nluhost/plugins/internal/nn"
-	"github.com/nluhost/nluhost/plugins/internal/slotkind"
+	"github.com/nluhost/nluhost/plugins/internal/slotswap"
 )
 
 // input is all that the network knows of a token: rows in the embeddings and in examples.features.
@@ -24,18 +25,10 @@ type examples struct {
 	sentences [][]piece
 	// features holds each distinct row once. The first is zeros.
 	features nn.Matrix
-	// standIns has an entry for O and for each B tag.
-	standIns []standIns
+	swapper  *slotswap.Swapper[input]
 }
 
-// standIns is what may replace a slot: the distinct values of its kind, or a slot with one of the
-// B tags that share its role.
-type standIns struct {
-	values [][]input
-	peers  []int32
-}
-
-func (m *model) encode(batch *sdk.Batch) *examples {
+func (t *Tagger) encode(m *model, batch *sdk.Batch) *examples {
 	e := &examples{}
 	features, rows := make([]float32, m.Features), map[string]int32{"": 0}
 	var key []byte
@@ -61,7 +54,7 @@ func (m *model) encode(batch *sdk.Batch) *examples {
 		}
 	}
 	e.features = kernel.View(features, len(rows), m.Features)
-	e.gatherStandIns(m.Tags)
+	e.swapper = t.newSwapper(m.Tags, e.sentences)
 	return e
 }
 
@@ -76,16 +69,15 @@ func pieces(inputs []input, tags []int32, labels int) (sentence []piece) {
 	return sentence
 }
 
-// gatherStandIns lets the labels of one kind, such as fromloc.city and toloc.city, share their
-// values, and links the labels of one role, such as fromloc.city and fromloc.airport.
-func (e *examples) gatherStandIns(labels nn.TagSet) {
-	kinds, roles := make([]string, 1+len(labels)), make([]string, 1+len(labels))
-	for i, label := range labels {
-		kinds[1+i], roles[1+i] = slotkind.Split(label)
-	}
-	values, seen := map[string][][]input{}, map[[2]string]bool{}
+// slot is the piece, which must be a slot, as the swapper knows it.
+func (p piece) slot() slotswap.Slot[input] {
+	return slotswap.Slot[input]{Label: p.begin - 1, Intent: slotswap.AnyIntent, Value: p.inputs}
+}
+
+func (t *Tagger) newSwapper(labels crf.TagSet, sentences [][]piece) *slotswap.Swapper[input] {
+	swapper := slotswap.New[input](labels)
 	var text []byte
-	for _, sentence := range e.sentences {
+	for _, sentence := range sentences {
 		for _, p := range sentence {
 			if p.begin == 0 {
 				continue
@@ -94,18 +86,10 @@ func (e *examples) gatherStandIns(labels nn.TagSet) {
 			for _, in := range p.inputs {
 				text = binary.AppendVarint(binary.AppendVarint(text, int64(in.word)), int64(in.features))
 			}
-			if kind := kinds[p.begin]; !seen[[2]string{kind, string(text)}] {
-				seen[[2]string{kind, string(text)}], values[kind] = true, append(values[kind], p.inputs)
-			}
+			swapper.Add(p.slot(), string(text))
 		}
 	}
-	peers := map[string][]int32{}
-	for tag, role := range roles {
-		if role != "" && len(values[kinds[tag]]) > 0 {
-			peers[role] = append(peers[role], int32(tag))
-		}
-	}
-	for tag := range kinds {
-		e.standIns = append(e.standIns, standIns{values[kinds[tag]], peers[roles[tag]]})
-	}
+	swapper.Rate = t.Swap
+	swapper.SwapWithinRoles(t.RoleSwap)
+	return swapper
 }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/nluhost/nluhost/plugins/internal/crf"
 	"github.com/nluhost/nluhost/plugins/internal/nn"
 	"github.com/nluhost/nluhost/plugins/internal/state"
 )
@@ -26,7 +27,7 @@ type header struct {
 	// Features is the width of all the featurizers' rows together, and FeatureScale multiplies them.
 	Features     int        `json:"features"`
 	FeatureScale float32    `json:"feature_scale"`
-	Tags         nn.TagSet  `json:"tags"`
+	Tags         crf.TagSet `json:"tags"`
 	Vocabulary   vocabulary `json:"vocabulary"`
 }
 

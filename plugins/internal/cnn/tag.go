@@ -7,6 +7,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/crf"
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
 	"github.com/nluhost/nluhost/plugins/internal/nn"
 )
@@ -83,7 +84,7 @@ type worker struct {
 	terms   []*nn.Matrix
 	a, b    nn.Matrix
 	out     nn.Matrix
-	decoder nn.Decoder
+	decoder crf.Decoder
 }
 
 // branch is a convolution with the products that it has computed.

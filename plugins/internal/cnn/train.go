@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/crf"
 	"github.com/nluhost/nluhost/plugins/internal/nn"
 )
 
@@ -14,7 +15,7 @@ const defaultEpochs, leastSteps = 25, 600
 // Train implements sdk.Tagger.
 func (t *Tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, error) {
 	m := t.newModel(&data.Batch)
-	e := m.encode(&data.Batch)
+	e := t.encode(m, &data.Batch)
 	if len(m.Tags) == 0 || len(e.sentences) == 0 {
 		return sdk.Trained{}, sdk.ErrIdle
 	}
@@ -37,7 +38,7 @@ func (t *Tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 func (t *Tagger) newModel(batch *sdk.Batch) *model {
 	m := &model{header: header{
 		Shape: t.Shape, Future: t.future, Features: featureWidth(batch), FeatureScale: float32(t.FeatureScale),
-		Tags: nn.NewTagSet(batch.Utterances), Vocabulary: vocabulary{Unk: t.Unk, MaskDigits: t.MaskDigits},
+		Tags: crf.NewTagSet(batch.Utterances), Vocabulary: vocabulary{Unk: t.Unk, MaskDigits: t.MaskDigits},
 	}}
 	m.Vocabulary.learn(batch.Utterances)
 	return m
@@ -99,7 +100,8 @@ func (n *net) Feed(sentences []int, weight float32) {
 // context and the features, and not by the names that training happens to hold.
 func (n *net) feedPiece(p piece) {
 	if p.begin != 0 {
-		p = n.vary(p)
+		slot := n.examples.swapper.Swap(n.rng, p.slot())
+		p = piece{slot.Value, 1 + slot.Label}
 	}
 	tag, unknown := p.begin, n.model.Vocabulary.unknown()
 	for _, in := range p.inputs {
@@ -119,17 +121,3 @@ func (n *net) feedPiece(p piece) {
 		tag = p.begin + int32(len(n.model.Tags))
 	}
 }
-
-// vary returns a slot, or at random a stand-in for it.
-func (n *net) vary(p piece) piece {
-	swap := n.rng.Float64() < n.options.Swap
-	if peers := n.examples.standIns[p.begin].peers; len(peers) > 0 && n.rng.Float64() < n.options.RoleSwap {
-		p.begin, swap = pick(n.rng, peers), true
-	}
-	if swap {
-		p.inputs = pick(n.rng, n.examples.standIns[p.begin].values)
-	}
-	return p
-}
-
-func pick[T any](rng *rand.Rand, from []T) T { return from[rng.IntN(len(from))] }

@@ -13,3 +13,16 @@ func Split(label nlu.Label) (kind, role string) {
 	dot := strings.LastIndexByte(label.Entity, '.') + 1
 	return label.Entity[dot:], label.Entity[:dot] + label.Role
 }
+
+// Number gives each label the number of its kind, counting kinds as they first appear.
+func Number(labels []nlu.Label) (kinds []int32, count int) {
+	numbers := map[string]int32{}
+	for _, label := range labels {
+		kind, _ := Split(label)
+		if _, known := numbers[kind]; !known {
+			numbers[kind] = int32(len(numbers))
+		}
+		kinds = append(kinds, numbers[kind])
+	}
+	return kinds, len(numbers)
+}

@@ -60,13 +60,14 @@ func helpDesk(intents, each int) (examples []nlu.Example) {
 func BenchmarkIntents(b *testing.B) {
 	for _, intents := range []int{300, 3000} {
 		b.Run(fmt.Sprint(intents), func(b *testing.B) {
-			examples, model := helpDesk(intents, 4), Plugin().New().(*tagger)
+			examples, model := helpDesk(intents, 4), New()
 			data := &sdk.Training{Job: sdk.Job{Seed: 1}, Batch: sdk.NewBatch(nlu.Words, examples[:3*intents]...)}
 			var trained sdk.Trained
 			var err error
 			b.ReportAllocs()
 			for b.Loop() {
-				if trained, err = model.Train(b.Context(), data); err != nil {
+				trained, err = model.Train(b.Context(), data)
+				if err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -16,18 +16,31 @@ import (
 )
 
 const (
-	decay = 0.01
+	weightDecay, adamBeta2 = 0.01, 0.99
 	// featureLength is the usual length, once scaled, of a featurizer's vector that is not empty.
 	featureLength = 2
-	// levelling is how much of a common intent's head start is taken back, since the number of an
-	// intent's examples says more about who wrote the data than about what users will ask.
-	levelling = 0.45
+	// logitAdjustment is the share of an intent's log prior that is taken off its logit after training (Menon et
+	// al., 2021). The number of its examples says more about who wrote the data than about what users will ask.
+	logitAdjustment = 0.45
+)
+
+// Initial weights.
+const (
+	embeddingDeviation, factorDeviation = 0.07, 0.02
+	// initialSlotBias is negative because most tokens are in no slot.
+	initialSlotBias = -1.5
+)
+
+// By default, n examples get epochScale/√n epochs in batches of batchScale·√n, within these bounds.
+const (
+	epochScale, minEpochs, maxEpochs = 900, 6, 150
+	batchScale, minBatch, maxBatch   = 0.5, 8, 64
 )
 
 // Train implements sdk.Tagger.
-func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, error) {
-	m := &model{header: header{shape: t.shape, Features: featureBlocks(&data.Batch)}}
-	c, err := m.read(&data.Batch)
+func (t *Tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, error) {
+	m := &model{header: header{Shape: t.Shape, Features: featureBlocks(&data.Batch)}}
+	c, err := m.newCorpus(&data.Batch)
 	if err != nil {
 		return sdk.Trained{}, err
 	}
@@ -35,11 +48,13 @@ func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 		return sdk.Trained{}, sdk.ErrIdle
 	}
 	if len(m.Intents) > math.MaxUint16 {
-		return sdk.Trained{}, fmt.Errorf("the data has %d intents and the limit is %d; is the intent column the right one?", len(m.Intents), math.MaxUint16)
+		return sdk.Trained{}, fmt.Errorf(
+			"the data has %d intents and the limit is %d; is the intent column the right one?", len(m.Intents), math.MaxUint16)
 	}
 	if len(m.Intents) == 1 {
 		data.Warn(fmt.Sprintf("the data has only the intent %q, so every text gets that or nlu_fallback", m.Intents[0]))
 	}
+	c.collectSlotValues(m.Labels, t.Swap)
 	group, ctx := errgroup.WithContext(ctx)
 	start := func(task func() error) {
 		group.Go(func() error {
@@ -51,7 +66,8 @@ func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 	m.networks = make([]network, m.Networks)
 	for i := range m.networks {
 		job := data.Job
-		if job.Seed += uint64(i) << 32; i > 0 {
+		job.Seed += uint64(i) << 32
+		if i > 0 {
 			job.Reporter = nil
 		}
 		start(func() error { return t.fitNetwork(ctx, m, &m.networks[i], c, job) })
@@ -68,9 +84,9 @@ func featureBlocks(batch *sdk.Batch) []featureBlock {
 	for i := range batch.Features {
 		f := &batch.Features[i]
 		squares, rows := 0.0, 0.0
-		for token := range f.Index {
-			if square := kernel.Dot(f.Row(token), f.Row(token)); square > 0 {
-				squares, rows = squares+float64(square), rows+1
+		for row := range f.Index {
+			if squaredNorm := kernel.Dot(f.Row(row), f.Row(row)); squaredNorm > 0 {
+				squares, rows = squares+float64(squaredNorm), rows+1
 			}
 		}
 		blocks = append(blocks, featureBlock{f.Width, float32(featureLength * math.Sqrt(rows/max(squares, 1e-30)))})
@@ -87,7 +103,7 @@ func (m *model) fitLinear(ctx context.Context, c *corpus, seed uint64) error {
 }
 
 // plan makes more passes over less data, in smaller steps.
-func (t *tagger) plan(examples int) nn.Plan {
+func (t *Tagger) plan(examples int) nn.Plan {
 	// Several networks run side by side already.
 	shards := 1
 	if t.Networks == 1 {
@@ -95,37 +111,36 @@ func (t *tagger) plan(examples int) nn.Plan {
 	}
 	root := math.Sqrt(float64(examples))
 	return nn.Plan{
-		Examples: examples, Rate: t.Rate, Beta2: 0.99, Shards: shards,
-		Epochs: cmp.Or(t.Epochs, int(min(max(900/root, 6), 150))),
-		Batch:  cmp.Or(t.Batch, int(min(max(root/2, 8), 64))),
+		Examples: examples, Rate: t.Rate, Beta2: adamBeta2, Shards: shards,
+		Epochs: cmp.Or(t.Epochs, int(min(max(epochScale/root, minEpochs), maxEpochs))),
+		Batch:  cmp.Or(t.Batch, int(min(max(batchScale*root, minBatch), maxBatch))),
 	}
 }
 
-func (t *tagger) fitNetwork(ctx context.Context, m *model, n *network, c *corpus, job sdk.Job) error {
+func (t *Tagger) fitNetwork(ctx context.Context, m *model, n *network, c *corpus, job sdk.Job) error {
 	rng := rand.New(rand.NewPCG(job.Seed, 0))
 	m.weights(n, func(_ string, p **nn.Param, rows, cols int) {
 		deviation := 1 / math.Sqrt(3*float64(rows))
-		if p == &n.table {
-			deviation = 0.07
+		if p == &n.embeddings {
+			deviation = embeddingDeviation
 		} else if rows <= 1 {
 			deviation = 0
 		}
 		*p = nn.NewParam(rows, cols, deviation, rng)
-		(*p).Decay = decay
+		(*p).Decay = weightDecay
 	})
-	n.table.Sparse, n.table.Decay = true, 0
+	n.embeddings.Sparse, n.embeddings.Decay = true, 0
 	// What training never shows, such as capitals in lower-case data, must have no effect.
-	clear(n.table.Data[int(m.lookRow())*m.Embedding:])
+	clear(n.embeddings.Data[int(m.shapeRow())*m.Embedding:])
 	clear(n.features.Data)
-	clear(n.mask.W.Data)
-	// Most tokens are in no slot.
-	kernel.Affine(n.slots.B.Data, n.slots.B.Data, 0, -1.5)
+	clear(n.intentToSlots.W.Data)
+	kernel.Affine(n.slots.B.Data, n.slots.B.Data, 0, initialSlotBias)
 	sums, parts := factors(m.Labels)
-	scorer := factored{parts: nn.NewParam(parts, m.Hidden, 0.02, rng), bias: n.slots.B, sums: sums}
-	scorer.parts.Decay = decay
+	scorer := factorisedLinear{parts: nn.NewParam(parts, m.Hidden, factorDeviation, rng), bias: n.slots.B, sums: sums}
+	scorer.parts.Decay = weightDecay
 	if len(m.Intents) > 1 || len(m.Labels) > 0 {
-		err := nn.Train(ctx, job, t.plan(len(c.examples)), func(rng *rand.Rand) nn.Net { return t.newLesson(m, n, c, &scorer, rng) })
-		if err != nil {
+		newNet := func(rng *rand.Rand) nn.Net { return t.newTrainingNet(m, n, c, &scorer, rng) }
+		if err := nn.Train(ctx, job, t.plan(len(c.examples)), newNet); err != nil {
 			return err
 		}
 	}
@@ -143,21 +158,21 @@ func (m *model) finish(n *network, c *corpus) {
 		if e.intent >= 0 {
 			counts[e.intent]++
 		}
-		for _, it := range e.items {
-			learned[it.word] = true
+		for _, tok := range e.tokens {
+			learned[tok.word] = true
 		}
 	}
 	for intent, count := range counts {
-		n.intents.B.Data[intent] -= float32(levelling / networkShare * math.Log(count))
+		n.intents.B.Data[intent] -= float32(logitAdjustment / networkWeight * math.Log(count))
 	}
 	// A folded word needs only one row from now on.
 	for word, grams := range c.vocabulary.grams {
 		if !learned[word] {
-			copy(n.table.Row(word), n.table.Row(unknown))
+			copy(n.embeddings.Row(word), n.embeddings.Row(unknown))
 		}
 		for _, gram := range grams {
 			if word < m.Folded && int(gram) < m.Shared {
-				kernel.Add(n.table.Row(word), n.table.Row(int(m.gramRow()+gram)))
+				kernel.Add(n.embeddings.Row(word), n.embeddings.Row(int(m.gramRow()+gram)))
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-package nn
+package crf
 
 import (
 	"math"
@@ -61,17 +61,17 @@ func (s TagSet) Spans(tokens []nlu.Token, path []int32, confidence func(token in
 	return spans
 }
 
-// Decoder finds the best path of tags on which every I continues its label. It keeps its memory
+// Decoder finds, by Viterbi, the best path of tags on which every I continues its label. It keeps its memory
 // from call to call, and serves one goroutine.
 type Decoder struct {
-	best          Matrix
+	best          kernel.Matrix
 	path          []int32
 	probabilities []float32
 }
 
 // Path decodes one utterance's scores, a row for each token and a column for each tag of a TagSet.
 // The result is valid until the next call.
-func (d *Decoder) Path(scores Matrix) []int32 {
+func (d *Decoder) Path(scores kernel.Matrix) []int32 {
 	d.path = slices.Grow(d.path[:0], scores.Rows)[:scores.Rows]
 	d.best.Resize(scores.Rows, scores.Cols)
 	labels := scores.Cols / 2
@@ -92,7 +92,8 @@ func (d *Decoder) Path(scores Matrix) []int32 {
 	}
 	tag := 0
 	for t := scores.Rows - 1; t >= 0; t-- {
-		if best := d.best.Row(t); tag < inside {
+		best := d.best.Row(t)
+		if tag < inside {
 			tag = max(0, slices.Index(best, kernel.Largest(best)))
 		} else if best[tag-labels] >= best[tag] {
 			tag -= labels
@@ -106,7 +107,7 @@ func (d *Decoder) Path(scores Matrix) []int32 {
 }
 
 // Spans decodes one utterance, and takes confidences from a softmax of each token's scores.
-func (d *Decoder) Spans(set TagSet, tokens []nlu.Token, scores Matrix) []nlu.Span {
+func (d *Decoder) Spans(set TagSet, tokens []nlu.Token, scores kernel.Matrix) []nlu.Span {
 	path := d.Path(scores)
 	d.probabilities = slices.Grow(d.probabilities[:0], scores.Cols)[:scores.Cols]
 	return set.Spans(tokens, path, func(t int) float32 {

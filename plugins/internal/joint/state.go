@@ -17,8 +17,8 @@ const format = 2
 // tables lists what is stored as it is used.
 func (m *model) tables() []*[]byte {
 	return []*[]byte{
-		&m.words.stored, &m.grams.stored, &m.shortened.stored, &m.phrases.steps.stored,
-		&m.linear.runs.stored, &m.linear.entries,
+		&m.words.stored, &m.grams.stored, &m.deletes.stored, &m.gazetteer.stored,
+		&m.linear.wordNgrams.stored, &m.linear.entries,
 	}
 }
 
@@ -36,9 +36,9 @@ func (m *model) save() ([]byte, error) {
 	add := func(name string, values nn.Matrix) {
 		tensors = append(tensors, nn.Tensor{Name: name, Precision: nn.PrecisionBySize(values), Matrix: values})
 	}
-	add("idf", kernel.View(m.linear.rarity, 1, len(m.linear.rarity)))
+	add("idf", kernel.View(m.linear.idf, 1, len(m.linear.idf)))
 	m.eachTensor(func(name string, p **nn.Param, _, _ int) { add(name, (*p).Matrix) })
-	blocks := [][]byte{packNumbers(m.phrases.records), packNumbers(m.phrases.roots), packNumbers(m.linear.starts)}
+	blocks := [][]byte{packNumbers(m.gazetteer.records), packNumbers(m.gazetteer.roots), packNumbers(m.linear.starts)}
 	for _, table := range m.tables() {
 		blocks = append(blocks, *table)
 	}
@@ -69,7 +69,7 @@ func (h *header) open(stored []byte, blocks []*[]byte) (*nn.Reader, error) {
 }
 
 func load(stored []byte) (*model, error) {
-	m := &model{phrases: &phrases{}}
+	m := &model{gazetteer: &gazetteer{}}
 	var records, roots, starts []byte
 	r, err := m.open(stored, append([]*[]byte{&records, &roots, &starts}, m.tables()...))
 	if err != nil {
@@ -78,14 +78,14 @@ func load(stored []byte) (*model, error) {
 	for _, table := range m.tables() {
 		*table = kernel.InHugePages(*table)
 	}
-	m.phrases.records, m.phrases.roots = unpackNumbers(records), unpackNumbers(roots)
+	m.gazetteer.records, m.gazetteer.roots = unpackNumbers(records), unpackNumbers(roots)
 	m.linear.starts = unpackNumbers(starts)
-	if !m.sound(len(stored)) {
+	if !m.valid(len(stored)) {
 		return nil, state.ErrDamaged
 	}
-	m.linear.rarity = r.Matrix("idf", 1, m.terms()).Data
+	m.linear.idf = r.Matrix("idf", 1, m.terms()).Data
 	m.networks = make([]network, m.Networks)
 	m.eachTensor(func(name string, p **nn.Param, rows, cols int) { *p = r.Param(name, rows, cols) })
-	return m, cmp.Or(r.Close(), m.words.open(m.Words), m.grams.open(m.Grams), m.shortened.open(m.Words),
-		m.phrases.steps.open(len(m.phrases.records)/recordSize), m.linear.runs.open(m.Runs))
+	return m, cmp.Or(r.Close(), m.words.open(m.Words), m.grams.open(m.Grams), m.deletes.open(m.Words),
+		m.gazetteer.open(), m.linear.wordNgrams.open(m.WordNgrams))
 }

@@ -14,14 +14,24 @@ const (
 	// blockWidth is how many intents are screened together: one for each bit of svm.joined.
 	blockWidth = 64
 	folds      = 10
-	// enoughHeldOut is how many held-out examples settle the scope.
+	// enoughHeldOut is how many held-out examples settle the calibration.
 	enoughHeldOut = 600
 	// A round makes some passes over each working set, and then screens every sample.
-	passes, firstNegatives = 2, 48
-	// softness is 1/2C. Evidence up to slack for a wrong intent is free, which keeps the weights sparse.
-	softness, slack = 0.25, 0.1
-	leastWeight     = 0.015
+	passes = 2
+	// firstNegatives is how many more of other intents' samples than of its own a working set starts with.
+	firstNegatives = 48
+	// dualRidge is 1/2C, which the squared hinge loss adds to the diagonal of the dual problem.
+	dualRidge = 0.25
+	// negativeMargin is the margin up to which a wrong intent costs nothing, which keeps the weights sparse.
+	negativeMargin = 0.1
+	// minWeight is the size under which a weight is not stored.
+	minWeight = 0.015
+	// svmStream keeps the SVM's random numbers apart from the networks'.
+	svmStream = 0x5f
 )
+
+// warmUpMargins are the thresholds of the first screenings: most slight errors go away once the worst are put right.
+var warmUpMargins = []float32{2.5 * negativeMargin, 1.3 * negativeMargin}
 
 // term is an entry of a sparse vector.
 type term struct {
@@ -31,11 +41,11 @@ type term struct {
 
 // sample is an example as the linear model sees it.
 type sample struct {
-	// terms has words and runs; a word stands for its grams too.
+	// terms has words and word n-grams; a word stands for its grams too.
 	terms  []term
 	intent int32
-	// square is the square of the whole vector's length.
-	square float32
+	// squaredNorm is the square of the whole vector's length.
+	squaredNorm float32
 }
 
 // member is a sample in an intent's working set. Its dual carries the sign of its side.
@@ -45,7 +55,7 @@ type member struct {
 }
 
 // svm fits the linear model: one support vector machine for each intent, with squared hinge loss, by
-// coordinate descent on the dual. There is no bias, so that no text means no evidence.
+// coordinate descent on the dual (Hsieh et al., 2008). There is no bias, so that an empty text has a margin of 0.
 //
 // Few samples lie near any one intent, so each is solved on a working set, which screening adds to.
 // Only that costs samples times intents, and it is a few vector operations for a sample and a block.
@@ -67,13 +77,13 @@ type svm struct {
 	// used marks the rows of weights that are not all zeros.
 	used []bool
 	// column holds the weights of the intent being solved.
-	column, evidence []float32
+	column, margins []float32
 }
 
 func newSVM(m *model, c *corpus, seed uint64) *svm {
-	s := &svm{model: m, spelling: make([][]term, m.Words), rng: rand.New(rand.NewPCG(seed, 0x5f))}
+	s := &svm{model: m, spelling: make([][]term, m.Words), rng: rand.New(rand.NewPCG(seed, svmStream))}
 	for word, grams := range c.vocabulary.grams {
-		lost := gramShare * gramShare
+		lost := gramWeight * gramWeight
 		m.eachGramTerm(grams, c.vocabulary.unseen[word], func(number int32, value float32) {
 			s.spelling[word], lost = append(s.spelling[word], term{number, value}), lost-float64(value*value)
 		})
@@ -85,12 +95,14 @@ func newSVM(m *model, c *corpus, seed uint64) *svm {
 	dense := make([]float32, m.terms())
 	add := func(e example) {
 		sm := sample{intent: e.intent}
-		length := m.eachTerm(e.items, func(number int32, value float32) { sm.terms = append(sm.terms, term{number, value}) })
+		length := m.eachTerm(e.tokens, func(number int32, value float32) {
+			sm.terms = append(sm.terms, term{number, value})
+		})
 		for i := range sm.terms {
 			sm.terms[i].value /= length
 		}
 		s.expand(&sm, func(t term) { dense[t.number] += t.value })
-		s.expand(&sm, func(t term) { sm.square, dense[t.number] = sm.square+dense[t.number]*dense[t.number], 0 })
+		s.expand(&sm, func(t term) { sm.squaredNorm, dense[t.number] = sm.squaredNorm+dense[t.number]*dense[t.number], 0 })
 		s.samples = append(s.samples, sm)
 	}
 	for _, i := range s.rng.Perm(len(c.examples)) {
@@ -118,7 +130,7 @@ func (s *svm) expand(sm *sample, visit func(term)) {
 	}
 }
 
-// fit sets the model's linear weights and its scope.
+// fit sets the model's linear weights and their calibration.
 func (s *svm) fit(ctx context.Context) error {
 	size := min((s.real+folds-1)/folds, enoughHeldOut)
 	heldOut := kernel.NewMatrix(min(s.real, (enoughHeldOut+size-1)/size*size), len(s.Intents))
@@ -128,23 +140,23 @@ func (s *svm) fit(ctx context.Context) error {
 	}
 	for s.first = 0; s.first < len(s.Intents); s.first += blockWidth {
 		s.begin(positives[s.first:min(s.first+blockWidth, len(s.Intents))])
-		// Most of the slight errors go away once the worst are put right.
-		for _, bar := range []float32{2.5 * slack, 1.3 * slack} {
+		for _, threshold := range warmUpMargins {
 			s.solve(ctx, 0, size)
-			s.screen(bar)
+			s.screen(threshold)
 		}
 		// The dual makes it cheap to forget some examples, score them as new, and learn them again.
 		for from := 0; from < heldOut.Rows; from += size {
 			to := min(from+size, heldOut.Rows)
 			s.solve(ctx, from, to)
-			s.screen(slack)
+			s.screen(negativeMargin)
 			for i := from; i < to; i++ {
 				copy(heldOut.Row(i)[s.first:], s.score(i))
 			}
 		}
 		s.solve(ctx, 0, 0)
-		s.screen(slack)
-		if s.solve(ctx, 0, 0); ctx.Err() != nil {
+		s.screen(negativeMargin)
+		s.solve(ctx, 0, 0)
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		s.store(rows)
@@ -152,16 +164,16 @@ func (s *svm) fit(ctx context.Context) error {
 	s.linear.starts = []int32{0}
 	for _, row := range rows {
 		s.linear.entries = append(s.linear.entries, row...)
-		s.linear.starts = append(s.linear.starts, int32(len(s.linear.entries)/4))
+		s.linear.starts = append(s.linear.starts, int32(len(s.linear.entries)/entrySize))
 	}
-	s.Scope = learnScope(heldOut, func(i int) int32 { return s.samples[i].intent })
+	s.Calibration = calibrate(heldOut, func(i int) int32 { return s.samples[i].intent })
 	return nil
 }
 
 // begin starts each working set of a block with the intent's own samples and a few others, which are
 // enough to show that the commonest words say little.
 func (s *svm) begin(positives [][]int) {
-	s.working, s.evidence = make([][]member, len(positives)), sized(s.evidence, len(positives))
+	s.working, s.margins = make([][]member, len(positives)), sized(s.margins, len(positives))
 	clear(s.joined)
 	for c, own := range positives {
 		for _, i := range own {
@@ -180,15 +192,15 @@ func (s *svm) join(c, i int) {
 	}
 }
 
-// screen adds to the working sets the samples with more evidence than bar.
-func (s *svm) screen(bar float32) {
+// screen adds to the working sets the samples whose margin exceeds threshold.
+func (s *svm) screen(threshold float32) {
 	s.fold(s.Words)
 	for i := range s.samples {
-		if kernel.Largest(s.score(i)) <= bar {
+		if kernel.Largest(s.score(i)) <= threshold {
 			continue
 		}
-		for c, evidence := range s.evidence {
-			if evidence > bar {
+		for c, margin := range s.margins {
+			if margin > threshold {
 				s.join(c, i)
 			}
 		}
@@ -207,15 +219,15 @@ func (s *svm) fold(words int) {
 	}
 }
 
-// score gives a sample's evidence for the block's intents, once every word is folded.
+// score gives a sample's margins for the block's intents, once every word is folded.
 func (s *svm) score(i int) []float32 {
-	clear(s.evidence)
+	clear(s.margins)
 	for _, t := range s.samples[i].terms {
 		if s.used[t.number] {
-			kernel.Axpy(s.evidence, s.weights.Row(int(t.number)), t.value)
+			kernel.Axpy(s.margins, s.weights.Row(int(t.number)), t.value)
 		}
 	}
-	return s.evidence
+	return s.margins
 }
 
 // solve sets the block's weights from its working sets, less the samples from skipFrom up to skipTo.
@@ -234,16 +246,16 @@ func (s *svm) solve(ctx context.Context, skipFrom, skipTo int) {
 			s.rng.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
 			for i, m := range members {
 				if !skipped(m) {
-					s.descend(&members[i], s.first+c)
+					s.coordinateStep(&members[i], s.first+c)
 				}
 			}
 		}
-		s.settle(c, s.first+c)
+		s.commit(c, s.first+c)
 	}
 }
 
-// settle moves the weights just solved into the block, and drops the negatives that have no part in them.
-func (s *svm) settle(c, intent int) {
+// commit moves the weights just solved into the block, and drops the negatives that have no part in them.
+func (s *svm) commit(c, intent int) {
 	s.working[c] = slices.DeleteFunc(s.working[c], func(m member) bool {
 		sm := &s.samples[m.sample]
 		if m.dual != 0 {
@@ -261,15 +273,16 @@ func (s *svm) settle(c, intent int) {
 	clear(s.column)
 }
 
-// descend gives a member the best dual for the intent being solved, given all the others.
-func (s *svm) descend(m *member, intent int) {
+// coordinateStep gives a member the best dual for the intent being solved, given all the others.
+func (s *svm) coordinateStep(m *member, intent int) {
 	sm, column := &s.samples[m.sample], s.column
-	var evidence, step float32
-	s.expand(sm, func(t term) { evidence += column[t.number] * t.value })
-	if pace := 1 / (sm.square + softness); int(sm.intent) == intent {
-		step = max(-m.dual, (1-evidence-softness*m.dual)*pace)
+	var margin, step float32
+	s.expand(sm, func(t term) { margin += column[t.number] * t.value })
+	stepSize := 1 / (sm.squaredNorm + dualRidge)
+	if int(sm.intent) == intent {
+		step = max(-m.dual, (1-margin-dualRidge*m.dual)*stepSize)
 	} else {
-		step = min(-m.dual, (slack-evidence-softness*m.dual)*pace)
+		step = min(-m.dual, (negativeMargin-margin-dualRidge*m.dual)*stepSize)
 	}
 	m.dual += step
 	s.move(sm, step)
@@ -277,7 +290,8 @@ func (s *svm) descend(m *member, intent int) {
 
 // move adds a multiple of a sample to the weights of the intent being solved.
 func (s *svm) move(sm *sample, step float32) {
-	if column := s.column; step != 0 {
+	if step != 0 {
+		column := s.column
 		s.expand(sm, func(t term) { column[t.number] += step * t.value })
 	}
 }
@@ -291,7 +305,7 @@ func (s *svm) store(rows [][]byte) {
 			continue
 		}
 		for c, weight := range row {
-			if math.Abs(float64(weight)) >= leastWeight {
+			if math.Abs(float64(weight)) >= minWeight {
 				units := int16(max(-math.MaxInt16, min(math.MaxInt16, math.Round(float64(weight/weightUnit)))))
 				rows[number] = binary.LittleEndian.AppendUint32(rows[number], uint32(s.first+c)|uint32(uint16(units))<<16)
 			}

@@ -11,7 +11,7 @@ import (
 // At the optimum every dual is what its sample's error makes it, and zero outside the working set.
 func TestWorkingSetsSolveTheWholeProblem(t *testing.T) {
 	batch, m := sdk.NewBatch(nlu.Words, helpDesk(2*blockWidth-8, 3)...), &model{}
-	c, err := m.read(&batch)
+	c, err := m.newCorpus(&batch)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,11 +28,11 @@ func TestWorkingSetsSolveTheWholeProblem(t *testing.T) {
 			duals[int(member.sample)] = member.dual
 		}
 		for i, sm := range s.samples {
-			want := min(0, slack-s.score(i)[c])
+			want := min(0, negativeMargin-s.score(i)[c])
 			if int(sm.intent) == s.first+c {
 				want = max(0, 1-s.score(i)[c])
 			}
-			if got := softness * duals[i]; math.Abs(float64(got-want)) > 0.03 {
+			if got := dualRidge * duals[i]; math.Abs(float64(got-want)) > 0.03 {
 				t.Fatalf("intent %d, sample %d: the dual stands for an error of %g, not %g", s.first+c, i, got, want)
 			}
 		}

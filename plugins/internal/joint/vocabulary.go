@@ -9,9 +9,12 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/wordmap"
 )
 
-// mostFolded bounds folded words times intents. Folding spares tagging a search for each gram, but gives
+// maxFoldedWeights bounds folded words times intents. Folding spares tagging a search for each gram, but gives
 // a word a weight for nearly every intent.
-const mostFolded = 1 << 19
+const maxFoldedWeights = 1 << 19
+
+// minWordsSharingGram is how many words must have a gram for the network to learn it.
+const minWordsSharingGram = 2
 
 // vocabulary is what training knows of each word, by its number.
 type vocabulary struct {
@@ -21,14 +24,14 @@ type vocabulary struct {
 	unseen []int
 }
 
-// census counts the words' occurrences, and notes which examples have them. The intents' names are no secret.
-func census(examples, names []example) (counts map[string]int, seen map[string]wordmap.Sightings) {
+// countWords counts the words' occurrences, and notes which examples have them. The intents' names are no secret.
+func countWords(examples, names []example) (counts map[string]int, seen map[string]wordmap.Sightings) {
 	counts, seen = map[string]int{}, map[string]wordmap.Sightings{}
 	var words []string
 	for _, e := range examples {
 		words = words[:0]
-		for _, it := range e.items {
-			words = append(words, it.text)
+		for _, tok := range e.tokens {
+			words = append(words, tok.text)
 		}
 		id := wordmap.ExampleID(words)
 		for _, word := range words {
@@ -37,20 +40,20 @@ func census(examples, names []example) (counts map[string]int, seen map[string]w
 		}
 	}
 	for _, name := range names {
-		for _, it := range name.items {
-			counts[it.text]++
-			seen[it.text] = wordmap.Public()
+		for _, tok := range name.tokens {
+			counts[tok.text]++
+			seen[tok.text] = wordmap.Public()
 		}
 	}
 	return counts, seen
 }
 
-// learnWords makes the lexicon of the examples and the intents' names, and numbers their items.
+// learnWords makes the lexicon of the examples and the intents' names, and numbers their tokens.
 func (l *lexicon) learnWords(examples, names []example) (*vocabulary, error) {
-	counts, seen := census(examples, names)
+	counts, seen := countWords(examples, names)
 	common := maps.Clone(counts)
 	maps.DeleteFunc(common, func(word string, _ int) bool { return !seen[word].Common() })
-	words, correctable := commonestFirst(common, leastCorrected)
+	words, correctable := commonestFirst(common, minCorrectedCount)
 	words = slices.Insert(words, unknown, "")
 	l.Correctable, l.Rare = 1+correctable, len(counts)-len(common)
 	// Rare words are numbered by their fingerprints, as their place in the alphabet would give them away.
@@ -66,10 +69,10 @@ func (l *lexicon) learnWords(examples, names []example) (*vocabulary, error) {
 	for _, key := range slices.Sorted(maps.Keys(spellings)) {
 		keys, words = append(keys, key), append(words, spellings[key])
 	}
-	l.Words, l.Folded = len(words), 1+min(len(common), mostFolded/max(1, len(names)))
+	l.Words, l.Folded = len(words), 1+min(len(common), maxFoldedWeights/max(1, len(names)))
 	var errs [3]error
 	l.words, errs[0] = numbered(keys)
-	l.shortened, errs[1] = newTable(shortenings(words[:l.Correctable]), l.Words)
+	l.deletes, errs[1] = newTable(deleteIndex(words[:l.Correctable]), l.Words)
 	errs[2] = l.learnGrams(seen)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
@@ -79,16 +82,16 @@ func (l *lexicon) learnWords(examples, names []example) (*vocabulary, error) {
 		v.grams[1+i], v.unseen[1+i] = l.appendGrams(nil, word)
 	}
 	for _, e := range slices.Concat(examples, names) {
-		l.number(e.items)
-		for _, it := range e.items {
-			v.counts[it.word]++
+		l.number(e.tokens)
+		for _, tok := range e.tokens {
+			v.counts[tok.word]++
 		}
 	}
 	return v, nil
 }
 
-// shortenings gives each word less one letter the number of the first word that has it.
-func shortenings(words []string) (entries []wordmap.Entry) {
+// deleteIndex gives each word less one letter the number of the first word that has it.
+func deleteIndex(words []string) (entries []wordmap.Entry) {
 	taken := map[string]bool{}
 	for i, word := range words {
 		if !mayBeMistyped(word) {
@@ -114,7 +117,7 @@ func (l *lexicon) learnGrams(words map[string]wordmap.Sightings) (err error) {
 		})
 	}
 	maps.DeleteFunc(counts, func(gram string, _ int) bool { return !seen[gram].Common() && !isBareForm(gram) })
-	grams, shared := commonestFirst(counts, 2)
+	grams, shared := commonestFirst(counts, minWordsSharingGram)
 	l.Grams, l.Shared = len(grams), shared
 	l.grams, err = numbered(grams)
 	return err

@@ -15,9 +15,9 @@ const unknown = 0
 
 const (
 	// Only this many bytes of a word are taken apart.
-	longestSpelling = 48
+	maxSpellingBytes = 48
 	// A word is worth correcting to if it is this long and training saw it this often.
-	shortestCorrected, leastCorrected = 5, 2
+	minCorrectedLength, minCorrectedCount = 5, 2
 	// Every word that starts with a digit has this gram.
 	numberGram = " number"
 )
@@ -77,13 +77,13 @@ type lexicon struct {
 	Shared int `json:"shared"`
 
 	words, grams table
-	// shortened maps a word less one letter to that word.
-	shortened table
+	// deletes maps a word less one letter to that word.
+	deletes table
 }
 
 // eachGram visits the runs of three and four characters in "<word>". A number also gets its form.
 func eachGram(word string, visit func(gram string)) {
-	text := "<" + word[:min(len(word), longestSpelling)] + ">"
+	text := "<" + word[:min(len(word), maxSpellingBytes)] + ">"
 	// starts holds where the last characters began, latest first.
 	starts, seen := [4]int{}, 0
 	for i := 0; i < len(text); seen++ {
@@ -123,21 +123,22 @@ func commonestFirst(counts map[string]int, least int) (keys []string, common int
 		return cmp.Compare(a.key, b.key)
 	})
 	for _, c := range all {
-		if keys = append(keys, c.key); c.count >= least {
+		keys = append(keys, c.key)
+		if c.count >= least {
 			common++
 		}
 	}
 	return keys, common
 }
 
-func (l *lexicon) number(items []item) {
-	for i := range items {
-		word, found := l.words.get(items[i].text)
+func (l *lexicon) number(tokens []token) {
+	for i := range tokens {
+		word, found := l.words.get(tokens[i].text)
 		if !found && l.Rare > 0 {
-			fingerprint := wordmap.Fingerprint(items[i].text, l.Rare)
+			fingerprint := wordmap.Fingerprint(tokens[i].text, l.Rare)
 			word, _ = l.words.get(string(fingerprint[:]))
 		}
-		items[i].word = word
+		tokens[i].word = word
 	}
 }
 
@@ -155,7 +156,7 @@ func (l *lexicon) appendGrams(dst []int32, word string) (_ []int32, unseen int) 
 
 func mayBeMistyped(word string) bool {
 	r, _ := utf8.DecodeRuneInString(word)
-	return len(word) <= longestSpelling && unicode.IsLetter(r) && utf8.RuneCountInString(word) >= shortestCorrected
+	return len(word) <= maxSpellingBytes && unicode.IsLetter(r) && utf8.RuneCountInString(word) >= minCorrectedLength
 }
 
 // without drops the character at a byte offset.
@@ -165,9 +166,10 @@ func without(word string, at int) string {
 }
 
 // nearest returns the commonest word that one slip of the fingers turns into this one, or unknown.
-// Two words share a shortened form if they differ by a wrong letter or by two letters swapped.
+// It uses symmetric deletes, as SymSpell does: two words share a shortened form
+// if they differ by a wrong letter or by two letters swapped.
 func (l *lexicon) nearest(word string) int32 {
-	best, _ := l.shortened.get(word)
+	best, _ := l.deletes.get(word)
 	if !mayBeMistyped(word) {
 		return best
 	}
@@ -179,7 +181,7 @@ func (l *lexicon) nearest(word string) int32 {
 	for at := range word {
 		short := without(word, at)
 		consider(l.words.get(short))
-		consider(l.shortened.get(short))
+		consider(l.deletes.get(short))
 	}
 	return best
 }

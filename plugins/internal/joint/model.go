@@ -1,0 +1,60 @@
+package joint
+
+import (
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// header is the part of a model that is stored as JSON.
+type header struct {
+	Shape
+	lexicon
+	Calibration calibration `json:"scope"`
+	WordNgrams  int         `json:"runs"`
+	Kinds       int         `json:"kinds"`
+	// Intents and Labels are sorted.
+	Intents  []string       `json:"intents"`
+	Labels   []nlu.Label    `json:"labels"`
+	Features []featureBlock `json:"features"`
+	// Endings are the words whose closing mark belongs to a slot that they end.
+	Endings []string `json:"endings"`
+}
+
+// featureBlock is one featurizer's part of the input. Scale brings its vectors to a usual length.
+type featureBlock struct {
+	Width int     `json:"width"`
+	Scale float32 `json:"scale"`
+}
+
+type model struct {
+	header
+	networks  []network
+	gazetteer *gazetteer
+	linear    linear
+	// workers holds the scratch space of tagging.
+	workers    sync.Pool
+	longWorker atomic.Pointer[worker]
+}
+
+// valid checks every number that is used as a size or an index, against the size of the whole state.
+func (m *model) valid(size int) bool {
+	sizes := []int{
+		m.Words - 1, m.Grams - m.Shared, m.Shared, m.WordNgrams, m.Kinds,
+		m.Embedding - minWidth, m.Hidden - minWidth, m.Layers, m.Networks - 1,
+	}
+	for _, block := range m.Features {
+		sizes = append(sizes, block.Width)
+	}
+	if slices.Min(sizes) < 0 || slices.Max(sizes) > size || m.Layers > maxLayers || m.Networks > maxNetworks {
+		return false
+	}
+	// Many rare numbers share a fingerprint, so there may be more of them than bytes.
+	if m.Rare < 0 || m.Rare > math.MaxInt32 {
+		return false
+	}
+	return m.gazetteer.valid(m.Words, m.Kinds) && m.linear.valid(m.terms(), len(m.Intents))
+}

@@ -1,0 +1,240 @@
+package joint
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/crf"
+	"github.com/nluhost/nluhost/plugins/internal/kernel"
+	"github.com/nluhost/nluhost/plugins/internal/nn"
+)
+
+const (
+	// chunkSize keeps a pass's values in the cache beside the weights.
+	chunkSize = 64
+	// A text this surely out of scope gets no slots.
+	noSlotsAbove = 0.95
+	// maskedLogit is the score of an intent that is not allowed.
+	maskedLogit = -1e9
+	// typoWeight is how far an unknown word counts as the known one that it nearly is.
+	typoWeight = 0.6
+	// With this margin from the known words, looking for typos is not worth its time.
+	confidentMargin = 0.55
+	// The weights of the two models' logits add up to more than 1 because their errors partly differ.
+	networkWeight, linearWeight = 0.7, 0.46
+)
+
+// worker tags utterances a chunk at a time, and keeps its memory from call to call.
+type worker struct {
+	pass[*nn.Matrix]
+	eager nn.Eager
+
+	chunk       []int
+	chunkTokens []token
+	spelling    []int32
+	margins     nn.Matrix
+	lattice     crf.Lattice
+	segments    []crf.Segment
+	ranking     []int
+}
+
+// longText is the number of tokens past which a text grows its worker by megabytes.
+const longText = 1024
+
+// workerFor returns a worker, and what to call when the batch is done. The worker of long texts is kept
+// apart: in the pool, short texts would take it, and every other would grow in turn.
+func (m *model) workerFor(batch *sdk.Batch) (w *worker, done func()) {
+	if !slices.ContainsFunc(batch.Utterances, func(u sdk.Utterance) bool { return len(u.Tokens) > longText }) {
+		w, _ = m.workers.Get().(*worker)
+		if w == nil {
+			w = m.newWorker()
+		}
+		return w, func() { m.workers.Put(w) }
+	}
+	w = m.longWorker.Swap(nil)
+	if w == nil {
+		w = m.newWorker()
+	}
+	return w, func() { m.longWorker.Store(w) }
+}
+
+func (m *model) newWorker() *worker {
+	w := &worker{}
+	w.init(m, &m.networks[0])
+	w.runner = &w.eager
+	return w
+}
+
+// Tag implements sdk.Tagger.
+func (t *Tagger) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error) {
+	m := t.loaded
+	sameWidth := func(f sdk.Features, b featureBlock) bool { return f.Width == b.Width }
+	if !slices.EqualFunc(batch.Features, m.Features, sameWidth) {
+		return nil, errors.New("the features are not those that the model was trained with")
+	}
+	w, done := m.workerFor(batch)
+	answers, ranked := make([]sdk.Answer, len(batch.Utterances)), min(len(m.Intents), nlu.MaxRanking)
+	rankings := make([]nlu.Intent, len(answers)*ranked)
+	for next := 0; next < len(answers); {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		w.reset()
+		w.eager.Reset()
+		w.chunk, w.chunkTokens = w.chunk[:0], w.chunkTokens[:0]
+		w.margins.Resize(0, len(m.Intents))
+		for ; next < len(answers) && len(w.chunkTokens) < chunkSize; next++ {
+			if u := &batch.Utterances[next]; len(u.Tokens) > 0 {
+				answers[next].Intents = rankings[next*ranked:][:0:ranked]
+				w.chunk = append(w.chunk, next)
+				w.add(u, batch)
+			}
+		}
+		if len(w.chunk) > 0 {
+			w.answer(batch, answers)
+		}
+	}
+	done()
+	return answers, nil
+}
+
+// add reads an utterance into the pass, and finds the linear model's margins for it.
+func (w *worker) add(u *sdk.Utterance, batch *sdk.Batch) {
+	from := len(w.chunkTokens)
+	w.chunkTokens = appendTokens(w.chunkTokens, u)
+	tokens := w.chunkTokens[from:]
+	w.number(tokens)
+
+	e := &w.margins
+	e.Data, e.Rows = append(e.Data, make([]float32, e.Cols)...), e.Rows+1
+	margins := e.Row(e.Rows - 1)
+	var length float32
+	doubtful := false
+	if len(margins) > 0 {
+		length = w.eachTerm(tokens, func(term int32, value float32) { w.linear.add(margins, term, value) })
+		doubtful = kernel.Largest(margins) < confidentMargin*length
+	}
+	for _, tok := range tokens {
+		w.embedded.add(tok.word)
+		if tok.word == unknown || int(tok.word) >= w.Folded {
+			w.addSpelling(tok, margins, doubtful)
+		}
+		w.endToken(tok, batch)
+	}
+	w.endUtterance(tokens, nil)
+	kernel.Affine(margins, margins, 1/length, 0)
+}
+
+// addSpelling makes what it can of the spelling of a word that is unknown or not folded.
+func (w *worker) addSpelling(tok token, margins []float32, doubtful bool) {
+	var unseen int
+	w.spelling, unseen = w.appendGrams(w.spelling[:0], tok.text)
+	w.addGrams(w.spelling)
+	if len(margins) == 0 {
+		return
+	}
+	// Only the intent goes by a guess at a typo: to the slots, a new name must look new.
+	weight := w.linear.idf[tok.word]
+	if doubtful && tok.word == unknown {
+		if near := w.nearest(tok.text); near != unknown {
+			w.linear.add(margins, near, typoWeight*w.linear.idf[near])
+			weight *= 1 - typoWeight
+		}
+	}
+	w.eachGramTerm(w.spelling, unseen, func(term int32, value float32) { w.linear.add(margins, term, weight*value) })
+}
+
+func (w *worker) answer(batch *sdk.Batch, answers []sdk.Answer) {
+	var embedded, contextual [maxNetworks]*nn.Matrix
+	for i := range w.networks {
+		w.use(&w.networks[i])
+		embedded[i], contextual[i] = w.encode()
+	}
+	var intentProbs *nn.Matrix
+	if len(w.Intents) > 0 {
+		intentProbs = w.mean(func(i int) *nn.Matrix { return w.intentScores(embedded[i], contextual[i]) })
+		for row, i := range w.chunk {
+			w.rank(&answers[i], intentProbs.Row(row), w.margins.Row(row), batch.Utterances[i].Context.Intents)
+		}
+	}
+	if len(w.Labels) == 0 {
+		return
+	}
+	scores, row := w.mean(func(i int) *nn.Matrix { return w.slotScores(contextual[i], intentProbs, w.slots) }), 0
+	for start, end := range w.layout.Sentences {
+		if i := w.chunk[row]; answers[i].None < noSlotsAbove {
+			answers[i].Spans = w.spans(&batch.Utterances[i], w.chunkTokens[start:end], scores.RowRange(start, end))
+		}
+		row++
+	}
+}
+
+// mean averages what each network gives.
+func (w *worker) mean(scores func(network int) *nn.Matrix) (sum *nn.Matrix) {
+	for i := range w.networks {
+		w.use(&w.networks[i])
+		if i == 0 {
+			sum = scores(i)
+		} else {
+			kernel.Add(sum.Data, scores(i).Data)
+		}
+	}
+	kernel.Affine(sum.Data, sum.Data, 1/float32(len(w.networks)), 0)
+	return sum
+}
+
+// rank joins the network's scores with the linear model's margins, and leaves probabilities in scores.
+func (w *worker) rank(a *sdk.Answer, scores, margins []float32, allowed []string) {
+	kernel.Affine(scores, scores, networkWeight, 0)
+	kernel.Axpy(scores, margins, linearWeight*w.Calibration.InverseTemperature)
+	// w.ranking holds the best so far, best first; of equals, the earlier name stays ahead.
+	w.ranking = w.ranking[:0]
+	for intent, score := range scores {
+		if len(allowed) > 0 && !slices.Contains(allowed, w.Intents[intent]) {
+			scores[intent] = maskedLogit
+			continue
+		}
+		at := len(w.ranking)
+		if at < cap(a.Intents) {
+			w.ranking = append(w.ranking, intent)
+		} else if score > scores[w.ranking[at-1]] {
+			at--
+		} else {
+			continue
+		}
+		for ; at > 0 && score > scores[w.ranking[at-1]]; at-- {
+			w.ranking[at] = w.ranking[at-1]
+		}
+		w.ranking[at] = intent
+	}
+	kernel.Softmax(scores, scores)
+	for _, intent := range w.ranking {
+		a.Intents = append(a.Intents, nlu.Intent{Name: w.Intents[intent], Confidence: float64(scores[intent])})
+	}
+	a.None = 1
+	if len(w.ranking) > 0 {
+		a.None = w.Calibration.outOfScope(margins[w.ranking[0]])
+	}
+}
+
+func (w *worker) spans(u *sdk.Utterance, tokens []token, scores nn.Matrix) []nlu.Span {
+	w.segments = w.lattice.Viterbi(w.segments[:0], scores)
+	if len(w.segments) == 0 {
+		return nil
+	}
+	w.lattice.ForwardBackward(scores, nil)
+	spans := make([]nlu.Span, 0, len(w.segments))
+	for _, s := range w.segments {
+		first, last := int(tokens[s.Start].index)-u.First, int(tokens[s.End-1].index)-u.First
+		if _, belongs := slices.BinarySearch(w.Endings, w.ending(u.Tokens, last)); belongs && last+1 < len(u.Tokens) {
+			last++
+		}
+		spans = append(spans, nlu.Span{
+			Label: w.Labels[s.Label], Start: u.Tokens[first].Start, End: u.Tokens[last].End, Confidence: w.lattice.Marginal(s),
+		})
+	}
+	return spans
+}
