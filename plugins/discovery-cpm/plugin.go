@@ -43,6 +43,7 @@ func Plugin() sdk.Plugin {
 	}
 }
 
+//nolint:lll // a struct tag cannot be wrapped
 type discovery struct {
 	Polytope  string `json:"polytope" help:"The shape that encloses the utterances: the simplex of least volume, or their convex hull." choices:"simplex,hull"`
 	Dims      []int  `json:"dims" help:"The dimensions to fit a polytope in, unless --dims gives them: up to 200 for a simplex, which has one vertex more, and 6 for a hull. If empty, a simplex gets 2 and 9, and a hull 2."`

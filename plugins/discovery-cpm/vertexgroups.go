@@ -40,4 +40,7 @@ func (m *model) vertexGroups(ctx context.Context, fitted []*shape) ([]nlu.Group,
 	return groups, perUtterance(m, owners, nlu.NoGroup), nil
 }
 
-func groupName(words []string) string { return strings.Join(words[:min(3, len(words))], "_") }
+func groupName(words []string) string {
+	const maxNameWords = 3
+	return strings.Join(words[:min(maxNameWords, len(words))], "_")
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/slotkind"
 )
 
+//nolint:lll // a struct tag cannot be wrapped
 type options struct {
 	Preset     string              `json:"preset" help:"Built-in groups and library to start from." choices:"none,atis"`
 	Groups     map[string][]string `json:"groups" help:"Each feature's tags, such as city_1: [B-city]. With no groups and no preset, every entity type gets two features, TYPE_1 and TYPE_2, for the first and the later words of its slots."`

@@ -23,6 +23,7 @@ func Plugin() sdk.Plugin {
 	}
 }
 
+//nolint:lll // a struct tag cannot be wrapped
 type featurizer struct {
 	File  string `json:"file" help:"A text file with a word and its numbers on each line, commonest words first. It may be gzipped (.gz)." path:"true"`
 	Words int    `json:"words" help:"How many of the file's first words the model keeps, besides those that three or more training examples have. Each takes a byte a dimension." min:"0" max:"1000000"`

@@ -57,7 +57,7 @@ func (s *stored) learnIntents(ctx context.Context, file *schema.File, data *sdk.
 
 // exampleKey is the same for texts that differ only in case, spacing, punctuation and numbers.
 func exampleKey(tokens []nlu.Token) string {
-	return strings.Join(slices.DeleteFunc(lexicon.Words(nil, tokens), lexicon.IsMark), " ")
+	return strings.Join(slices.DeleteFunc(lexicon.Words(nil, tokens), nlu.IsPunctuation), " ")
 }
 
 // addSeeds adds what an intent says to the sample, as items that stay in its group.

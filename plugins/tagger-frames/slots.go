@@ -8,6 +8,7 @@ import (
 	"github.com/nluhost/nluhost/framework/nlu/schema"
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/lexicon"
+	"github.com/nluhost/nluhost/plugins/internal/phrases"
 )
 
 const (
@@ -47,7 +48,7 @@ func spellClasses(all []nlu.WordClass, tokenizer nlu.Tokenizer) []class {
 			if strings.Contains(value, lexicon.Number) {
 				c.Patterns = append(c.Patterns, lexicon.Phrase(tokenizer, value))
 			} else {
-				c.Values = append(c.Values, folded(tokenizer.Split(value)))
+				c.Values = append(c.Values, lexicon.AppendFolded(nil, tokenizer.Split(value)))
 			}
 		}
 		for _, slot := range from.Slots {
@@ -76,7 +77,7 @@ func (r *rule) fits(words []string, first, last int) bool {
 type slots struct {
 	classes []class
 	// These give the classes that list a value.
-	values, patterns lexicon.Phrases[*[]int]
+	values, patterns phrases.Map[*[]int]
 }
 
 func newSlots(classes []class) *slots {
@@ -94,14 +95,6 @@ func newSlots(classes []class) *slots {
 	return s
 }
 
-func folded(tokens []nlu.Token) []string {
-	words := make([]string, len(tokens))
-	for i, token := range tokens {
-		words[i] = nlu.Fold(token.Text)
-	}
-	return words
-}
-
 // match is the longest value that starts at a token, and the classes that list it.
 type match struct {
 	length  int
@@ -110,7 +103,7 @@ type match struct {
 
 // matches returns a match for each token, given their words too.
 func (s *slots) matches(tokens []nlu.Token, words []string) []match {
-	matches, exact := make([]match, len(tokens)), folded(tokens)
+	matches, exact := make([]match, len(tokens)), lexicon.AppendFolded(nil, tokens)
 	for i := range matches {
 		listing, n := s.values.Longest(exact[i:])
 		if others, longer := s.patterns.Longest(words[i:]); longer > n {
@@ -198,7 +191,7 @@ func better(best *rule, rules []rule, applies func(*rule) bool) *rule {
 // unlisted counts the rare words at the start, up to the next listed value.
 func unlisted(words []string, matches []match, isRare func(string) bool) int {
 	for n, word := range words {
-		if n == maxGuessed || matches[n].length > 0 || word == lexicon.Number || lexicon.IsMark(word) || !isRare(word) {
+		if n == maxGuessed || matches[n].length > 0 || word == lexicon.Number || nlu.IsPunctuation(word) || !isRare(word) {
 			return n
 		}
 	}

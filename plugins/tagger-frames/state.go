@@ -66,8 +66,9 @@ func (s *stored) valid() bool {
 			return false
 		}
 	}
+	const maxGroups = schema.MaxIntents + mixture.MaxGroups + 1 // the last is the background group
 	return s.Rare >= 0 && s.Rare <= math.MaxInt32 &&
-		len(s.Terms) == len(s.Weights) && len(s.Groups) <= schema.MaxIntents+mixture.MaxGroups &&
+		len(s.Terms) == len(s.Weights) && len(s.Groups) <= maxGroups &&
 		!slices.ContainsFunc(s.Weights, func(w float64) bool { return w <= 0 || w > 1 }) &&
 		!slices.ContainsFunc(s.counts, func(c count) bool {
 			inRange := uint64(c.Term) < uint64(len(s.Terms)) && uint64(c.Group) < uint64(len(s.Groups))

@@ -14,7 +14,7 @@ const (
 	agrees     verdict = iota // it is an annotation of its type
 	unlabelled                // it touches none
 	cuts                      // it is part of one of its type
-	swallows                  // it takes in more than one of its type
+	overruns                  // it takes in more than one of its type
 	otherType
 	verdicts
 )
@@ -33,7 +33,7 @@ func judge(u *sdk.Utterance, m match, entity string) verdict {
 		case span.Start <= m.start && m.end <= span.End:
 			v = cuts
 		default:
-			v = swallows
+			v = overruns
 		}
 	}
 	return v

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/lexicon"
 	"github.com/nluhost/nluhost/plugins/internal/phrases"
 )
 
@@ -21,7 +22,8 @@ type lookups struct {
 	longest map[string]int
 }
 
-// newLookups leaves out the lookups that neither stage can use: those of no entity type that no example has an entry of.
+// newLookups leaves out the lookups that neither stage can use: those of no entity type that no example has
+// an entry of.
 func newLookups(ctx context.Context, data *sdk.Training, sources []source) (*lookups, error) {
 	sources = slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return len(s.entries) == 0 })
 	all, err := packLookups(ctx, data.Tokenizer, sources)
@@ -56,7 +58,7 @@ func packLookups(ctx context.Context, tokenizer nlu.Tokenizer, sources []source)
 			if len(tokens) == 0 {
 				continue
 			}
-			words, longest = appendFolded(words[:0], tokens), max(longest, len(tokens))
+			words, longest = lexicon.AppendFolded(words[:0], tokens), max(longest, len(tokens))
 			node := trie.Add(words)
 			classes = append(classes, make([]int32, trie.Len()-len(classes))...)
 			class := classes[node]
@@ -74,13 +76,6 @@ func packLookups(ctx context.Context, tokenizer nlu.Tokenizer, sources []source)
 	return l, err
 }
 
-func appendFolded(words []string, tokens []nlu.Token) []string {
-	for _, token := range tokens {
-		words = append(words, nlu.Fold(token.Text))
-	}
-	return words
-}
-
 // seenIn returns the lookups that have an entry among the utterances' tokens.
 func (l *lookups) seenIn(utterances []sdk.Utterance) (map[string]bool, error) {
 	trie, err := phrases.OpenLookup(l.stored, len(l.sets))
@@ -90,7 +85,7 @@ func (l *lookups) seenIn(utterances []sdk.Utterance) (map[string]bool, error) {
 	seen := map[string]bool{}
 	var words []string
 	for _, u := range utterances {
-		words = appendFolded(words[:0], u.Tokens)
+		words = lexicon.AppendFolded(words[:0], u.Tokens)
 		for first := range words {
 			for _, class := range trie.Prefixes(words[first:]) {
 				for _, name := range l.sets[class] {

@@ -52,13 +52,23 @@ const (
 	overwritten // pc is the index of the bound, and at its value
 )
 
+// A group's entries in machine.bounds.
+const (
+	groupStart = iota
+	groupEnd
+	groupReopened
+	boundsPerGroup
+)
+
+func boundIndex(group, entry int) int { return boundsPerGroup*group + entry }
+
 func (m *machine) reset(p *pattern, text []rune) {
 	m.pattern, m.text, m.stride, m.steps = p, text, (p.prog.states()+7)/8, 0
 	m.tried = append(m.tried[:0], make([]byte, m.stride*(len(text)+1))...)
 	m.limit = times(stepsPerCharacter+len(p.prog.Inst), len(text)+1)
 	m.ends = nil
 	if p.prog.refers {
-		m.bounds = slices.Repeat([]int{-1}, 3*(p.prog.groups+1))
+		m.bounds = slices.Repeat([]int{-1}, boundsPerGroup*(p.prog.groups+1))
 	}
 }
 
@@ -74,7 +84,7 @@ func (m *machine) find(from int) (start, end int, found bool) {
 			start, end, found = m.slide(start)
 		}
 		if found {
-			m.retreat(0, false)
+			m.backtrack(0, false)
 			// The states at a match's end may have led to it, and the next search begins among them.
 			clear(m.tried[end*m.stride:][:m.stride])
 			return start, end, true
@@ -89,7 +99,7 @@ func (m *machine) run(p place, goal uint32) (end int, found bool) {
 	for {
 		m.steps++
 		if prog.refers && m.steps > m.limit {
-			m.retreat(base, false)
+			m.backtrack(base, false)
 			return 0, false
 		}
 		alive := true
@@ -126,7 +136,7 @@ func (m *machine) run(p place, goal uint32) (end int, found bool) {
 			alive = false
 		}
 		if !alive {
-			next, alive = m.retreat(base, true)
+			next, alive = m.backtrack(base, true)
 		}
 		if !alive {
 			return 0, false
@@ -135,8 +145,8 @@ func (m *machine) run(p place, goal uint32) (end int, found bool) {
 	}
 }
 
-// retreat undoes the trail down to base or, if it is to resume, to the latest alternative.
-func (m *machine) retreat(base int, resume bool) (place, bool) {
+// backtrack undoes the trail down to base or, if it is to resume, to the latest alternative.
+func (m *machine) backtrack(base int, resume bool) (place, bool) {
 	for len(m.trail) > base {
 		n := m.trail[len(m.trail)-1]
 		m.trail = m.trail[:len(m.trail)-1]
@@ -176,10 +186,11 @@ func (m *machine) cross(p place) (next place, alive bool) {
 	switch {
 	case mark.name == markGroup && !m.prog.refers:
 	case mark.name == markGroup && opens:
-		m.bound(3*mark.numbers[0]+2, p.at)
+		m.bound(boundIndex(mark.numbers[0], groupReopened), p.at)
 	case mark.name == markGroup:
-		m.bound(3*mark.numbers[0], m.bounds[3*mark.numbers[0]+2])
-		m.bound(3*mark.numbers[0]+1, p.at)
+		group := mark.numbers[0]
+		m.bound(boundIndex(group, groupStart), m.bounds[boundIndex(group, groupReopened)])
+		m.bound(boundIndex(group, groupEnd), p.at)
 	case mark.name == markRound && opens:
 		next.empty++
 	case mark.name == markRound && p.empty > 0:
@@ -209,7 +220,7 @@ func (m *machine) test(p place, mark *markInfo) (next place, alive bool) {
 	case markSame:
 		end, alive = m.repeats(p.at, mark.numbers[0], mark.numbers[1] == 1)
 	case markSet, markUnset:
-		alive = (m.bounds[3*mark.numbers[0]] >= 0) == (mark.name == markSet)
+		alive = (m.bounds[boundIndex(mark.numbers[0], groupStart)] >= 0) == (mark.name == markSet)
 	default:
 		if mark.name == markBehind || mark.name == markNotBehind {
 			inside.at -= mark.least
@@ -224,7 +235,7 @@ func (m *machine) test(p place, mark *markInfo) (next place, alive bool) {
 
 // repeats reports whether the text of a group comes again at a place, and where it then ends.
 func (m *machine) repeats(at, group int, ignoreCase bool) (end int, found bool) {
-	from, to := m.bounds[3*group], m.bounds[3*group+1]
+	from, to := m.bounds[boundIndex(group, groupStart)], m.bounds[boundIndex(group, groupEnd)]
 	if from < 0 || at+to-from > len(m.text) {
 		return 0, false
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/lexicon"
 	"github.com/nluhost/nluhost/plugins/internal/phrases"
 	"github.com/nluhost/nluhost/plugins/internal/state"
 )
@@ -148,7 +149,7 @@ func (s *search) findEntries(tokens []nlu.Token) {
 	if s.Longest <= 0 {
 		return
 	}
-	s.words = appendFolded(s.words[:0], tokens)
+	s.words = lexicon.AppendFolded(s.words[:0], tokens)
 	for first := range tokens {
 		if joined(tokens, first) {
 			continue

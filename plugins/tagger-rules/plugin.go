@@ -25,6 +25,7 @@ func Plugin() sdk.Plugin {
 	}
 }
 
+//nolint:lll // a struct tag cannot be wrapped
 type plugin struct {
 	CaseSensitive bool `json:"case_sensitive" help:"Make every regex tell capitals from small letters, not only those that plainly mean to."`
 

@@ -23,7 +23,7 @@ func reviewLookups(ctx context.Context, data *sdk.Training, m *matcher, sources 
 				switch name := sources[first.rule].Name; judge(u, first, name) {
 				case agrees, cuts:
 					joining[first.rule]++
-				case swallows:
+				case overruns:
 					joining[first.rule] -= oneIf(judge(u, second, name) == agrees)
 				}
 			}
@@ -91,7 +91,7 @@ func (m *matcher) eachListed(ctx context.Context, data *sdk.Training, visit func
 // isPlain reports whether the examples mostly use an entry as something other than a value. Where
 // it is part of an annotation, or another entity, the learner's span wins anyway.
 func (u *uses) isPlain() bool {
-	return u.times[unlabelled]+u.times[swallows] > u.times[agrees]+u.times[cuts]
+	return u.times[unlabelled]+u.times[overruns] > u.times[agrees]+u.times[cuts]
 }
 
 // againstLookup says why the entries that no example has cannot be trusted either, if that is so.
@@ -101,7 +101,7 @@ func (e *evidence) againstLookup(shown bool) string {
 	var right, plain, misfit []string
 	for _, use := range e.texts {
 		switch {
-		case use.times[cuts]+use.times[swallows] > use.times[agrees]:
+		case use.times[cuts]+use.times[overruns] > use.times[agrees]:
 			misfit = append(misfit, use.text)
 		case use.times[agrees] > 0:
 			right = append(right, use.text)
@@ -134,7 +134,7 @@ func (s *source) exceptEntries(e *evidence, shown bool, language string) []strin
 			common[text], texts = true, append(texts, text)
 		}
 		if capital && text != "i" && (common[text] || use != nil) {
-			capitalTells[text] = use == nil || !shown || use.capitalised+use.times[swallows] == 0
+			capitalTells[text] = use == nil || !shown || use.capitalised+use.times[overruns] == 0
 		}
 	}
 	if 2*len(texts) > len(s.entries) && shown {

@@ -57,7 +57,7 @@ func (t tally) contradicts() bool {
 func weighRegex(regex dataRegex, e *evidence, shown bool) tally {
 	reasons := [verdicts]string{
 		unlabelled: "which the examples leave unlabelled", cuts: "which is only part of an annotation",
-		swallows: "which runs past an annotation", otherType: "where the examples have another entity",
+		overruns: "which runs past an annotation", otherType: "where the examples have another entity",
 	}
 	var s tally
 	anyWords := !spellsOut(regex.compiled.tree)
@@ -68,7 +68,7 @@ func weighRegex(regex dataRegex, e *evidence, shown bool) tally {
 			times[agrees], times[unlabelled] = times[unlabelled], 0
 		}
 		s.right += times[agrees]
-		wrong := times[unlabelled] + times[cuts] + times[swallows] + times[otherType]
+		wrong := times[unlabelled] + times[cuts] + times[overruns] + times[otherType]
 		if wrong == 0 {
 			continue
 		}

@@ -139,11 +139,12 @@ func TestInfoHasDucklingsShape(t *testing.T) {
 		end = `,"to":{"value":"2030-05-16T00:00:00.000+00:00","grain":"hour"}`
 	)
 	for text, want := range map[string]string{
-		"six":                  `{"type":"value","value":6}`,
-		"fourth":               `{"type":"value","value":4}`,
-		"15 euros":             `{"type":"value","value":15,"unit":"EUR"}`,
-		"over $5":              `{"type":"interval","from":{"value":5,"unit":"$"}}`,
-		"two and a half hours": `{"type":"value","value":150,"unit":"minute","minute":150,"normalized":{"value":9000,"unit":"second"}}`,
+		"six":      `{"type":"value","value":6}`,
+		"fourth":   `{"type":"value","value":4}`,
+		"15 euros": `{"type":"value","value":15,"unit":"EUR"}`,
+		"over $5":  `{"type":"interval","from":{"value":5,"unit":"$"}}`,
+		"two and a half hours": `{"type":"value","value":150,"unit":"minute","minute":150,` +
+			`"normalized":{"value":9000,"unit":"second"}}`,
 		"tea@example.org":      `{"type":"value","value":"tea@example.org"}`,
 		"www.example.org/menu": `{"type":"value","value":"www.example.org/menu","domain":"example.org"}`,
 		"+1 555-010-0199":      `{"type":"value","value":"(+1) 5550100199"}`,

@@ -43,7 +43,8 @@ func everyKind(t testing.TB) *tagger { return trained(t, `{"kinds": "all"}`, sdk
 func example(marked string) (e nlu.Example) {
 	for {
 		before, rest, found := strings.Cut(marked, "[")
-		if e.Text += before; !found {
+		e.Text += before
+		if !found {
 			return e
 		}
 		text, rest, _ := strings.Cut(rest, "](")
@@ -65,7 +66,8 @@ func tag(t testing.TB, p *tagger, e nlu.Example, context nlu.Context) []nlu.Span
 }
 
 // brief drops what most times have in common.
-var brief = strings.NewReplacer("2030-", "", "T00:00:00.000+00:00", "", ":00.000+00:00", "", ".000+00:00", "", ":00.000", "", "<nil>", "")
+var brief = strings.NewReplacer(
+	"2030-", "", "T00:00:00.000+00:00", "", ":00.000+00:00", "", ".000+00:00", "", ":00.000", "", "<nil>", "")
 
 // describe writes a span's value in short, with its unit or grain.
 func describe(t testing.TB, span nlu.Span) string {

@@ -25,8 +25,14 @@ const (
 
 // kindNames names each kind as Duckling does, and goals the section of a locale that reads it.
 var (
-	kindNames = [...]string{"", "email", "url", "phone-number", "amount-of-money", "percentage", "temperature", "time", "ordinal", "duration", "number"}
-	goals     = [...]string{"Nothing", "Email", "Url", "Phone", "Money", "Percentage", "Temperature", "Time", "Ordinal", "Duration", "Number"}
+	kindNames = [...]string{
+		"", "email", "url", "phone-number", "amount-of-money", "percentage", "temperature",
+		"time", "ordinal", "duration", "number",
+	}
+	goals = [...]string{
+		"Nothing", "Email", "Url", "Phone", "Money", "Percentage", "Temperature",
+		"Time", "Ordinal", "Duration", "Number",
+	}
 )
 
 // kinds is a set of kinds.

@@ -31,6 +31,7 @@ func Plugin() sdk.Plugin {
 	}
 }
 
+//nolint:lll // a struct tag cannot be wrapped
 type tagger struct {
 	Kinds    list            `json:"kinds" help:"The kinds of value to read; auto means those that the data declares or slots names." choices:"auto,all,number,ordinal,amount-of-money,percentage,temperature,duration,time,email,url,phone-number"`
 	Slots    map[string]list `json:"slots" help:"The kind of value that each of your own entity types or roles holds, such as {departure: time}; none leaves one as text."`
@@ -121,7 +122,8 @@ func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 		}
 	}
 	for slot, names := range t.Slots {
-		if m.slots[slot], _ = kindsNamed(names...); auto {
+		m.slots[slot], _ = kindsNamed(names...)
+		if auto {
 			m.kinds |= m.slots[slot]
 		}
 	}
@@ -130,10 +132,12 @@ func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 	}
 	s := state{stateVersion, cmp.Or(t.Locale, data.Language, "en"), t.Timezone, m.kinds.names(), map[string]list{}}
 	var err error
-	if m.grammar, err = compileLocale(s.Locale); errors.As(err, new(noRulesError)) {
+	m.grammar, err = compileLocale(s.Locale)
+	if errors.As(err, new(noRulesError)) {
 		data.Warn(err.Error() + "; slots keep their text")
 		return sdk.Trained{}, sdk.ErrIdle
-	} else if err != nil {
+	}
+	if err != nil {
 		return sdk.Trained{}, err
 	}
 	if err := m.inferSlots(ctx, data); err != nil {
@@ -153,7 +157,8 @@ func (t *tagger) Load(text []byte) (err error) {
 		return fmt.Errorf("the state is damaged: %w", err)
 	}
 	if s.Version != stateVersion {
-		return fmt.Errorf("the state has version %d, and this release reads %d; upgrade, or train again", s.Version, stateVersion)
+		return fmt.Errorf("the state has version %d, and this release reads %d; upgrade, or train again",
+			s.Version, stateVersion)
 	}
 	m := &model{slots: make(map[string]kinds, len(s.Slots))}
 	m.readers.New = func() any { return &reader{model: m} }
@@ -167,10 +172,12 @@ func (t *tagger) Load(text []byte) (err error) {
 	if unknown != nil {
 		return fmt.Errorf("this release has no kind %q; upgrade, or train again", unknown[0])
 	}
-	if m.zone, err = when.Zone(s.Timezone); err != nil {
+	m.zone, err = when.Zone(s.Timezone)
+	if err != nil {
 		return err
 	}
-	if m.grammar, err = compileLocale(s.Locale); err != nil {
+	m.grammar, err = compileLocale(s.Locale)
+	if err != nil {
 		return err
 	}
 	t.model = m
@@ -202,7 +209,8 @@ func (t *tagger) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error
 		}
 		if u.Context.Zone != "" {
 			var err error
-			if zone, err = when.Zone(u.Context.Zone); err != nil {
+			zone, err = when.Zone(u.Context.Zone)
+			if err != nil {
 				return nil, err
 			}
 		}

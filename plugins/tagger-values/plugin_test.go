@@ -12,7 +12,8 @@ import (
 )
 
 func TestSlotsGainValues(t *testing.T) {
-	p := trained(t, `{"kinds": "all", "slots": {"leave": "time", "wait": ["time", "duration"], "date": "none"}}`, sdk.Training{})
+	const options = `{"kinds": "all", "slots": {"leave": "time", "wait": ["time", "duration"], "date": "none"}}`
+	p := trained(t, options, sdk.Training{})
 	check(t, p, wednesday, "time", `
 		at [seven](snips/datetime:departure) => [seven] snips/datetime:departure 05-15T19:00 hour
 		[may](time) I think => [may] 05-01 month
@@ -27,6 +28,7 @@ func TestSlotsGainValues(t *testing.T) {
 		[twenty seventeen](time) => 2017-01-01 year
 		[1030](time) => 05-15T10:30 minute
 		[Friday?](time) => 05-17 day
+		[Friday…](time) => 05-17 day
 		next [friday](time) at 7pm => [friday] 05-24T19:00 hour
 		[tomorrow](time) at [7pm](time) => [tomorrow] 05-16T19:00 hour [7pm] 05-16T19:00 hour
 		[next](relative) [friday](time) => [friday] 05-24 day
@@ -59,7 +61,8 @@ func TestSlotKindsAreInferredFromExamples(t *testing.T) {
 	} {
 		examples = append(examples, example(marked))
 	}
-	data := sdk.Training{Batch: sdk.NewBatch(nlu.Words, examples...), Entities: []nlu.Entity{{Name: "listed", Closed: true}}}
+	data := sdk.Training{Batch: sdk.NewBatch(nlu.Words, examples...)}
+	data.Entities = []nlu.Entity{{Name: "listed", Closed: true}}
 	check(t, trained(t, `{"kinds": "all"}`, data), wednesday, "", `
 		[3](party) => party 3
 		[may](when) => when 05-01 month
@@ -117,11 +120,14 @@ func TestEveryLocaleCompiles(t *testing.T) {
 }
 
 func TestValidateNamesEveryMistake(t *testing.T) {
-	if err := configured(t, `{"kinds": ["auto", "url"], "slots": {"a": "none"}, "locale": "en-GB"}`).Validate(); err != nil {
+	valid := configured(t, `{"kinds": ["auto", "url"], "slots": {"a": "none"}, "locale": "en-GB"}`)
+	if err := valid.Validate(); err != nil {
 		t.Error(err)
 	}
 	err := configured(t, `{"kinds": "tim", "slots": {"a": "date"}, "locale": "english!", "timezone": "Local"}`).Validate()
-	for _, want := range []string{`kinds: "tim"`, `slots: a is given "date"`, `locale: "english!"`, `timezone: unknown time zone "Local"`} {
+	for _, want := range []string{
+		`kinds: "tim"`, `slots: a is given "date"`, `locale: "english!"`, `timezone: unknown time zone "Local"`,
+	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
@@ -136,7 +142,9 @@ func TestLoad(t *testing.T) {
 		t.Fatal(err)
 	}
 	check(t, p, wednesday, "leave", "[3/6](leave) => 06-03T00:00+01:00 day")
-	for good, bad := range map[string]string{":1,": ":2,", "en-GB": "../en", "Europe/London": "../x", `["time"]}`: `["x"]}`, "}}": ""} {
+	for good, bad := range map[string]string{
+		":1,": ":2,", "en-GB": "../en", "Europe/London": "../x", `["time"]}`: `["x"]}`, "}}": "",
+	} {
 		if new(tagger).Load([]byte(strings.Replace(stored, good, bad, 1))) == nil {
 			t.Errorf("a state with %q for %q was loaded", bad, good)
 		}
@@ -146,7 +154,8 @@ func TestLoad(t *testing.T) {
 func TestTagStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := everyKind(t).Tag(ctx, &sdk.Batch{Utterances: make([]sdk.Utterance, 1)}); !errors.Is(err, context.Canceled) {
+	batch := &sdk.Batch{Utterances: make([]sdk.Utterance, 1)}
+	if _, err := everyKind(t).Tag(ctx, batch); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

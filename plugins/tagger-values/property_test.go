@@ -48,7 +48,9 @@ func TestSpelledNumbersAreReadBack(t *testing.T) {
 
 func TestWrittenMomentsAreReadBack(t *testing.T) {
 	p, random := everyKind(t), rand.New(rand.NewPCG(3, 4))
-	layouts := []string{"Monday, January 2, 2006 at 3:04 PM", "2 Jan 2006 3:04pm", "1/2/2006 3:04 pm", "2006-01-02T15:04", "2006-01-02 15:04"}
+	layouts := []string{
+		"Monday, January 2, 2006 at 3:04 PM", "2 Jan 2006 3:04pm", "1/2/2006 3:04 pm", "2006-01-02T15:04", "2006-01-02 15:04",
+	}
 	zones := []string{"UTC", "America/New_York", "Australia/Lord_Howe", "Asia/Kathmandu", "America/Santiago"}
 	for i := range 3000 {
 		context := nlu.Context{Now: wednesday.Now, Zone: zones[random.IntN(len(zones))]}
@@ -92,9 +94,10 @@ func sound(t *testing.T, p *tagger, e nlu.Example) {
 
 func TestWordSaladGivesSoundAnswers(t *testing.T) {
 	p, random := everyKind(t), rand.New(rand.NewPCG(5, 6))
-	words := strings.Fields(`0 1 3 12 30 07 2031 999999999999 two twenty hundred million point half a and the of at in on from to
-		between after before since next last this end friday may feb today tonight morning weekend winter easter noon now ago pm am
-		second hours days week month years 1st 31st - / : . , $ % degrees est +1 [seven](time) [3](number) [may](time) [x](y)`)
+	words := strings.Fields(`0 1 3 12 30 07 2031 999999999999 two twenty hundred million point half a and the of at in
+		on from to between after before since next last this end friday may feb today tonight morning weekend winter
+		easter noon now ago pm am second hours days week month years 1st 31st - / : . , $ % degrees est +1
+		[seven](time) [3](number) [may](time) [x](y)`)
 	for range 40000 {
 		var text strings.Builder
 		for range 1 + random.IntN(8) {
@@ -105,7 +108,9 @@ func TestWordSaladGivesSoundAnswers(t *testing.T) {
 }
 
 func FuzzTag(f *testing.F) {
-	for _, text := range []string{"next friday 2-5pm EST", "$1,250.50 or 2 1/2%", "https://a.org/(b) a@b.org +1 555-010-0199"} {
+	for _, text := range []string{
+		"next friday 2-5pm EST", "$1,250.50 or 2 1/2%", "https://a.org/(b) a@b.org +1 555-010-0199",
+	} {
 		f.Add(text, uint8(5), uint8(6))
 	}
 	p := everyKind(f)
@@ -122,7 +127,9 @@ func FuzzTag(f *testing.F) {
 
 func TestReadingsGrowLinearly(t *testing.T) {
 	r := reader{model: everyKind(t).model}
-	for _, unit := range []string{"one ", "twenty one thousand and ", "1 ", "1,", "1 day ", "monday to ", "5 may ", "12-", "100 "} {
+	for _, unit := range []string{
+		"one ", "twenty one thousand and ", "1 ", "1,", "1 day ", "monday to ", "5 may ", "12-", "100 ",
+	} {
 		r.parse(strings.Repeat(unit, 500))
 		short := len(r.chart.Readings)
 		r.parse(strings.Repeat(unit, 1000))

@@ -26,8 +26,8 @@ type reader struct {
 type place struct {
 	// slot is one more than the index of the slot that covers the atom, or 0.
 	slot int32
-	// barred holds the kinds that can no longer be read here.
-	barred kinds
+	// excluded holds the kinds that can no longer be read here.
+	excluded kinds
 }
 
 // parse finds every reading of a text, as if slots vouched for all of it.
@@ -44,7 +44,8 @@ func (r *reader) read(text string, slots []nlu.Span, now time.Time) []nlu.Span {
 	r.text = text
 	r.chart.Lex(r.grammar, text)
 	r.placeSlots(slots)
-	if r.chart.Parse(); len(r.chart.Readings) == 0 {
+	r.chart.Parse()
+	if len(r.chart.Readings) == 0 {
 		return nil
 	}
 	r.times = when.Resolver{Chart: &r.chart, Now: now}
@@ -102,12 +103,12 @@ func (r *reader) consider(x grammar.Reading) {
 	places := r.places[x.Start:x.End]
 	inSlot := false
 	for _, p := range places {
-		if p.barred.has(k) {
+		if p.excluded.has(k) {
 			return
 		}
 		inSlot = inSlot || p.slot != 0
 	}
-	bar := ^kinds(0)
+	exclude := ^kinds(0)
 	switch {
 	case inSlot:
 		if !r.fillSlots(x) {
@@ -120,10 +121,10 @@ func (r *reader) consider(x grammar.Reading) {
 		}
 	case k >= kindMoney && k <= kindTime || k == kindDuration || k == kindPhone && len(places) == 1:
 		// With only numbers wanted, "$5" holds one; with only times, "at 5 percent" holds none.
-		bar = ^kinds(1<<kindNumber | 1<<kindOrdinal | 1<<kindDuration | 1<<kindNothing)
+		exclude = ^kinds(1<<kindNumber | 1<<kindOrdinal | 1<<kindDuration | 1<<kindNothing)
 	}
 	for i := range places {
-		places[i].barred |= bar
+		places[i].excluded |= exclude
 	}
 }
 
@@ -132,7 +133,8 @@ func (r *reader) consider(x grammar.Reading) {
 func (r *reader) answer(x grammar.Reading, end grammar.Field, span nlu.Span) bool {
 	r.info = r.info[:0]
 	var apart bool
-	if span.Value, apart = r.value(x, end); span.Value != nil {
+	span.Value, apart = r.value(x, end)
+	if span.Value != nil {
 		span.Entity = cmp.Or(span.Entity, kindNames[x.Goal])
 		span.Info, span.Confidence = slices.Clone(r.info), 1
 		r.spans = append(r.spans, span)

@@ -22,7 +22,8 @@ type slot struct {
 func (m *model) kindsOf(label nlu.Label) kinds {
 	set, ok := m.slots[label.Role]
 	if !ok || label.Role == "" {
-		if set, ok = m.slots[label.Entity]; !ok {
+		set, ok = m.slots[label.Entity]
+		if !ok {
 			set = namedKind(label.Entity)
 		}
 	}
@@ -69,11 +70,8 @@ func (r *reader) findModifiers() {
 }
 
 func (r *reader) isPunctuation(atom int) bool {
-	switch a := &r.chart.Atoms[atom]; r.text[a.From:a.To] {
-	case ".", ",", "?", "!", ":", ";":
-		return true
-	}
-	return false
+	a := &r.chart.Atoms[atom]
+	return nlu.IsSentencePunctuation(r.text[a.From:a.To])
 }
 
 // fillSlots gives a reading's value to the slots within it, and reports whether it could. A slot

@@ -17,6 +17,8 @@ import (
 )
 
 // Shape holds the options that size the network.
+//
+//nolint:lll // a struct tag cannot be wrapped
 type Shape struct {
 	Embedding int `json:"embedding" help:"Size of a word's embedding." min:"1" max:"2048"`
 	Filters   int `json:"filters" help:"Number of filters in each direction." min:"1" max:"2048"`
@@ -29,15 +31,20 @@ type Shape struct {
 func (s *Shape) Validate() error {
 	var errs []error
 	if s.Context%2 == 0 {
-		errs = append(errs, &sdk.OptionError{Option: "context", Message: fmt.Sprintf("%d words have no centre; give an odd number", s.Context)})
+		message := fmt.Sprintf("%d words have no centre; give an odd number", s.Context)
+		errs = append(errs, &sdk.OptionError{Option: "context", Message: message})
 	}
 	if s.Width > s.Context {
-		errs = append(errs, &sdk.OptionError{Option: "width", Message: fmt.Sprintf("a filter of %d words does not fit the context of %d; lower it or raise context", s.Width, s.Context)})
+		message := fmt.Sprintf("a filter of %d words does not fit the context of %d; lower it or raise context",
+			s.Width, s.Context)
+		errs = append(errs, &sdk.OptionError{Option: "width", Message: message})
 	}
 	return errors.Join(errs...)
 }
 
 // Tagger implements sdk.Tagger. Its exported fields are the plugins' options.
+//
+//nolint:lll // a struct tag cannot be wrapped
 type Tagger struct {
 	Shape
 	Unk            bool    `json:"unk" help:"Train words seen once as <unk>, whose embedding unseen words then use. Otherwise they get zeros."`

@@ -43,7 +43,8 @@ func trips() *sdk.Training {
 			e := nlu.Example{Text: fmt.Sprintf(text, from, to)}
 			for _, slot := range [][2]string{{"from", from}, {"to", to}} {
 				start := strings.Index(e.Text, slot[0]+" ") + len(slot[0]) + 1
-				e.Spans = append(e.Spans, nlu.Span{Label: nlu.Label{Entity: "city", Role: slot[0]}, Start: start, End: start + len(slot[1])})
+				label := nlu.Label{Entity: "city", Role: slot[0]}
+				e.Spans = append(e.Spans, nlu.Span{Label: label, Start: start, End: start + len(slot[1])})
 			}
 			examples = append(examples, e)
 		}
@@ -165,7 +166,8 @@ func TestOneSeedGivesOneModel(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	if _, err := New(true).Train(t.Context(), &sdk.Training{Batch: featurize(nlu.Example{Text: "hello"})}); !errors.Is(err, sdk.ErrIdle) {
+	slotless := &sdk.Training{Batch: featurize(nlu.Example{Text: "hello"})}
+	if _, err := New(true).Train(t.Context(), slotless); !errors.Is(err, sdk.ErrIdle) {
 		t.Errorf("no slots: %v", err)
 	}
 	cancelled, cancel := context.WithCancel(t.Context())
@@ -173,7 +175,8 @@ func TestRefusals(t *testing.T) {
 	if _, err := New(true).Train(cancelled, trips()); !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled: %v", err)
 	}
-	if err := (&Shape{Width: 9, Context: 4}).Validate(); err == nil || !strings.Contains(err.Error(), "odd") || !strings.Contains(err.Error(), "width") {
+	err := (&Shape{Width: 9, Context: 4}).Validate()
+	if err == nil || !strings.Contains(err.Error(), "odd") || !strings.Contains(err.Error(), "width") {
 		t.Errorf("a bad shape: %v", err)
 	}
 	tagger, _ := train(t, small(false), trips())
@@ -186,7 +189,7 @@ func TestRefusals(t *testing.T) {
 func TestFormat2StillAnswers(t *testing.T) {
 	tagger := New(true)
 	stored, err := os.ReadFile("testdata/format2.state")
-	if err = cmp.Or(err, tagger.Load(stored)); err != nil {
+	if err := cmp.Or(err, tagger.Load(stored)); err != nil {
 		t.Fatal(err)
 	}
 	if spans := tag(t, tagger, "work to Oslo home")[0].Spans; len(spans) != 1 || spans[0].Role != "to" {

@@ -49,7 +49,8 @@ func (t *Tagger) encode(m *model, batch *sdk.Batch) *examples {
 			}
 			inputs, read.Tokens = append(inputs, input{word, row}), append(read.Tokens, token)
 		}
-		if tags = m.Tags.Append(tags[:0], &read); len(tags) > 0 {
+		tags = m.Tags.Append(tags[:0], &read)
+		if len(tags) > 0 {
 			e.sentences = append(e.sentences, pieces(inputs, tags, len(m.Tags)))
 		}
 	}

@@ -9,13 +9,15 @@ import (
 type layout struct {
 	// rows gives each token the row of its distinct input.
 	rows []int32
-	// ends gives the number of tokens up to the end of each sentence.
-	ends []int
+	nn.Layout
 }
 
-func (l *layout) reset() { l.rows, l.ends = l.rows[:0], l.ends[:0] }
+func (l *layout) reset() {
+	l.rows = l.rows[:0]
+	l.Reset()
+}
 
-func (l *layout) endSentence() { l.ends = append(l.ends, len(l.rows)) }
+func (l *layout) endSentence() { l.End(len(l.rows)) }
 
 // reach is the words from t+from up to and including t+to, around the word at t.
 type reach struct{ from, to int }
@@ -24,12 +26,10 @@ func (r reach) width() int { return r.to - r.from + 1 }
 
 // each calls visit for every token t with the tokens first:last in its reach and in its sentence.
 func (l *layout) each(r reach, visit func(t, first, last int)) {
-	start := 0
-	for _, end := range l.ends {
+	for start, end := range l.Sentences {
 		for t := start; t < end; t++ {
 			visit(t, max(start, t+r.from), min(end, t+r.to+1))
 		}
-		start = end
 	}
 }
 

@@ -31,7 +31,7 @@ type header struct {
 	Vocabulary   vocabulary `json:"vocabulary"`
 }
 
-// model is the network of the package comment.
+// model holds the weights of the package comment.
 type model struct {
 	header
 	embeddings *nn.Param
@@ -49,8 +49,13 @@ type convolution struct {
 	bias    *nn.Param
 }
 
-func (c *convolution) window(l *layout) *window {
-	return &window{layout: l, reach: c.reach, bias: c.bias}
+// convolutions lists the local one, and then that of each side.
+func (m *model) convolutions() []convolution {
+	all := []convolution{m.local}
+	for _, s := range m.sides {
+		all = append(all, s.convolution)
+	}
+	return all
 }
 
 // side is the past or the future: filters, the places that they are pooled over, and their way

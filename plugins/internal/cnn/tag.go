@@ -29,7 +29,8 @@ func (t *Tagger) Load(state []byte) (err error) {
 // Tag implements sdk.Tagger.
 func (t *Tagger) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error) {
 	if width := featureWidth(batch); width != t.model.Features {
-		return nil, fmt.Errorf("the featurizers give %d values a token, but the model was trained on %d", width, t.model.Features)
+		return nil, fmt.Errorf("the featurizers give %d values a token, but the model was trained on %d",
+			width, t.model.Features)
 	}
 	w := t.takeWorker()
 	defer t.returnWorker(w)
@@ -39,11 +40,10 @@ func (t *Tagger) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error
 			return nil, err
 		}
 		w.read(batch, batch.Utterances[done:])
-		w.forward()
-		start := 0
-		for _, end := range w.layout.ends {
-			answers[done].Spans = w.decoder.Spans(w.Tags, w.tokens[start:end], w.out.RowRange(start, end))
-			start, done = end, done+1
+		scores := w.forward()
+		for start, end := range w.layout.Sentences {
+			answers[done].Spans = w.decoder.Spans(w.Tags, w.tokens[start:end], scores.RowRange(start, end))
+			done++
 		}
 	}
 	return answers, nil
@@ -70,41 +70,33 @@ func (t *Tagger) returnWorker(w *worker) {
 // worker tags a chunk of utterances at a time. It remembers the products of each distinct input with
 // the filters, so most tokens cost a few additions of vectors and the two small layers at the end.
 type worker struct {
-	*model
+	// The network embeds only the inputs that a chunk is the first to use.
+	network[*nn.Matrix]
+	eager nn.Eager
+	// rowOf gives each remembered input its row in every cache.
 	rowOf    map[string]int32
 	mostRows int
-	branches []branch
+	caches   []productCache
 
-	layout layout
-	tokens []nlu.Token
-	key    []byte
-	// fresh and join hold the inputs that the chunk is the first to use.
-	fresh   nn.Lookup
-	join    withFeatures
-	terms   []*nn.Matrix
-	a, b    nn.Matrix
-	out     nn.Matrix
+	tokens  []nlu.Token
+	key     []byte
 	decoder crf.Decoder
 }
 
-// branch is a convolution with the products that it has computed.
-type branch struct {
-	project  nn.Linear
-	window   *window
+// productCache holds the products of the remembered inputs with one convolution's filters.
+type productCache struct {
+	filters  nn.Linear
 	products nn.Matrix
 }
 
 func newWorker(m *model) *worker {
-	w := &worker{model: m, rowOf: map[string]int32{}, fresh: nn.Lookup{Table: m.embeddings}}
+	w := &worker{rowOf: map[string]int32{}}
+	w.init(m)
+	w.runner = &w.eager
 	floats := 0
-	add := func(c *convolution) {
-		w.branches = append(w.branches, branch{project: c.project, window: c.window(&w.layout)})
-		w.terms = append(w.terms, new(nn.Matrix))
+	for _, c := range m.convolutions() {
+		w.caches = append(w.caches, productCache{filters: c.project})
 		floats += c.project.W.Cols
-	}
-	add(&m.local)
-	for i := range m.sides {
-		add(&m.sides[i].convolution)
 	}
 	w.mostRows = keptFloats / floats
 	return w
@@ -116,7 +108,7 @@ func (w *worker) read(batch *sdk.Batch, utterances []sdk.Utterance) {
 		clear(w.rowOf)
 	}
 	w.layout.reset()
-	w.tokens, w.fresh.IDs = w.tokens[:0], w.fresh.IDs[:0]
+	w.tokens, w.words.IDs = w.tokens[:0], w.words.IDs[:0]
 	features := w.join.features.Data[:0]
 	for n := 0; n < len(utterances) && len(w.tokens) < chunkTokens; n++ {
 		u := &utterances[n]
@@ -130,43 +122,36 @@ func (w *worker) read(batch *sdk.Batch, utterances []sdk.Utterance) {
 			if !seen {
 				row = int32(len(w.rowOf))
 				w.rowOf[string(w.key)] = row
-				w.fresh.IDs, features = append(w.fresh.IDs, word), appendFeatures(features, batch, u.First+i, w.FeatureScale)
+				w.words.IDs, features = append(w.words.IDs, word), appendFeatures(features, batch, u.First+i, w.FeatureScale)
 			}
 			w.layout.rows, w.tokens = append(w.layout.rows, row), append(w.tokens, token)
 		}
 		w.layout.endSentence()
 	}
-	w.join.features = kernel.View(features, len(w.fresh.IDs), w.Features)
+	w.join.features = kernel.View(features, len(w.words.IDs), w.Features)
 }
 
-// forward leaves the chunk's scores in out. It is net.Build without dropout.
-func (w *worker) forward() {
-	if len(w.fresh.IDs) > 0 {
+// forward returns the chunk's scores, which are valid until the next call.
+func (w *worker) forward() *nn.Matrix {
+	if len(w.words.IDs) > 0 {
 		w.remember()
 	}
-	w.branches[0].window.Forward(w.terms[0], &w.branches[0].products)
-	for i := range w.sides {
-		s, b := &w.sides[i], &w.branches[1+i]
-		b.window.Forward(&w.a, &b.products)
-		(&pool{layout: &w.layout, reach: s.pooled}).Forward(&w.b, &w.a)
-		s.mix.Forward(w.terms[1+i], &w.b)
-	}
-	merge{}.Forward(&w.a, w.terms...)
-	w.scores.Forward(&w.out, &w.a)
+	w.eager.Reset()
+	return w.tagScores(func(i int) *nn.Matrix { return &w.caches[i].products })
 }
 
-// remember adds the products of the fresh inputs.
+// remember adds the products of the new inputs to the caches.
 func (w *worker) remember() {
-	w.fresh.Forward(&w.a)
-	w.join.Forward(&w.b, &w.a)
-	known := len(w.rowOf) - w.b.Rows
-	for i := range w.branches {
-		b := &w.branches[i]
-		b.project.Forward(&w.a, &w.b)
-		if b.products.Data == nil {
+	w.eager.Reset()
+	inputs := w.embed()
+	known := len(w.rowOf) - inputs.Rows
+	for i := range w.caches {
+		c := &w.caches[i]
+		fresh := w.eager.Apply(&c.filters, inputs)
+		if c.products.Data == nil {
 			// One allocation, whose pages cost nothing until they are used, leaves no garbage behind.
-			b.products.Data = make([]float32, 0, (w.mostRows+2*chunkTokens)*w.a.Cols)
+			c.products.Data = make([]float32, 0, (w.mostRows+2*chunkTokens)*fresh.Cols)
 		}
-		b.products = kernel.View(append(b.products.Data[:known*w.a.Cols], w.a.Data...), len(w.rowOf), w.a.Cols)
+		c.products = kernel.View(append(c.products.Data[:known*fresh.Cols], fresh.Data...), len(w.rowOf), fresh.Cols)
 	}
 }

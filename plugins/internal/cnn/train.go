@@ -46,47 +46,37 @@ func (t *Tagger) newModel(batch *sdk.Batch) *model {
 
 // net is the network in training.
 type net struct {
+	network[nn.Node]
 	options  *Tagger
-	model    *model
 	examples *examples
 	rng      *rand.Rand
 
-	layout   layout
 	rowOf    map[input]int32
-	words    nn.Lookup
 	features nn.Lookup
-	join     withFeatures
 	loss     nn.CrossEntropy
 }
 
 func (t *Tagger) newNet(m *model, e *examples, rng *rand.Rand) *net {
-	return &net{
-		options: t, model: m, examples: e, rng: rng, rowOf: map[input]int32{},
-		words: nn.Lookup{Table: m.embeddings},
-	}
+	n := &net{options: t, examples: e, rng: rng, rowOf: map[input]int32{}}
+	n.init(m)
+	n.inputDropout, n.dropout = t.InputDropout, t.Dropout
+	return n
 }
 
 // Build implements nn.Net.
 func (n *net) Build(g *nn.Graph) []nn.Node {
-	drop := func(share float64, x nn.Node) nn.Node { return g.Dropout(x, share) }
-	words := g.Apply(&n.join, drop(n.options.InputDropout, g.Apply(&n.words)))
-	convolve := func(c *convolution) nn.Node {
-		return g.Apply(c.window(&n.layout), g.Apply(&nn.Wide{W: c.project.W}, words))
-	}
-	terms := []nn.Node{convolve(&n.model.local)}
-	for _, s := range n.model.sides {
-		pooled := g.Apply(&pool{layout: &n.layout, reach: s.pooled}, convolve(&s.convolution))
-		terms = append(terms, g.Apply(s.mix, drop(n.options.Dropout, pooled)))
-	}
-	hidden := drop(n.options.Dropout, g.Apply(merge{}, terms...))
-	return []nn.Node{g.Apply(&n.loss, g.Apply(n.model.scores, hidden))}
+	n.runner = g
+	inputs, convolutions := n.embed(), n.convolutions()
+	scores := n.tagScores(func(i int) nn.Node { return g.Apply(&nn.Wide{W: convolutions[i].project.W}, inputs) })
+	return []nn.Node{g.Apply(&n.loss, scores)}
 }
 
 // Feed implements nn.Net.
 func (n *net) Feed(sentences []int, weight float32) {
 	n.layout.reset()
 	clear(n.rowOf)
-	n.words.IDs, n.features.IDs, n.loss.Targets, n.loss.Weight = n.words.IDs[:0], n.features.IDs[:0], n.loss.Targets[:0], weight
+	n.words.IDs, n.features.IDs = n.words.IDs[:0], n.features.IDs[:0]
+	n.loss.Targets, n.loss.Weight = n.loss.Targets[:0], weight
 	for _, s := range sentences {
 		for _, p := range n.examples.sentences[s] {
 			n.feedPiece(p)
@@ -103,7 +93,7 @@ func (n *net) feedPiece(p piece) {
 		slot := n.examples.swapper.Swap(n.rng, p.slot())
 		p = piece{slot.Value, 1 + slot.Label}
 	}
-	tag, unknown := p.begin, n.model.Vocabulary.unknown()
+	tag, unknown := p.begin, n.Vocabulary.unknown()
 	for _, in := range p.inputs {
 		if n.rng.Float64() < n.options.WordDropout {
 			in.word = unknown
@@ -118,6 +108,6 @@ func (n *net) feedPiece(p piece) {
 			n.words.IDs, n.features.IDs = append(n.words.IDs, in.word), append(n.features.IDs, in.features)
 		}
 		n.layout.rows, n.loss.Targets = append(n.layout.rows, row), append(n.loss.Targets, tag)
-		tag = p.begin + int32(len(n.model.Tags))
+		tag = p.begin + int32(len(n.Tags))
 	}
 }

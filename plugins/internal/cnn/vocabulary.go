@@ -8,7 +8,6 @@ import (
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
-	"github.com/nluhost/nluhost/plugins/internal/lexicon"
 	"github.com/nluhost/nluhost/plugins/internal/wordmap"
 )
 
@@ -27,6 +26,9 @@ type vocabulary struct {
 	ids map[string]int32
 }
 
+// minMarkCount is how often punctuation must stand outside slots for the tagger to read it.
+const minMarkCount = 2
+
 // learn fills the vocabulary from the training data.
 func (v *vocabulary) learn(utterances []sdk.Utterance) {
 	counts, marks := map[string]int{}, map[string]int{}
@@ -36,29 +38,30 @@ func (v *vocabulary) learn(utterances []sdk.Utterance) {
 		for i, token := range u.Tokens {
 			words[i] = wordmap.Word(token.Text, v.MaskDigits)
 		}
-		tags, id := nlu.Tags(u.Tokens, u.Spans), wordmap.ExampleID(slices.DeleteFunc(slices.Clone(words), lexicon.IsMark))
+		tags := nlu.Tags(u.Tokens, u.Spans)
+		id := wordmap.ExampleID(slices.DeleteFunc(slices.Clone(words), nlu.IsPunctuation))
 		for i, word := range words {
 			counts[word]++
 			seen[word] = seen[word].In(id)
 			switch {
-			case !lexicon.IsMark(word):
+			case !nlu.IsPunctuation(word):
 			case tags[i].Entity == "":
 				marks[word]++
 			case !tags[i].Inside || i+1 == len(tags) || !tags[i+1].Inside:
-				marks[word] += 2 // a slot that begins or ends with it needs it
+				marks[word] += minMarkCount // a slot that begins or ends with it needs it
 			}
 		}
 	}
 	var rare []string
 	for _, word := range slices.Sorted(maps.Keys(counts)) {
-		if marks[word] >= 2 {
+		if marks[word] >= minMarkCount {
 			v.Marks = append(v.Marks, word)
-		} else if lexicon.IsMark(word) {
+		} else if nlu.IsPunctuation(word) {
 			continue
 		}
 		switch {
 		case counts[word] == 1 && v.Unk:
-		case seen[word].Common() || lexicon.IsMark(word):
+		case seen[word].Common() || nlu.IsPunctuation(word):
 			v.Words = append(v.Words, word)
 		default:
 			rare = append(rare, word)
@@ -99,7 +102,7 @@ func (v *vocabulary) id(text string) (int32, bool) {
 	if id, ok := v.ids[word]; ok {
 		return id, true
 	}
-	if lexicon.IsMark(word) {
+	if nlu.IsPunctuation(word) {
 		return v.unknown(), slices.Contains(v.Marks, word)
 	}
 	if v.Rare > 0 {
@@ -133,7 +136,8 @@ func appendFeatureKey(key []byte, batch *sdk.Batch, token int) []byte {
 	at := 0
 	for i := range batch.Features {
 		for _, x := range batch.Features[i].Row(token) {
-			if at++; x != 0 {
+			at++
+			if x != 0 {
 				key = binary.LittleEndian.AppendUint32(binary.AppendUvarint(key, uint64(at)), math.Float32bits(x))
 			}
 		}

@@ -10,11 +10,7 @@ import (
 
 // ExampleID is the same for texts that differ only in case, spacing and punctuation.
 func ExampleID(tokens []nlu.Token) uint64 {
-	words := make([]string, len(tokens))
-	for i, token := range tokens {
-		words[i] = nlu.Fold(token.Text)
-	}
-	return wordmap.ExampleID(slices.DeleteFunc(words, IsMark))
+	return wordmap.ExampleID(slices.DeleteFunc(AppendFolded(nil, tokens), nlu.IsPunctuation))
 }
 
 // Sightings tells, for the word that each token is read as, whether a model may store it in clear.

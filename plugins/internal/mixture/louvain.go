@@ -91,7 +91,7 @@ func renumber(of []int) int {
 	return len(numbers)
 }
 
-// contract returns the graph that has a node for each of n communiadjacent. Those of -1 are left out.
+// contract returns the graph that has a node for each of n communities. Those of -1 are left out.
 func (g graph) contract(of []int, n int) graph {
 	members := make([][]int, n)
 	for i, c := range of {

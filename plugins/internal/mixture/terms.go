@@ -17,7 +17,7 @@ func Terms(tokens []nlu.Token, yield func(term string, first, last int)) {
 	previous := ""
 	for i, word := range lexicon.Words(make([]string, 0, 32), tokens) {
 		switch {
-		case lexicon.IsMark(word):
+		case nlu.IsPunctuation(word):
 			word = ""
 		case word == lexicon.Number || lexicon.InCode(tokens, i):
 			yield(lexicon.Number, i, i+1)

@@ -7,6 +7,7 @@ import (
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/lexicon"
+	"github.com/nluhost/nluhost/plugins/internal/phrases"
 )
 
 // findValues marks the terms of values. Those of a class that is varied and often comes twice in an
@@ -14,7 +15,7 @@ import (
 func (s *Sample) findValues(utterances []sdk.Utterance, classes []nlu.WordClass, tokenizer nlu.Tokenizer) {
 	const minEntropy, minRepeated = 2, 0.1 // in nats, and as a part of the mentions
 	type value struct{ class, index int }
-	var values lexicon.Phrases[value]
+	var values phrases.Map[value]
 	counts, again := make([][]float64, len(classes)), make([]float64, len(classes))
 	for c, class := range classes {
 		counts[c] = make([]float64, len(class.Values))

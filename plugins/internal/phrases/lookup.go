@@ -65,7 +65,8 @@ func (l *Lookup) Prefixes(words []string) iter.Seq2[int, int] {
 			if class := value % l.limit; class != 0 && !yield(i+1, int(class)) {
 				return
 			}
-			if parent = value / l.limit; parent == 0 {
+			parent = value / l.limit
+			if parent == 0 {
 				return
 			}
 		}

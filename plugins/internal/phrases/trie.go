@@ -90,7 +90,8 @@ func (m *Map[T]) Add(words []string, value T) T {
 func (m *Map[T]) Longest(words []string) (value T, length int) {
 	node := Root
 	for i, word := range words {
-		if node = m.trie.Step(node, word); node == Root {
+		node = m.trie.Step(node, word)
+		if node == Root {
 			break
 		}
 		if m.nodes[node].set {

@@ -31,7 +31,8 @@ func Lines(ctx context.Context, r io.Reader, name string, each func(line []byte)
 		}
 		// A lone carriage return ends a line in files from old Macintosh programs.
 		for line := range bytes.SplitSeq(lines.Bytes(), []byte{'\r'}) {
-			if line = bytes.TrimSpace(line); len(line) == 0 {
+			line = bytes.TrimSpace(line)
+			if len(line) == 0 {
 				continue
 			}
 			if err := each(line); errors.Is(err, ErrStop) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/lexicon"
+	"github.com/nluhost/nluhost/plugins/internal/phrases"
 )
 
 const (
@@ -45,7 +46,7 @@ type Set struct {
 	Classes []Class
 	batch   *sdk.Batch
 	sample  []int // the utterances that were studied
-	members lexicon.Phrases[place]
+	members phrases.Map[place]
 }
 
 // place is the index of a class, and of a member in it.
@@ -128,7 +129,7 @@ func (s *Set) index() {
 		})
 	}
 	slices.SortStableFunc(s.Classes, func(a, b Class) int { return b.count() - a.count() })
-	s.members = lexicon.Phrases[place]{}
+	s.members = phrases.Map[place]{}
 	for c, class := range s.Classes {
 		for m, member := range class.Members {
 			s.members.Add(member.words, place{c, m})

@@ -51,7 +51,7 @@ const (
 
 // mention is a member of a class in an utterance.
 type mention struct {
-	*reading
+	*segmented
 	at   int // the index of its piece
 	rank int // one of the ranks below
 }
@@ -67,13 +67,13 @@ const (
 func (s *Set) Slots() []nlu.WordClass {
 	mentions := make([][]mention, len(s.Classes))
 	for _, at := range s.sample {
-		r := &reading{Utterance: &s.batch.Utterances[at], pieces: s.read(&s.batch.Utterances[at])}
+		r := &segmented{Utterance: &s.batch.Utterances[at], pieces: s.read(&s.batch.Utterances[at])}
 		for i, p := range r.pieces[:min(len(r.pieces), maxPieces)] {
 			if p.class < 0 {
 				continue
 			}
 			m, list := mention{r, i, rankOnly}, mentions[p.class]
-			if n := len(list); n > 0 && list[n-1].reading == r {
+			if n := len(list); n > 0 && list[n-1].segmented == r {
 				m.rank, list[n-1].rank = rankLater, max(rankFirst, list[n-1].rank)
 			}
 			mentions[p.class] = append(list, m)
@@ -255,7 +255,7 @@ func contexts(mentions []mention, window, support, limit int, isValue func(piece
 			from--
 		}
 		spoils := func(p piece) bool {
-			return p.first < to && p.last > from && (isValue(p) || p.word == lexicon.Number || lexicon.IsMark(p.word))
+			return p.first < to && p.last > from && (isValue(p) || p.word == lexicon.Number || nlu.IsPunctuation(p.word))
 		}
 		nearby := m.pieces[max(0, m.at-longestContext):min(len(m.pieces), m.at+longestContext)]
 		if from < 0 || to > len(m.Tokens) || slices.ContainsFunc(nearby, spoils) {
@@ -275,6 +275,6 @@ func contexts(mentions []mention, window, support, limit int, isValue func(piece
 }
 
 // words returns the folded text of tokens[first:last].
-func (r *reading) words(first, last int) string {
+func (r *segmented) words(first, last int) string {
 	return nlu.FoldPhrase(nlu.Slice(r.Text, r.Tokens[first].Start, r.Tokens[last-1].End))
 }

@@ -31,11 +31,11 @@ type use struct{ utterance, start int }
 // telling first. A class is written only where its members vary: "show me" stays as it is, though
 // "show" is in a class with "give". Of a long list, an even sample is read.
 func (s *Set) Templates(utterances []int, n int) []string {
-	read := make([]reading, min(len(utterances), maxTemplated))
+	read := make([]segmented, min(len(utterances), maxTemplated))
 	for i := range read {
 		u := &s.batch.Utterances[utterances[i*len(utterances)/len(read)]]
 		pieces := s.read(u)
-		read[i] = reading{u, pieces[:min(len(pieces), maxPieces)], make([]bool, len(pieces))}
+		read[i] = segmented{u, pieces[:min(len(pieces), maxPieces)], make([]bool, len(pieces))}
 	}
 	candidates := sharedNgrams(read)
 	var templates []string
@@ -62,28 +62,28 @@ func (s *Set) Templates(utterances []int, n int) []string {
 	return templates
 }
 
-// reading is an utterance in pieces, of which some are covered by the templates so far.
-type reading struct {
+// segmented is an utterance in pieces, of which some are covered by the templates so far.
+type segmented struct {
 	*sdk.Utterance
 	pieces  []piece
 	covered []bool
 }
 
 // sharedNgrams lists those that at least two utterances have, and at least one in twenty.
-func sharedNgrams(read []reading) []ngram {
+func sharedNgrams(read []segmented) []ngram {
 	type key struct {
 		shorter, class int
 		word           string
 	}
 	index := map[key]int{}
 	var all []ngram
-	for r, reading := range read {
-		for start, first := range reading.pieces {
-			if lexicon.IsMark(first.word) {
+	for r, utterance := range read {
+		for start, first := range utterance.pieces {
+			if nlu.IsPunctuation(first.word) {
 				continue
 			}
 			at := -1
-			for size, p := range reading.pieces[start:min(len(reading.pieces), start+maxTemplate)] {
+			for size, p := range utterance.pieces[start:min(len(utterance.pieces), start+maxTemplate)] {
 				k := key{at, p.class, ""}
 				if p.class < 0 {
 					k.word = p.word
@@ -94,7 +94,8 @@ func sharedNgrams(read []reading) []ngram {
 					index[k], all = known, append(all, ngram{size: size + 1})
 				}
 				at = known
-				if uses := all[at].uses; !lexicon.IsMark(p.word) && (uses == nil || uses[len(uses)-1].utterance != r) {
+				uses := all[at].uses
+				if !nlu.IsPunctuation(p.word) && (uses == nil || uses[len(uses)-1].utterance != r) {
 					all[at].uses = append(uses, use{r, start})
 				}
 			}
@@ -106,7 +107,7 @@ func sharedNgrams(read []reading) []ngram {
 
 // score counts the joins between words that the n-gram would newly explain. A lone word counts
 // for a little, so that it is the template where nothing longer is common.
-func (c ngram) score(read []reading) float64 {
+func (c ngram) score(read []segmented) float64 {
 	total, fresh := 0.0, 0
 	for _, use := range c.uses {
 		r := read[use.utterance]
@@ -126,7 +127,7 @@ func (c ngram) score(read []reading) float64 {
 }
 
 // write spells an n-gram out, with a space wherever a use has one.
-func (s *Set) write(c ngram, read []reading) string {
+func (s *Set) write(c ngram, read []segmented) string {
 	var b strings.Builder
 	first, afterClass := read[c.uses[0].utterance], false
 	for i, p := range first.pieces[c.uses[0].start:][:c.size] {
@@ -140,7 +141,8 @@ func (s *Set) write(c ngram, read []reading) string {
 			most := slices.Max(counts)
 			text = class.Members[slices.Index(counts, most)].Text
 			// A class is named unless one member has two thirds of the uses.
-			if isClass = 3*most < 2*len(c.uses) || text == lexicon.Number; isClass {
+			isClass = 3*most < 2*len(c.uses) || text == lexicon.Number
+			if isClass {
 				text = class.Name
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/lexicon"
 )
@@ -53,7 +54,7 @@ func newText(batch *sdk.Batch, sample []int, apart map[[2]string]bool) *text {
 			if !ok {
 				id = int32(len(t.units))
 				ids[word] = id
-				t.units = append(t.units, unit{text: word, words: []string{word}, mark: lexicon.IsMark(word)})
+				t.units = append(t.units, unit{text: word, words: []string{word}, mark: nlu.IsPunctuation(word)})
 			}
 			if j > 0 && lexicon.IsCapitalised(tokens[j].Text) && !lexicon.IsStopWord(word) {
 				t.units[id].capitals++

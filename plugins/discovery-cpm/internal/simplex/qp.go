@@ -170,7 +170,7 @@ func (p *projector) decompose(c int) float64 {
 	return 0
 }
 
-// activate appends constraint c, which split has just been called for.
+// activate appends constraint c, which decompose has just been called for.
 func (p *projector) activate(c int, length, multiplier float64) {
 	m := len(p.active)
 	floats.ScaleTo(p.q[m*p.dim:][:p.dim], 1/length, p.across)

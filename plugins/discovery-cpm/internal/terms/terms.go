@@ -11,7 +11,6 @@ import (
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
-	"github.com/nluhost/nluhost/plugins/internal/lexicon"
 )
 
 // Corpus holds each distinct sequence of words once, as a row. Words are compared as nlu.Fold
@@ -77,7 +76,7 @@ func (v *vocabulary) index(token string) int32 {
 		return index
 	}
 	word := nlu.Fold(token)
-	if lexicon.IsMark(word) {
+	if nlu.IsPunctuation(word) {
 		index = -1
 	} else if known, ok := v.folded[word]; ok {
 		index = known

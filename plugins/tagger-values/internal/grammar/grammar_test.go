@@ -81,7 +81,8 @@ func TestRulesThatFeedThemselvesEnd(t *testing.T) {
 	}
 	var c Chart
 	c.Lex(g, "1 2 3")
-	if c.Parse(); len(c.items) > 3*maxItems {
+	c.Parse()
+	if len(c.items) > 3*maxItems {
 		t.Errorf("got %d items", len(c.items))
 	}
 }

@@ -88,14 +88,16 @@ func (g *Grammar) lex(atoms []Atom, text string) []Atom {
 		if class != mark && i >= searched {
 			var length int
 			a.symbols[0], length = findAddress(text[i:])
-			if searched = i + length; a.symbols[0] != 0 {
+			searched = i + length
+			if a.symbols[0] != 0 {
 				a.class, size = address, length
 				point += utf8.RuneCountInString(text[i:searched]) - 1
 			}
 		}
 		i, point = i+size, point+1
 		for (a.class == letters || a.class == digits) && i < len(text) {
-			if class, size = classAt(text, i); class != a.class {
+			class, size = classAt(text, i)
+			if class != a.class {
 				break
 			}
 			i, point = i+size, point+1

@@ -74,16 +74,19 @@ func (c *compiler) match(s *step, word string) (err error) {
 		s.op = opClock
 	case stored:
 		s.op = opStore
-		if s.field, err = fieldNamed(target); err != nil {
+		s.field, err = fieldNamed(target)
+		if err != nil {
 			return err
 		}
 	}
 	word, bounds, bounded := strings.Cut(word, "{")
-	if s.bounded = bounded; bounded {
+	s.bounded = bounded
+	if bounded {
 		low, high, _ := strings.Cut(strings.TrimSuffix(bounds, "}"), ",")
 		var lowErr error
 		s.low, lowErr = strconv.ParseFloat(low, 64)
-		if s.high, err = strconv.ParseFloat(high, 64); err != nil || lowErr != nil {
+		s.high, err = strconv.ParseFloat(high, 64)
+		if err != nil || lowErr != nil {
 			return errors.New("write a range as {1,31}")
 		}
 	}
@@ -95,7 +98,8 @@ func (c *compiler) assignment(name, value string) (s *step, err error) {
 	s = &step{op: opNumber}
 	if name != "n" {
 		s.op = opPut
-		if s.field, err = fieldNamed(name); err != nil {
+		s.field, err = fieldNamed(name)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -103,11 +107,13 @@ func (c *compiler) assignment(name, value string) (s *step, err error) {
 	case Zone, Label:
 		s.constant, c.names = float64(len(c.names)), append(c.names, value)
 	case Unit, Grain:
-		if s.constant = float64(slices.Index(UnitNames[:], value)); s.constant < 0 {
+		s.constant = float64(slices.Index(UnitNames[:], value))
+		if s.constant < 0 {
 			return nil, fmt.Errorf("the units are %s", strings.Join(UnitNames[:], ", "))
 		}
 	default:
-		if s.constant, err = strconv.ParseFloat(value, 64); err != nil || s.op == opPut && !s.field.holds(s.constant) {
+		s.constant, err = strconv.ParseFloat(value, 64)
+		if err != nil || s.op == opPut && !s.field.holds(s.constant) {
 			return nil, fmt.Errorf("%s cannot be %s", name, value)
 		}
 	}
@@ -125,63 +131,4 @@ func fieldNamed(name string) (Field, error) {
 
 func (f Field) holds(n float64) bool {
 	return fields[f].low <= n && n <= fields[f].high && n == math.Trunc(n)
-}
-
-// apply runs a rule on the items that it matched, which cover the atoms from start to end.
-func (c *Chart) apply(r *rule, parts []int32, start, end int32, v *Value) bool {
-	for _, s := range r.steps {
-		n := s.constant
-		var part *Value
-		var id int32
-		if s.consumes {
-			id, parts = parts[0], parts[1:]
-			part = c.Value(int(id))
-			n = part.N
-			v.doubt = v.doubt || part.doubt
-			if s.bounded && (n < s.low || n > s.high) {
-				return false
-			}
-		}
-		ok := true
-		switch s.op {
-		case opMerge:
-			ok = v.merge(part)
-		case opAdd:
-			v.N += n
-		case opMultiply:
-			v.N *= n
-		case opDivide:
-			v.N, ok = v.N/n, n != 0
-		case opNumber:
-			v.N, v.set = n, v.set|counted
-		case opStore:
-			if s.field >= From {
-				n = float64(id)
-			}
-			ok = (s.field != Rest || part.Get(Unit) < v.Get(Unit)) && v.store(s.field, n)
-		case opClock:
-			ok = v.store(Hour, math.Floor(n/100)) && v.store(Minute, math.Mod(n, 100))
-		case opPut:
-			ok = !v.Has(s.field)
-			v.Put(s.field, int(n))
-		case opBeside, opApart:
-			found := s.after && c.startsWith(end, s.symbols) || !s.after && c.endsWith(start, s.symbols)
-			ok = found == (s.op == opBeside)
-		case opDoubt:
-			v.doubt = true
-		}
-		if !ok {
-			return false
-		}
-	}
-	return true
-}
-
-// store sets a field, unless it is set already or cannot hold n.
-func (v *Value) store(f Field, n float64) bool {
-	if v.Has(f) || f < From && !f.holds(n) {
-		return false
-	}
-	v.Put(f, int(n))
-	return true
 }

@@ -3,22 +3,23 @@ package when
 import g "github.com/nluhost/nluhost/plugins/tagger-values/internal/grammar"
 
 const (
-	dateFields  g.Set = 1<<g.Year | 1<<g.Month | 1<<g.Day | 1<<g.Weekday | 1<<g.Nth | 1<<g.Easter | 1<<g.Unit | 1<<g.Shift | 1<<g.Which | 1<<g.Offset | 1<<g.Base | 1<<g.Sign
+	dateFields g.Set = 1<<g.Year | 1<<g.Month | 1<<g.Day | 1<<g.Weekday | 1<<g.Nth | 1<<g.Easter |
+		1<<g.Unit | 1<<g.Shift | 1<<g.Which | 1<<g.Offset | 1<<g.Base | 1<<g.Sign
 	partFields  g.Set = 1<<g.Opens | 1<<g.Closes | 1<<g.Around
 	zoneFields  g.Set = 1<<g.Zone | 1<<g.East
 	clockFields g.Set = 1<<g.Hour | 1<<g.Opens
 )
 
-// stretch is a run of whole days.
-type stretch struct {
+// period is a run of whole days.
+type period struct {
 	start, end wall
 	grain      int
-	// ranged is set for a stretch that is no single day, week, month, quarter or year.
+	// ranged is set for a period that is no single day, week, month, quarter or year.
 	ranged bool
 }
 
-func whole(start wall, unit int) stretch {
-	return stretch{start: start, end: start.add(1, unit), grain: unit}
+func whole(start wall, unit int) period {
+	return period{start: start, end: start.add(1, unit), grain: unit}
 }
 
 // cycle returns the unit with which a date that names no year recurs, and how many of them to search.
@@ -37,7 +38,7 @@ func cycle(v *g.Value) (unit, tries int) {
 }
 
 // narrow finds within a year, month, week or day the part that v names, if there is one.
-func narrow(s stretch, v *g.Value) (stretch, bool) {
+func narrow(s period, v *g.Value) (period, bool) {
 	if v.HasAny(1<<g.Month | 1<<g.Easter) {
 		year, _, _ := s.start.date()
 		switch {
@@ -61,7 +62,8 @@ func narrow(s stretch, v *g.Value) (stretch, bool) {
 	}
 	switch weekday := v.Get(g.Weekday); {
 	case v.Has(g.Nth):
-		if s = nth(within, v); s.start < within.start || s.start >= within.end {
+		s = nth(within, v)
+		if s.start < within.start || s.start >= within.end {
 			return s, false
 		}
 	case weekday != 0 && s.grain == g.Weeks:
@@ -78,8 +80,8 @@ func narrow(s stretch, v *g.Value) (stretch, bool) {
 	return s, true
 }
 
-// nth returns the nth or the last of a stretch's days, of its days with one name, or of its weeks.
-func nth(s stretch, v *g.Value) stretch {
+// nth returns the nth or the last of a period's days, of its days with one name, or of its weeks.
+func nth(s period, v *g.Value) period {
 	n, weekday, grain := v.Get(g.Nth), v.Get(g.Weekday), g.Days
 	if weekday == 0 && v.Get(g.Grain) == g.Weeks {
 		weekday, grain = 1, g.Weeks
@@ -98,8 +100,8 @@ func nth(s stretch, v *g.Value) stretch {
 	return whole(start, grain)
 }
 
-// third returns the beginning, middle or end of a stretch.
-func third(s stretch, n int) stretch {
+// third returns the beginning, middle or end of a period.
+func third(s period, n int) period {
 	unit, cuts := g.Days, [2]int{10, 20}
 	switch {
 	case s.ranged || s.grain == g.Quarters:
@@ -111,46 +113,5 @@ func third(s stretch, n int) stretch {
 		cuts = [2]int{2, 4}
 	}
 	bounds := [...]wall{s.start, s.start.add(cuts[0], unit), s.start.add(cuts[1], unit), s.end}
-	return stretch{bounds[n-1], bounds[n], unit, true}
-}
-
-// clocks returns the times of day that v may mean, likeliest first. They may pass midnight.
-// Without a named day, the likeliest is the next to come, so they are in order.
-func clocks(v *g.Value, dated bool) (times [2]wall, count int) {
-	h := wall(v.Get(g.Hour))
-	rest := wall(v.Get(g.Minute))*minute + wall(v.Get(g.Second))
-	step := day
-	switch {
-	case v.Has(g.Half) && h > 12 && (v.Get(g.Half) == 0 || h == 24), h == 24 && rest >= hour:
-		return times, 0
-	case v.Has(g.Half):
-		h = h%12 + 12*wall(v.Get(g.Half))
-	case h >= 1 && h <= 12 && (!v.Has(g.Exact) || v.Has(g.Around)):
-		h, step = h%12, 12*hour
-	}
-	t := h*hour + rest
-	switch {
-	case v.Has(g.Around):
-		// "At one" said of the night is the hour after midnight.
-		around := wall(v.Get(g.Around)) * hour
-		for around-t > step/2 && (step < day || around > 20*hour) {
-			t += step
-		}
-		return [2]wall{t}, 1
-	case step == day:
-		return [2]wall{t}, 1
-	case dated && h < 7: // few plans are for the small hours
-		return [2]wall{t + step, t}, 2
-	}
-	return [2]wall{t, t + step}, 2
-}
-
-func clockGrain(v *g.Value) int {
-	switch {
-	case v.Has(g.Second):
-		return g.Seconds
-	case v.Has(g.Minute):
-		return g.Minutes
-	}
-	return g.Hours
+	return period{bounds[n-1], bounds[n], unit, true}
 }

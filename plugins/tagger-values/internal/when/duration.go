@@ -10,6 +10,9 @@ import (
 // maxSeconds keeps a duration exact in a JSON number and within reach of the calendar's arithmetic.
 const maxSeconds = 1e15
 
+// roundingError is the part of a unit within which a count is taken as whole.
+const roundingError = 1e-6
+
 // Duration is a length of time in the units that it was said in.
 type Duration struct {
 	counts [g.Years + 1]int
@@ -38,10 +41,11 @@ func ReadDuration(chart *g.Chart, item int) (d Duration, ok bool) {
 			return d, false
 		}
 		for {
-			count := math.Floor(n + 1e-6)
+			count := math.Floor(n + roundingError)
 			d.counts[unit] += int(count)
 			d.Unit = min(d.Unit, unit)
-			if n -= count; n < 1e-6 {
+			n -= count
+			if n < roundingError {
 				break
 			}
 			if unit == g.Seconds {

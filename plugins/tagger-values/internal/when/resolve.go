@@ -100,8 +100,8 @@ func moment(start time.Time, grain int) Time {
 	return Time{Start: start, End: addTime(start, 1, grain), Grain: grain}
 }
 
-// fixed resolves v within a stretch that the text has named.
-func (r Resolver) fixed(s stretch, v *g.Value, since time.Time) (times Times) {
+// fixed resolves v within a period that the text has named.
+func (r Resolver) fixed(s period, v *g.Value, since time.Time) (times Times) {
 	s, ok := narrow(s, v)
 	if !ok {
 		return times
@@ -114,8 +114,8 @@ func (r Resolver) fixed(s stretch, v *g.Value, since time.Time) (times Times) {
 	return times
 }
 
-// within returns the stretch itself, or the times of day that v names on its first day.
-func (r Resolver) within(s stretch, v *g.Value, dated bool) (times Times) {
+// within returns the period itself, or the times of day that v names on its first day.
+func (r Resolver) within(s period, v *g.Value, dated bool) (times Times) {
 	zone := r.Now.Location()
 	switch {
 	case v.Has(g.Hour):
@@ -125,7 +125,7 @@ func (r Resolver) within(s stretch, v *g.Value, dated bool) (times Times) {
 		}
 		return times
 	case v.Has(g.Opens):
-		s = stretch{s.start.add(v.Get(g.Opens), g.Hours), s.start.add(v.Get(g.Closes), g.Hours), g.Hours, true}
+		s = period{s.start.add(v.Get(g.Opens), g.Hours), s.start.add(v.Get(g.Closes), g.Hours), g.Hours, true}
 	}
 	times.add(Time{Start: s.start.in(zone, r.Now), End: s.end.in(zone, r.Now), Grain: s.grain, Interval: s.ranged})
 	return times
