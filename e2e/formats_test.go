@@ -20,3 +20,13 @@ var _ = Describe("A model file of format 1", func() {
 		}
 	})
 })
+
+var _ = Describe("A model file of format 2", func() {
+	It("opens with its asset, its shapes and its fingerprints", func() {
+		const model = "e2e/testdata/format2/model.nlu"
+		encoder, reader := mockAs("encoder"), mockAs("reader")
+		Expect(parse(model, encoder, reader, "green tea")[0].Intent.Name).To(Equal("saw 5 3"))
+		data := write("test.csv", "text,intent\nhello there,greet\ngood morning,greet\n")
+		Expect(eval(model, encoder, reader, "--data", data).TrainedOn).To(Equal(1))
+	})
+})

@@ -100,7 +100,10 @@ var _ = Describe("A server under load", func() {
 	It("fails only the utterance that a plugin cannot take", func() {
 		s := serve("-m", train(mockArgs()...), mockPlugin(), "--plugin-timeout", "2s")
 		stop := s.traffic(8, "")
-		for word, message := range map[string]string{"crash": "crashed", "freeze": "froze", "refuse": "not a nice word", "nan": "NaN"} {
+		messages := map[string]string{
+			"crash": "crashed", "freeze": "froze", "refuse": "not a nice word", "nan": "NaN", "garble": "invalid UTF-8",
+		}
+		for word, message := range messages {
 			r := s.expect(500, "POST", "/model/parse", `{"text": "`+word+`"}`)
 			Expect(reason(r)).To(Equal("ParsingError"))
 			Expect(r.body).To(And(ContainSubstring("plugin mock"), ContainSubstring(message)))

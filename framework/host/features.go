@@ -1,7 +1,6 @@
 package host
 
 import (
-	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -118,7 +117,7 @@ func (f *featurizer) wordRows(words []string) supervisor.Pending[[]float32] {
 	}
 	f.mu.RUnlock()
 	if len(unknown) == 0 {
-		return func() ([]float32, error) { return rows, nil }
+		return settled(rows, nil)
 	}
 	batch := &pluginpb.Batch{}
 	for _, i := range unknown {
@@ -152,28 +151,39 @@ func (f *featurizer) remember(word string, row []float32) {
 	f.cache[strings.Clone(word)] = row
 }
 
-// ask sends the batch's texts and tokens to the plugin: the first part now, and any others once that is back.
+// ask sends the batch's texts and tokens to the plugin, in parts of the size that it likes. Only the last is
+// left pending: to want another stream later, while holding those of other stages, could deadlock.
 func (f *featurizer) ask(batch *pluginpb.Batch) supervisor.Pending[supervisor.Rows] {
 	p, err := f.process()
-	var parts []*pluginpb.Batch
-	if err == nil {
-		parts = slices.Collect(wire.Parts(batch, p.BatchTokens(tokensPerCall)))
+	if err != nil {
+		return settled(supervisor.Rows{}, err)
 	}
-	if len(parts) == 0 {
-		return func() (supervisor.Rows, error) { return supervisor.Rows{}, err }
-	}
-	send := func(part *pluginpb.Batch) supervisor.Pending[supervisor.Rows] {
+	var earlier supervisor.Rows
+	left := len(batch.Texts)
+	for part := range wire.Split(batch, p.BatchTokens(tokensPerCall)) {
 		part.VectorsOnly = f.read.Width == 0
-		return p.Featurize(part, f.gives)
-	}
-	first := send(parts[0])
-	return func() (supervisor.Rows, error) {
-		all, err := first()
-		for i := 1; i < len(parts) && err == nil; i++ {
-			var more supervisor.Rows
-			more, err = send(parts[i])()
-			all.Tokens, all.Utterances = append(all.Tokens, more.Tokens...), append(all.Utterances, more.Utterances...)
+		reply := p.Featurize(part, f.gives)
+		if len(part.Texts) == len(batch.Texts) {
+			return reply
 		}
-		return all, err
+		join := func() (supervisor.Rows, error) {
+			more, err := reply()
+			earlier.Tokens = append(earlier.Tokens, more.Tokens...)
+			earlier.Utterances = append(earlier.Utterances, more.Utterances...)
+			return earlier, err
+		}
+		left -= len(part.Texts)
+		if left == 0 {
+			return join
+		}
+		if _, err := join(); err != nil {
+			return settled(supervisor.Rows{}, err)
+		}
 	}
+	return settled(supervisor.Rows{}, nil)
+}
+
+// settled is a reply that needs no waiting for.
+func settled[T any](reply T, err error) supervisor.Pending[T] {
+	return func() (T, error) { return reply, err }
 }

@@ -17,9 +17,6 @@ import (
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
 
-// allParts is what a stage ignores if it reads no features at all.
-const allParts = wire.NamedRows | wire.UnnamedRows | wire.Vectors
-
 func newJob(c *Config, data *nlu.Dataset) (*pluginpb.Job, error) {
 	job, err := wire.NewJob(data, c.Tokenizer)
 	if err != nil {
@@ -44,7 +41,7 @@ func (h *Host) runStages(
 			spools[i].release()
 		}
 	}()
-	ignored := uint32(allParts)
+	ignored := uint32(wire.AllParts)
 	for _, stage := range readers {
 		ignored &= stage.Ignores
 	}
@@ -70,7 +67,7 @@ func (h *Host) runStages(
 		group.Go(func() error {
 			own := h.jobOf(stage, job)
 			var files []*assets.File
-			if stage.Ignores != allParts {
+			if stage.Ignores != wire.AllParts {
 				featurizing.Wait()
 				own.Features, files = featuresFor(spools, stage.Ignores)
 			}

@@ -49,7 +49,7 @@ func (h *Host) Start(ctx context.Context, t *Trained) (*Model, error) {
 		m.Close()
 		return nil, err
 	}
-	m.startQueues()
+	m.startQueues(h.Threads)
 	return m, nil
 }
 
@@ -114,13 +114,14 @@ func (h *Host) keep(ctx context.Context, stage bundle.Stage, files map[string]*a
 // connect works out, from what the running plugins say, which stage feeds which and in what size of batch.
 func (m *Model) connect() error {
 	stages := m.manifest.Stages
-	ignores, ignoredByAll, tokens := make([]uint32, len(stages)), uint32(allParts), batchSize/bytesPerToken
+	ignores, ignoredByAll := make([]uint32, len(stages)), uint32(wire.AllParts)
+	tokens := batchSize / bytesPerToken
 	for i, stage := range stages {
 		p, err := m.keepers[i].Process()
 		if err != nil {
 			return err
 		}
-		ignores[i], tokens = wire.Ignores(p.Description), p.BatchTokens(tokens)
+		ignores[i], tokens = wire.Ignores(p.Description)|stage.Withheld, p.BatchTokens(tokens)
 		if stage.Kind == wire.Tagger {
 			ignoredByAll &= ignores[i]
 		}

@@ -59,6 +59,7 @@ func (m *Model) run(calls []*call) error {
 
 // tag runs the featurizers and the taggers. Each is sent the batch as soon as it has what it needs, and
 // before any reply is waited for, so stages that do not depend on each other run side by side.
+// Every batch takes the stages' streams in the same order, so no two can wait for each other.
 func (m *Model) tag(batch *pluginpb.Batch) (answers [][]wire.Answer, features []*pluginpb.Features, err error) {
 	featurizing := make([]supervisor.Pending[*pluginpb.Features], len(m.featurizers))
 	for i, f := range m.featurizers {
@@ -139,7 +140,7 @@ func (m *Model) pack(calls []*call) (*pluginpb.Batch, []*call) {
 func (t tagger) send(batch *pluginpb.Batch, features []*pluginpb.Features) supervisor.Pending[[]wire.Answer] {
 	p, err := t.Process()
 	if err != nil {
-		return func() ([]wire.Answer, error) { return nil, err }
+		return settled[[]wire.Answer](nil, err)
 	}
 	var own []*pluginpb.Features
 	for i, shape := range t.reads {

@@ -28,8 +28,12 @@ type queues struct {
 	bulk chan struct{}
 }
 
-func (m *Model) startQueues() {
+// startQueues sizes the queues for plugins that have so many threads, or all cores if that is 0.
+func (m *Model) startQueues(threads int) {
 	cores := runtime.GOMAXPROCS(0)
+	if threads > 0 {
+		cores = min(cores, threads)
+	}
 	m.queues = queues{
 		short: make(chan *call, queueLength), middling: make(chan *call, queueLength),
 		// One more than the cores, since each spends part of its time waiting for a plugin.

@@ -45,7 +45,7 @@ func (s *spool) fill(
 		partTokens = tokensPerCall
 	}
 	done := 0
-	for part := range wire.Parts(batch, partTokens) {
+	for part := range wire.Split(batch, partTokens) {
 		block, err := f.features(part)()
 		if err == nil {
 			err = s.add(block)

@@ -93,6 +93,15 @@ func (h *Host) train(ctx context.Context, c *Config, data *nlu.Dataset) (*Traine
 		Domain: domain.Of(data),
 	}}
 	b.Fingerprints = b.Add(assets.Of(bundle.FingerprintsOf(data.Examples)))
+	var offered uint32
+	for _, stage := range fitted {
+		offered |= stage.Shape().Parts()
+	}
+	for i, stage := range taggers {
+		if stage.Ignores != wire.AllParts {
+			learned[i].Withheld = stage.Ignores & offered
+		}
+	}
 	for _, stage := range slices.Concat(fitted, learned) {
 		stage.addTo(b)
 	}

@@ -9,12 +9,11 @@
 package pluginpb
 
 import (
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
-
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -970,7 +969,7 @@ type State struct {
 	Refines     bool                   `protobuf:"varint,5,opt,name=refines,proto3" json:"refines,omitempty"`                            // Train: run after the other taggers, with their spans in Batch.spans
 	Intents     []string               `protobuf:"bytes,6,rep,name=intents,proto3" json:"intents,omitempty"`                             // Train: the intents that it can answer, if the data does not show them
 	Width       uint32                 `protobuf:"varint,7,opt,name=width,proto3" json:"width,omitempty"`                                // Fit: the width of a token's row, where there are no names
-	VectorWidth uint32                 `protobuf:"varint,8,opt,name=vector_width,json=vectorWidth,proto3" json:"vector_width,omitempty"` // Fit: the width of a vector for the whole utterance, if it gives one
+	VectorWidth uint32                 `protobuf:"varint,8,opt,name=vector_width,json=vectorWidth,proto3" json:"vector_width,omitempty"` // Fit, revision 1: the width of a vector for the whole utterance, if it gives one
 	// Revision 1: large read-only parts of the state, by name. Equal ones are stored and mapped once.
 	Assets        map[string][]byte `protobuf:"bytes,9,rep,name=assets,proto3" json:"assets,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
@@ -1071,6 +1070,7 @@ func (x *State) GetAssets() map[string][]byte {
 }
 
 // A blob is the bytes given here, or else a part of a file to map. The file will not change.
+// On Unix it is /dev/fd/N, a descriptor that the plugin has inherited.
 type Blob struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Data          []byte                 `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`

@@ -94,7 +94,8 @@ func answerBatches[Kind, Reply any](
 		if err != nil {
 			reply = failure(validText(err.Error()))
 		}
-		if err := stream.SendMsg(reply); err != nil {
+		// A reply that cannot be encoded, as with a label that is not UTF-8, fails only its own batch.
+		if err := stream.SendMsg(reply); err != nil && stream.SendMsg(failure(validText(err.Error()))) != nil {
 			return err
 		}
 	}

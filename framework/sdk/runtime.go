@@ -1,7 +1,7 @@
 package sdk
 
 // Runtime is what the host gives a plugin beside its state. Embed it in the plugin's struct, and it is
-// filled in before Load is called.
+// filled in before Load is called. In Fit, Train and Discover it has only Threads.
 type Runtime struct {
 	// Threads is how many cores the plugin may keep busy. Answers must not depend on it.
 	Threads int
@@ -12,10 +12,16 @@ type Runtime struct {
 
 func (r *Runtime) setRuntime(given Runtime) { *r = given }
 
+func giveRuntime(instance any, given Runtime) {
+	if embedder, ok := instance.(interface{ setRuntime(Runtime) }); ok {
+		embedder.setRuntime(given)
+	}
+}
+
 // BatchSizer may be implemented by a featurizer or a tagger that is slow for each token, so that a
 // short request does not wait long for the batch before it.
 type BatchSizer interface {
 	// BatchTokens is about how many tokens a batch should have at most. It is called after Load.
-	// An utterance is never cut, so a batch of one may have more.
+	// An utterance is never cut, so the last of a batch may take it past that.
 	BatchTokens() int
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -131,9 +132,7 @@ func (s *service) open(opening *pluginpb.Opening) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if embedder, ok := instance.(interface{ setRuntime(Runtime) }); ok {
-		embedder.setRuntime(given)
-	}
+	giveRuntime(instance, given)
 	if err := loader.Load(state); err != nil {
 		return nil, err
 	}
@@ -144,7 +143,7 @@ func (s *service) open(opening *pluginpb.Opening) ([]byte, error) {
 	loaded := &pluginpb.Loaded{Streams: uint32(2*given.Threads + 2)}
 	loaded.Direct = opening.Socket != 0 && wire.Accept(int(opening.Socket), s.serveDirect)
 	if sizer, ok := instance.(BatchSizer); ok {
-		loaded.BatchTokens = uint32(sizer.BatchTokens())
+		loaded.BatchTokens = uint32(max(sizer.BatchTokens(), 0))
 	}
 	return proto.Marshal(loaded)
 }
@@ -183,6 +182,7 @@ func runJob[Kind any](
 		if err := configure(instance, job.GetOptions().GetJson()); err != nil {
 			return nil, err
 		}
+		giveRuntime(instance, Runtime{Threads: runtime.GOMAXPROCS(0)})
 		return call(kind, job, report)
 	})
 }

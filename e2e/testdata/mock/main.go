@@ -2,6 +2,7 @@
 //
 // It answers every utterance with the intent that its options name, and tags capitalised words.
 // The words "crash", "freeze", "refuse" and "slow" in an utterance do what they say.
+// With -role it is instead one of the well-behaved plugins of contract.go.
 package main
 
 import (
@@ -35,7 +36,13 @@ func main() {
 	flag.StringVar(&p.Name, "name", "mock", "the name to give")
 	flag.StringVar(&p.Version, "version", "1", "the version to give")
 	flag.Parse()
-	p.Accepts = flag.Args()
+	p.Accepts, p.Ignores = flag.Args(), sdk.FeatureParts(*ignores)
+	switch *role {
+	case "encoder":
+		p.New = func() any { return &encoder{Width: 2} }
+	case "reader":
+		p.New = func() any { return &reader{} }
+	}
 	sdk.Serve(p)
 }
 
@@ -89,6 +96,8 @@ func (m *mock) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error) 
 			case "outside":
 				span.End += 1000
 				a.Spans = append(a.Spans, span)
+			case "garble":
+				a.Intents[0].Name = "caf\xe9"
 			case "short":
 				return answers[1:], nil
 			}

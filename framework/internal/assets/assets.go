@@ -48,8 +48,9 @@ func (b Blob) WriteTo(w io.Writer) (int64, error) {
 		return 0, err
 	}
 	// A piece of this size stays in the processor's cache between its checksum and its copy.
+	// The wrappers hide the methods by which CopyBuffer would pass the buffer by.
 	const piece = 256 << 10
-	return io.CopyBuffer(struct{ io.Writer }{w}, r, make([]byte, min(piece, b.Size+1)))
+	return io.CopyBuffer(struct{ io.Writer }{w}, struct{ io.Reader }{r}, make([]byte, min(piece, b.Size+1)))
 }
 
 // Bytes returns a copy of the content.

@@ -78,6 +78,9 @@ type Stage struct {
 	// These are a tagger's.
 	Refines bool     `json:"refines,omitempty"`
 	Intents []string `json:"intents,omitempty"`
+	// Withheld is the parts of the featurizers' output that it was trained without, if it read the others.
+	// It never gets them, even from a later build of its plugin that could take them.
+	Withheld uint32 `json:"withheld,omitempty"`
 }
 
 // Shape is that of a featurizer's output.
@@ -89,7 +92,7 @@ func (s *Stage) Shape() wire.Shape {
 
 // Blobs names the stage's state, and then its assets.
 func (s *Stage) Blobs() []string {
-	return append([]string{s.State}, slices.Sorted(maps.Values(s.Assets))...)
+	return append([]string{s.State}, slices.Compact(slices.Sorted(maps.Values(s.Assets)))...)
 }
 
 // blobs names every blob once, in order.

@@ -54,7 +54,11 @@ func (p *Process) Learn(ctx context.Context, kind string, job Job) (*pluginpb.St
 	}
 	state := &pluginpb.State{}
 	err = proto.Unmarshal(reply, state)
-	if err == nil && kind == wire.Featurizer && !state.Idle {
+	switch {
+	case err != nil || state.Idle:
+	case p.Description.Revision == 0 && (len(state.Assets) > 0 || state.VectorWidth > 0):
+		err = errors.New("assets and utterance vectors need revision 1, which its description does not claim")
+	case kind == wire.Featurizer:
 		err = wire.ShapeOf(state).Check()
 	}
 	if err != nil {

@@ -3,6 +3,7 @@ package supervisor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -38,7 +39,7 @@ func StateOf(learned *pluginpb.State) State {
 func (p *Process) Load(ctx context.Context, state State) error {
 	open, pack := p.client.Open, p.packOpening
 	if p.Description.Revision == 0 {
-		open, pack = p.client.Load, func(state State) ([]byte, error) { return inline(state.Data) }
+		open, pack = p.client.Load, packBareState
 	}
 	request, err := pack(state)
 	if err != nil {
@@ -52,7 +53,9 @@ func (p *Process) Load(ctx context.Context, state State) error {
 	if err := proto.Unmarshal(reply, loaded); err != nil {
 		return p.badReply(err)
 	}
-	p.batchTokens, p.direct = int(loaded.BatchTokens), loaded.Direct && p.dialer != nil
+	p.batchTokens = int(loaded.BatchTokens)
+	// The socket is offered until it is taken, and then serves every later state.
+	p.direct = p.direct || loaded.Direct && p.dialer != nil
 	p.streams = make(chan *slot, min(max(loaded.Streams, 1), mostStreams))
 	for range cap(p.streams) {
 		p.streams <- &slot{silence: watchdog{timeout: p.timeout, expired: p.freeze}}
@@ -63,12 +66,20 @@ func (p *Process) Load(ctx context.Context, state State) error {
 // BatchTokens is the size of batch that the loaded plugin asks for, but no more than limit.
 func (p *Process) BatchTokens(limit int) int { return min(cmp.Or(p.batchTokens, limit), limit) }
 
+// packBareState is the request of revision 0, which has no room for assets.
+func packBareState(state State) ([]byte, error) {
+	if len(state.Assets) > 0 {
+		return nil, errors.New("its state has assets, which this build of it cannot take; supply a later one")
+	}
+	return inline(state.Data)
+}
+
 func (p *Process) packOpening(state State) ([]byte, error) {
 	data, err := p.packBlob(state.Data)
 	if err != nil {
 		return nil, err
 	}
-	opening := &pluginpb.Opening{State: data, Assets: map[string]*pluginpb.Blob{}, Threads: uint32(p.threads)}
+	opening := &pluginpb.Opening{State: data, Assets: map[string]*pluginpb.Blob{}, Threads: uint32(max(p.threads, 0))}
 	if p.dialer != nil && !p.direct {
 		opening.Socket = uint32(firstInherited + len(p.files))
 	}

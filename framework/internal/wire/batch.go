@@ -76,8 +76,8 @@ func UnpackUtterances(p *pluginpb.Batch, at func(i int) *Utterance) error {
 // Tokens is the number of tokens in a batch.
 func Tokens(batch *pluginpb.Batch) int { return len(batch.TokenOffsets) / 2 }
 
-// Parts yields a batch's texts and tokens, and nothing else of it, in parts of about so many tokens.
-func Parts(batch *pluginpb.Batch, mostTokens int) iter.Seq[*pluginpb.Batch] {
+// Split yields a batch's texts and tokens, and nothing else of it, in batches of about so many tokens.
+func Split(batch *pluginpb.Batch, mostTokens int) iter.Seq[*pluginpb.Batch] {
 	return func(yield func(*pluginpb.Batch) bool) {
 		texts, counts, offsets := batch.Texts, batch.TokenCounts, batch.TokenOffsets
 		for len(texts) > 0 {

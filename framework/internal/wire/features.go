@@ -13,14 +13,17 @@ const (
 	NamedRows = 1 << iota
 	UnnamedRows
 	Vectors
+
+	// AllParts is what a stage ignores if it reads no features at all.
+	AllParts = NamedRows | UnnamedRows | Vectors
 )
 
 // Ignores returns the parts that a plugin has no use for. Before revision 1 there were no vectors.
 func Ignores(d *pluginpb.Description) uint32 {
 	if d.Revision == 0 {
-		return d.Ignores | Vectors
+		return d.Ignores&AllParts | Vectors
 	}
-	return d.Ignores
+	return d.Ignores & AllParts
 }
 
 // Shape says what a fitted featurizer gives. Either width may be 0.
@@ -54,13 +57,22 @@ func (s Shape) Check() error {
 	return nil
 }
 
+// Parts returns the parts that the shape has.
+func (s Shape) Parts() (parts uint32) {
+	if len(s.Names) > 0 {
+		parts = NamedRows
+	} else if s.Width > 0 {
+		parts = UnnamedRows
+	}
+	if s.VectorWidth > 0 {
+		parts |= Vectors
+	}
+	return parts
+}
+
 // Without returns the shape less the parts that a plugin ignores.
 func (s Shape) Without(parts uint32) Shape {
-	rows := uint32(UnnamedRows)
-	if len(s.Names) > 0 {
-		rows = NamedRows
-	}
-	if parts&rows != 0 {
+	if parts&s.Parts()&^Vectors != 0 {
 		s.Names, s.Width = nil, 0
 	}
 	if parts&Vectors != 0 {
