@@ -1,6 +1,7 @@
 package dataset_test
 
 import (
+	"bytes"
 	"fmt"
 	"testing"
 
@@ -19,7 +20,7 @@ func BenchmarkReadAndCheck(b *testing.B) {
 		b.Fatal(err)
 	}
 	for _, size := range []int{100_000, 1_000_000} {
-		for _, format := range writable {
+		for _, format := range []formats.Format{formats.RasaYAML, formats.JSONLines, formats.CoNLL, formats.CSV} {
 			b.Run(fmt.Sprint(format, "/", size), func(b *testing.B) {
 				var data nlu.Dataset
 				for i := range size {
@@ -27,8 +28,11 @@ func BenchmarkReadAndCheck(b *testing.B) {
 					example.Text += fmt.Sprint(" ", i)
 					data.Examples = append(data.Examples, example)
 				}
-				text, _ := written(b, format, &data, formats.WriteOptions{})
-				content := []byte(text)
+				var out bytes.Buffer
+				if _, err := formats.Write(&out, format, &data, formats.WriteOptions{}); err != nil {
+					b.Fatal(err)
+				}
+				content := out.Bytes()
 				b.SetBytes(int64(len(content)))
 				b.ReportAllocs()
 				for b.Loop() {

@@ -12,12 +12,13 @@ import (
 	"testing"
 
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/datatest"
 	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 )
 
 func TestChoosesSplits(t *testing.T) {
-	one := func(text string) string { return rasa("i", text) }
+	one := func(text string) string { return datatest.Rasa("i", text) }
 	rows := `{"text": "a", "intent": "i", "partition": "train"}
 {"text": "d", "intent": "i", "partition": "dev"}
 {"text": "t", "intent": "i", "partition": "Test"}`
@@ -35,7 +36,7 @@ func TestChoosesSplits(t *testing.T) {
 		{"no extension", ".", map[string]string{"eng.train": "a B-x", "eng.testb": "t B-x"}, "a", "t", true},
 		{"folders", ".", map[string]string{"train_test_split/training_data.yml": one("a"), "train_test_split/test_data.yml": one("t")}, "a", "t", true},
 		{"a folder over a topic", ".", map[string]string{"nlu.yml": one("a"), "tests/train.yml": one("t")}, "a", "t", true},
-		{"a topic", ".", map[string]string{"a.yml": one("a"), "covid_test.yml": rasa("covid", "c")}, "a c", "a c", false},
+		{"a topic", ".", map[string]string{"a.yml": one("a"), "covid_test.yml": datatest.Rasa("covid", "c")}, "a c", "a c", false},
 		{"dev in place of test", ".", map[string]string{"train.yml": one("a"), "dev.yml": one("d")}, "a", "d", true},
 		{"one split", ".", map[string]string{"dev.yml": one("d"), "README.md": "## a\n- b", ".git/x.yml": one("x")}, "d", "d", false},
 		{"a project", ".", map[string]string{
@@ -44,7 +45,7 @@ func TestChoosesSplits(t *testing.T) {
 		}, "a", "t", true},
 	} {
 		t.Run(c.about, func(t *testing.T) {
-			inFolder(t, c.files)
+			datatest.InFolder(t, c.files)
 			for part, want := range map[split.Name]string{split.Train: c.train, split.Test: c.test} {
 				noted := false
 				data, problems, err := dataset.Load(t.Context(), []string{c.path}, dataset.Options{Split: part, Note: func(string) { noted = true }})
@@ -55,19 +56,19 @@ func TestChoosesSplits(t *testing.T) {
 				for _, example := range data.Examples {
 					texts = append(texts, example.Text)
 				}
-				equal(t, strings.Join(texts, " "), want)
-				equal(t, noted, c.noted)
-				expectProblems(t, problems)
+				datatest.Equal(t, strings.Join(texts, " "), want)
+				datatest.Equal(t, noted, c.noted)
+				datatest.ExpectProblems(t, problems)
 			}
 		})
 	}
 }
 
 func TestTrainingTakesNothingFromTests(t *testing.T) {
-	inFolder(t, map[string]string{
-		"a/train.yml": rasa("i", "a"), "a/test.yml": rasa("i", "t") + "- {lookup: l, examples: [t]}", "a/tests/broken.yml": "a: [",
-		"b/dev.yml": rasa("i", "d"), "b/test.yml": rasa("i", "t"),
-		"c/train.yml": "a: [", "c/test.yml": rasa("i", "t"),
+	datatest.InFolder(t, map[string]string{
+		"a/train.yml": datatest.Rasa("i", "a"), "a/test.yml": datatest.Rasa("i", "t") + "- {lookup: l, examples: [t]}", "a/tests/broken.yml": "a: [",
+		"b/dev.yml": datatest.Rasa("i", "d"), "b/test.yml": datatest.Rasa("i", "t"),
+		"c/train.yml": "a: [", "c/test.yml": datatest.Rasa("i", "t"),
 	})
 	data, _, err := dataset.Load(t.Context(), []string{"a"}, dataset.Options{Split: split.Train})
 	if err != nil || len(data.Lookups) > 0 {
@@ -77,15 +78,15 @@ func TestTrainingTakesNothingFromTests(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, show(data.Examples), []string{"i|a"})
+	datatest.Equal(t, datatest.Show(data.Examples), []string{"i|a"})
 	_, _, err = dataset.Load(t.Context(), []string{"b"}, dataset.Options{Split: split.Train})
-	expectUnreadable(t, err, "no train split")
+	datatest.ExpectUnreadable(t, err, "no train split")
 	_, _, err = dataset.Load(t.Context(), []string{"c"}, dataset.Options{Split: split.Train})
-	expectUnreadable(t, err, "c/train.yml:1: bad YAML")
+	datatest.ExpectUnreadable(t, err, "c/train.yml:1: bad YAML")
 }
 
 func TestFolder(t *testing.T) {
-	inFolder(t, map[string]string{
+	datatest.InFolder(t, map[string]string{
 		"config.yml": "language: de", "data/nlu.md": "## intent:i\n- a\n## lookup:l\ndata/l.txt", "data/l.txt": "x\r\n\r\ny\r\n",
 		"data/prices.csv": "item,price\na,1", "data/more.xlsx": "PK", "data/notes.md": "## To do\nWe need more.\n- tea",
 	})
@@ -96,25 +97,25 @@ func TestFolder(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, show(data.Examples), []string{"i|a"})
-	equal(t, data.Lookups[0].Entries, []string{"x", "y"})
-	equal(t, data.Language, "de")
-	expectProblems(t, problems, "more.xlsx: skipped*CSV", "notes.md: skipped*## intent:NAME", "prices.csv:1: skipped")
+	datatest.Equal(t, datatest.Show(data.Examples), []string{"i|a"})
+	datatest.Equal(t, data.Lookups[0].Entries, []string{"x", "y"})
+	datatest.Equal(t, data.Language, "de")
+	datatest.ExpectProblems(t, problems, "more.xlsx: skipped*CSV", "notes.md: skipped*## intent:NAME", "prices.csv:1: skipped")
 
-	inFolder(t, map[string]string{"a.yml": rasa("i", "a"), "order.md": "## order_tea\n- tea"})
+	datatest.InFolder(t, map[string]string{"a.yml": datatest.Rasa("i", "a"), "order.md": "## order_tea\n- tea"})
 	_, _, err = dataset.Load(t.Context(), []string{"."}, dataset.Options{})
-	expectUnreadable(t, err, "order.md:1: *## intent:NAME")
+	datatest.ExpectUnreadable(t, err, "order.md:1: *## intent:NAME")
 }
 
 func TestUnreadablePaths(t *testing.T) {
-	inFolder(t, map[string]string{"big.csv": "", "out.md": "## lookup:l\n../secret.txt", "empty/.keep": ""})
+	datatest.InFolder(t, map[string]string{"big.csv": "", "out.md": "## lookup:l\n../secret.txt", "empty/.keep": ""})
 	if err := os.Truncate("big.csv", formats.MaxFileSize+1); err != nil {
 		t.Fatal(err)
 	}
 	_, _, err := dataset.Load(t.Context(), []string{"big.csv", "absent.yml", "out.md"}, dataset.Options{})
-	expectUnreadable(t, err, "big.csv: *limit", "absent.yml: ", "out.md:2: *not read from here", "out.md:1: *no examples")
+	datatest.ExpectUnreadable(t, err, "big.csv: *limit", "absent.yml: ", "out.md:2: *not read from here", "out.md:1: *no examples")
 	_, _, err = dataset.Load(t.Context(), []string{"empty"}, dataset.Options{})
-	expectUnreadable(t, err, "empty: found no examples")
+	datatest.ExpectUnreadable(t, err, "empty: found no examples")
 }
 
 func TestLoadStopsWhenCancelled(t *testing.T) {
@@ -136,5 +137,5 @@ func TestWrongCorpusNamesFetchNothing(t *testing.T) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
-	equal(t, requests.Load(), int32(0))
+	datatest.Equal(t, requests.Load(), int32(0))
 }

@@ -6,12 +6,13 @@ import (
 	"testing"
 
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/datatest"
 	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 )
 
 func TestProjectTrainsOnWhatRasaReads(t *testing.T) {
 	const domain, multi = "intents: [i]", "importers: [{name: MultiProjectImporter}]\n"
-	one := func(text string) string { return rasa("i", text) }
+	one := func(text string) string { return datatest.Rasa("i", text) }
 	for _, c := range []struct {
 		about    string
 		files    map[string]string
@@ -46,7 +47,7 @@ func TestProjectTrainsOnWhatRasaReads(t *testing.T) {
 			map[string]string{"config.yml": "seed: 1", "data/train.yml": one("a"), "data/test.yml": one("t")}, "a", nil},
 	} {
 		t.Run(c.about, func(t *testing.T) {
-			inFolder(t, c.files)
+			datatest.InFolder(t, c.files)
 			data, problems, err := dataset.Load(t.Context(), []string{"."}, dataset.Options{Split: split.Train})
 			if err != nil {
 				t.Fatal(err)
@@ -55,16 +56,16 @@ func TestProjectTrainsOnWhatRasaReads(t *testing.T) {
 			for _, example := range data.Examples {
 				texts = append(texts, example.Text)
 			}
-			equal(t, strings.Join(texts, " "), c.want)
-			equal(t, data.Language, "")
-			expectProblems(t, problems, c.problems...)
+			datatest.Equal(t, strings.Join(texts, " "), c.want)
+			datatest.Equal(t, data.Language, "")
+			datatest.ExpectProblems(t, problems, c.problems...)
 		})
 	}
 }
 
 func TestYAMLThatRasaAccepts(t *testing.T) {
-	data, problems := mustParse(t, "a.yml", "%YAML 1.2\n---\n"+
-		rasa(`caf\u00e9/x`, `\U0001F381 \\u00e9 [a]{"entity": "e", "note": {"by": 1}}`,
+	data, problems := datatest.MustParse(t, "a.yml", "%YAML 1.2\n---\n"+
+		datatest.Rasa(`caf\u00e9/x`, `\U0001F381 \\u00e9 [a]{"entity": "e", "note": {"by": 1}}`,
 			`[b]{"entity": "e", "rol": "r"}`)+`- intent: j
   examples: [{text: '\u00e9'}, {text: "\\u00e9 \ud83d\ude00"}]
 - regex: r
@@ -74,14 +75,14 @@ responses:
   utter_hi: [{text: "Hey! \ud83d\ude00"}]
   utter_a/b: [{text: caf\u00e9, custom: {1: 2, on: 2030-05-15, most: .inf, all: [true, null]}}]
 `)
-	equal(t, show(data.Examples), []string{`café/x|🎁 \\u00e9 a|e 10-11`, "café/x|b|e 0-1", "j|é", `j|\u00e9 😀`})
-	equal(t, data.Regexes[0].Pattern, `\u002e\N{DASH}`)
-	equal(t, data.Responses["a/b"],
+	datatest.Equal(t, datatest.Show(data.Examples), []string{`café/x|🎁 \\u00e9 a|e 10-11`, "café/x|b|e 0-1", "j|é", `j|\u00e9 😀`})
+	datatest.Equal(t, data.Regexes[0].Pattern, `\u002e\N{DASH}`)
+	datatest.Equal(t, data.Responses["a/b"],
 		json.RawMessage(`[{"custom":{"1":2,"all":[true,null],"most":".inf","on":"2030-05-15"},"text":"café"}]`))
-	expectProblems(t, problems, `warning a.yml:7: *"rol"*"role"`)
+	datatest.ExpectProblems(t, problems, `warning a.yml:7: *"rol"*"role"`)
 
-	data, _ = mustParse(t, "a.yml", rasa("i", `é \u00e9`)+`x: "\ud83d\ude00"`)
-	equal(t, show(data.Examples), []string{`i|é \u00e9`})
-	_, _, err := dataset.Parse("a.yml", []byte(rasa("i", "a")+`x: "\ud83d"`), dataset.Options{})
-	expectUnreadable(t, err, "a.yml:5: *backslash")
+	data, _ = datatest.MustParse(t, "a.yml", datatest.Rasa("i", `é \u00e9`)+`x: "\ud83d\ude00"`)
+	datatest.Equal(t, datatest.Show(data.Examples), []string{`i|é \u00e9`})
+	_, _, err := dataset.Parse("a.yml", []byte(datatest.Rasa("i", "a")+`x: "\ud83d"`), dataset.Options{})
+	datatest.ExpectUnreadable(t, err, "a.yml:5: *backslash")
 }

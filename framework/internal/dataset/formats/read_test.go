@@ -1,13 +1,16 @@
-package dataset_test
+package formats_test
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/datatest"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -44,16 +47,16 @@ func TestEveryFormatHoweverSaved(t *testing.T) {
 		for way, save := range ways {
 			t.Run(name+"/"+way, func(t *testing.T) {
 				for _, called := range []string{name, strings.ToUpper(name), "request"} {
-					data, problems := mustParse(t, called, save(content))
-					expectProblems(t, problems)
-					equal(t, show(data.Examples), sampleExamples(name))
+					data, problems := datatest.MustParse(t, called, save(content))
+					datatest.ExpectProblems(t, problems)
+					datatest.Equal(t, datatest.Show(data.Examples), sampleExamples(name))
 				}
 			})
 		}
 		t.Run(name+"/Latin-1", func(t *testing.T) {
 			line := strings.Count(content[:strings.Index(content, "é")], "\n") + 1
 			_, _, err := dataset.Parse(name, []byte(strings.ReplaceAll(content, "é", "\xe9")), dataset.Options{})
-			expectUnreadable(t, err, nlu.Source{File: name, Line: line}.String()+": *not UTF-8")
+			datatest.ExpectUnreadable(t, err, nlu.Source{File: name, Line: line}.String()+": *not UTF-8")
 		})
 	}
 }
@@ -64,14 +67,14 @@ func TestSeqFiles(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		equal(t, show(data.Examples), sampleExamples("seq"))
+		datatest.Equal(t, datatest.Show(data.Examples), sampleExamples("seq"))
 	}
-	inFolder(t, map[string]string{
+	datatest.InFolder(t, map[string]string{
 		"short/seq.in": "a b\nc\n", "short/seq.out": "O O\n", "short/label": "x\ny\n",
 		"tags/seq.in": "\ufeffa  b \r\nc\r\n", "tags/seq.out": "O O \nO O\n",
 	})
 	_, _, err := dataset.Load(t.Context(), []string{"short", "tags"}, dataset.Options{})
-	expectUnreadable(t, err, "short/seq.in: *2 lines, but seq.out has 1", "tags/seq.in:2: 1 word but 2 tags")
+	datatest.ExpectUnreadable(t, err, "short/seq.in: *2 lines, but seq.out has 1", "tags/seq.in:2: 1 word but 2 tags")
 }
 
 func TestReads(t *testing.T) {
@@ -80,20 +83,20 @@ func TestReads(t *testing.T) {
 		want                 string // examples, a line each
 		problems             []string
 	}{
-		{"offsets are counted, not searched for", "a.yml", rasa("i", "shredded paper in [red](color)"), "i|shredded paper in red|color 18-21", nil},
-		{"no spaces", "a.yml", rasa("i", "订[明天](date)去[成都](city)的票"), "i|订明天去成都的票|date 1-3|city 4-6", nil},
-		{"accents stay as typed", "a.yml", rasa("i", "to [Lu\u0308beck](port)"), "i|to Lu\u0308beck|port 3-10", nil},
-		{"values", "a.yml", rasa("i", `[a](t:b:c) [d](t:d) to [Aix]{"entity": "city", "value": "Aix (Savoie)", "role": "to", "group": 1}`),
+		{"offsets are counted, not searched for", "a.yml", datatest.Rasa("i", "shredded paper in [red](color)"), "i|shredded paper in red|color 18-21", nil},
+		{"no spaces", "a.yml", datatest.Rasa("i", "订[明天](date)去[成都](city)的票"), "i|订明天去成都的票|date 1-3|city 4-6", nil},
+		{"accents stay as typed", "a.yml", datatest.Rasa("i", "to [Lu\u0308beck](port)"), "i|to Lu\u0308beck|port 3-10", nil},
+		{"values", "a.yml", datatest.Rasa("i", `[a](t:b:c) [d](t:d) to [Aix]{"entity": "city", "value": "Aix (Savoie)", "role": "to", "group": 1}`),
 			`i|a d to Aix|t 0-1="b:c"|t 2-3|city:to#1 7-10="Aix (Savoie)"`, nil},
-		{"stacked entities", "a.yml", rasa("i", `[Lyon][{"entity":"city"},{"entity":"team","value":3}]`), "i|Lyon|city 0-4|team 0-4=3", nil},
-		{"brackets as text", "a.yml", rasa("i", "he said [sic] [x [y](z)", "memo: buy #2 pencils"), "i|he said [sic] [x y|z 17-18\ni|memo: buy #2 pencils", nil},
-		{"broken markup", "a.yml", rasa("i", "to [Lyon](city", "to [Lyon] (city)", `to [Lyon]{"entity"`, "to Lyon](city)", "to [Lyon(city)"),
+		{"stacked entities", "a.yml", datatest.Rasa("i", `[Lyon][{"entity":"city"},{"entity":"team","value":3}]`), "i|Lyon|city 0-4|team 0-4=3", nil},
+		{"brackets as text", "a.yml", datatest.Rasa("i", "he said [sic] [x [y](z)", "memo: buy #2 pencils"), "i|he said [sic] [x y|z 17-18\ni|memo: buy #2 pencils", nil},
+		{"broken markup", "a.yml", datatest.Rasa("i", "to [Lyon](city", "to [Lyon] (city)", `to [Lyon]{"entity"`, "to Lyon](city)", "to [Lyon(city)"),
 			"i|to [Lyon](city\ni|to [Lyon] (city)\ni|to [Lyon]{\"entity\"\ni|to Lyon](city)\ni|to [Lyon(city)",
 			[]string{"error a.yml:4: *never closed", ":5: *a space", ":6: *never closed", ":7: *no [text]", ":8: *never closed"}},
 		{"names are text", "a.yml", "nlu:\n- {intent: on, examples: '- a'}\n- {intent: no, examples: [1.50]}\n- {intent: 007, examples: [{text: null}]}", "on|a\nno|1.50\n007|null", nil},
-		{"escapes in ASCII", "a.yml", rasa("i", `caf\u00e9 \ud83c\udf81 [x](y)`), "i|café 🎁 x|y 7-8", nil},
-		{"a line with no hyphen", "a.yml", rasa("i", "a") + "    b\n- intent: j\n", "i|a", []string{`warning a.yml:5: skipped "b"`, ":6: *no examples"}},
-		{"examples after a long domain", "request", "responses:\n" + strings.Repeat("  a: b\n", 300) + rasa("i", "a"), "i|a", nil},
+		{"escapes in ASCII", "a.yml", datatest.Rasa("i", `caf\u00e9 \ud83c\udf81 [x](y)`), "i|café 🎁 x|y 7-8", nil},
+		{"a line with no hyphen", "a.yml", datatest.Rasa("i", "a") + "    b\n- intent: j\n", "i|a", []string{`warning a.yml:5: skipped "b"`, ":6: *no examples"}},
+		{"examples after a long domain", "request", "responses:\n" + strings.Repeat("  a: b\n", 300) + datatest.Rasa("i", "a"), "i|a", nil},
 		{"aliases", "a.yml", "nlu:\n- &a {intent: i, examples: '- a'}\n- {<<: *a, intent: j}", "i|a\nj|a", nil},
 		{"Snips scalars", "a.yml", "type: intent\nname: no\nutterances:\n- off\n- 1.50\n- '[n:snips/number] or [n](6)'", "no|off\nno|1.50\nno|two or 6|snips/number:n 0-3|snips/number:n 7-8", nil},
 		{"code points", "a.jsonl", `{"text": "🎁 wrap the mug", "entities": [{"start": 11, "end": 14, "entity": " item"}]}`, "|🎁 wrap the mug|item 11-14", nil},
@@ -119,9 +122,9 @@ func TestReads(t *testing.T) {
 		{"intent as a column", "a.conll", "1\tto\tgo/far\tO\n2\tNew York\tgo/far\tB-city", "go/far|to New York|city 3-11", nil},
 	} {
 		t.Run(c.about, func(t *testing.T) {
-			data, problems := mustParse(t, c.name, c.content)
-			equal(t, show(data.Examples), strings.Split(c.want, "\n"))
-			expectProblems(t, problems, c.problems...)
+			data, problems := datatest.MustParse(t, c.name, c.content)
+			datatest.Equal(t, datatest.Show(data.Examples), strings.Split(c.want, "\n"))
+			datatest.ExpectProblems(t, problems, c.problems...)
 		})
 	}
 }
@@ -147,26 +150,26 @@ func TestRefuses(t *testing.T) {
 		{"every bad row", "a.jsonl", "{\"text\": \"a\"\n{\"text\": \"b\"}\n{\"txt\": 1}\n{oops}", []string{":1: bad JSON", ":3: *no text", ":4: bad JSON"}},
 		{"an unknown split", "a.jsonl", `{"text": "a", "split": "tset"}`, []string{`unknown split "tset"`}},
 		{"a tab", "a.yml", "version: '3.1'\nnlu:\n- intent: i\n\texamples: |\n    - a\n", []string{"a.yml:4: a tab"}},
-		{"a no-break space", "a.yml", "version:\u00a0'3.1'\n" + rasa("i", "a"), []string{"a.yml:2: *no-break space"}},
-		{"one line out of line", "a.yml", rasa("i", "a", "b", "c") + "   - d\n    - e\n", []string{"a.yml:7: *indented"}},
-		{"an open quote", "a.yml", rasa("i", "a") + "- intent: \"j\n  examples: |\n    - b\n", []string{"a.yml:5: bad YAML"}},
-		{"a block inside a block", "a.yml", rasa("i", "a", "intent: j") + "      examples: |\n", []string{"a.yml:6: *indented so far"}},
+		{"a no-break space", "a.yml", "version:\u00a0'3.1'\n" + datatest.Rasa("i", "a"), []string{"a.yml:2: *no-break space"}},
+		{"one line out of line", "a.yml", datatest.Rasa("i", "a", "b", "c") + "   - d\n    - e\n", []string{"a.yml:7: *indented"}},
+		{"an open quote", "a.yml", datatest.Rasa("i", "a") + "- intent: \"j\n  examples: |\n    - b\n", []string{"a.yml:5: bad YAML"}},
+		{"a block inside a block", "a.yml", datatest.Rasa("i", "a", "intent: j") + "      examples: |\n", []string{"a.yml:6: *indented so far"}},
 		{"one entity for a list", "a.json", `{"rasa_nlu_data": {"common_examples": [{"text": "a", "entities": {"start": 0}}]}}`, []string{"must be a list"}},
-		{"no bar", "a.yml", strings.Replace(rasa("i", "fine", "memo: buy #2 pencils", "buy #2 pencils"), " |", "", 1), []string{`a.yml:5: *"|"`, `a.yml:6: *"|"`}},
-		{"no bar before markup", "a.yml", strings.Replace(rasa("i", "fine", "ok", "[Lyon](city) please"), " |", "", 1), []string{`a.yml:6: *"|"`}},
-		{"folded examples", "a.yml", strings.Replace(rasa("i", "a", "b"), "|", ">", 1), []string{"a.yml:3: *misread"}},
+		{"no bar", "a.yml", strings.Replace(datatest.Rasa("i", "fine", "memo: buy #2 pencils", "buy #2 pencils"), " |", "", 1), []string{`a.yml:5: *"|"`, `a.yml:6: *"|"`}},
+		{"no bar before markup", "a.yml", strings.Replace(datatest.Rasa("i", "fine", "ok", "[Lyon](city) please"), " |", "", 1), []string{`a.yml:6: *"|"`}},
+		{"folded examples", "a.yml", strings.Replace(datatest.Rasa("i", "a", "b"), "|", ">", 1), []string{"a.yml:3: *misread"}},
 		{"examples run together", "a.yml", "nlu:\n- intent: i\n  examples: hello\n    there\n", []string{"a.yml:3: *misread"}},
-		{"a mistyped key", "a.yml", strings.Replace(rasa("i", "a"), "examples", "exampels", 1), []string{`a.yml:3: unknown key "exampels"`}},
-		{"a mistyped nlu", "a.yml", "nul" + rasa("i", "a")[3:], []string{`a.yml:1: *must be "nlu"`}},
-		{"a missing hyphen", "a.yml", rasa("i", "a") + "  intent: j\n", []string{"a.yml:5: a second name"}},
-		{"bad labels", "a.yml", rasa("i", "[a]{entity: x}", `[a]{"role": "x"}`, `[a]{"entity": 1}`),
+		{"a mistyped key", "a.yml", strings.Replace(datatest.Rasa("i", "a"), "examples", "exampels", 1), []string{`a.yml:3: unknown key "exampels"`}},
+		{"a mistyped nlu", "a.yml", "nul" + datatest.Rasa("i", "a")[3:], []string{`a.yml:1: *must be "nlu"`}},
+		{"a missing hyphen", "a.yml", datatest.Rasa("i", "a") + "  intent: j\n", []string{"a.yml:5: a second name"}},
+		{"bad labels", "a.yml", datatest.Rasa("i", "[a]{entity: x}", `[a]{"role": "x"}`, `[a]{"entity": 1}`),
 			[]string{":4: bad annotation*key in double quotes", `:5: *"entity"`, `:6: *"entity", in double quotes`}},
-		{"two slashes", "a.yml", rasa("a/b/c", "x"), []string{"a.yml:2: *retrieval"}},
+		{"two slashes", "a.yml", datatest.Rasa("a/b/c", "x"), []string{"a.yml:2: *retrieval"}},
 		{"an alias bomb", "a.yml", bomb, []string{"aliases*limit"}},
 		{"an alias in itself", "a.yml", "nlu: &a [*a]", []string{"aliases contain themselves"}},
 		{"deep YAML", "a.yml", strings.Repeat("[", 100_000), []string{"depth"}},
 		{"deep JSON", "a.json", strings.Repeat("[", 100_000), []string{"depth"}},
-		{"a long text", "a.yml", rasa("i", strings.Repeat("é", nlu.MaxTextLength), strings.Repeat("a", nlu.MaxTextLength+1), strings.Repeat("](", 20*nlu.MaxTextLength)), []string{":5: *limit", ":6: *limit"}},
+		{"a long text", "a.yml", datatest.Rasa("i", strings.Repeat("é", nlu.MaxTextLength), strings.Repeat("a", nlu.MaxTextLength+1), strings.Repeat("](", 20*nlu.MaxTextLength)), []string{":5: *limit", ":6: *limit"}},
 		{"Markdown headers", "a.md", "## order_tea\n- tea\n- chai\n", []string{`a.md:1: *"## intent:NAME"`}},
 		{"a file named from memory", "a.md", "## intent:i\n- a\n## lookup:l\ntestdata/sheet.csv\n", []string{"a.md:4: *not read from here"}},
 		{"an unfilled slot", "a.yml", "type: intent\nname: i\nutterances:\n- a [drink]\n- b [x](y\n- [x] c", []string{"a.yml:6: *quotes"}},
@@ -179,12 +182,12 @@ func TestRefuses(t *testing.T) {
 		{"bad tags", "a.conll", "a O\nb city\nc O\nd e O\n", []string{`:2: "city" is not a tag`, ":4: *3 columns"}},
 		{"too few tags", "a.iob", "BOS a b EOS\tO O i\n", []string{":1: 2 words but 1 tag"}},
 		{"plain lines", "a.txt", "hello there\nbook a flight\n", []string{"nluhost discover"}},
-		{"a fence", "a.yml", "```yaml\n" + rasa("i", "a") + "```", []string{"a.yml:1: *fence"}},
+		{"a fence", "a.yml", "```yaml\n" + datatest.Rasa("i", "a") + "```", []string{"a.yml:1: *fence"}},
 		{"nothing", "a.yml", "version: '3.1'\n", []string{"no examples"}},
 	} {
 		t.Run(c.about, func(t *testing.T) {
 			data, _, err := dataset.Parse(c.name, []byte(c.content), dataset.Options{})
-			expectUnreadable(t, err, c.want...)
+			datatest.ExpectUnreadable(t, err, c.want...)
 			if data != nil {
 				t.Error("got data beside the error")
 			}
@@ -200,18 +203,18 @@ func TestRaw(t *testing.T) {
 		"one.csv":    {"Message\nhi, you\n", "|hi, you"},
 		"log.csv":    {"time,message\n1,[note : x]\n", "|[note : x]"},
 		"texts.json": {`["a", "b"]`, "|a\n|b"},
-		"rasa.yml":   {rasa("i", "[a](b)"), "i|a|b 0-1"},
+		"rasa.yml":   {datatest.Rasa("i", "[a](b)"), "i|a|b 0-1"},
 	} {
 		data, _, err := dataset.Parse(name, []byte(c[0]), dataset.Options{Raw: true})
 		if err != nil {
 			t.Fatal(err)
 		}
-		equal(t, show(data.Examples), strings.Split(c[1], "\n"))
+		datatest.Equal(t, datatest.Show(data.Examples), strings.Split(c[1], "\n"))
 	}
 }
 
 func TestRasaKeepsAllButStories(t *testing.T) {
-	data, problems := mustParse(t, "a.yml", rasa("faq/hours", "when")+`- synonym: 007
+	data, problems := datatest.MustParse(t, "a.yml", datatest.Rasa("faq/hours", "when")+`- synonym: 007
   examples: |
     - bond
 - regex: code
@@ -232,9 +235,9 @@ responses:
   utter_greet: [{text: Hi}]
   utter_faq/hours: [{text: Nine to five}]
 `)
-	expectProblems(t, problems)
+	datatest.ExpectProblems(t, problems)
 	at := func(line int) nlu.Source { return nlu.Source{File: "a.yml", Line: line} }
-	equal(t, data, &nlu.Dataset{
+	datatest.Equal(t, data, &nlu.Dataset{
 		Examples:  []nlu.Example{{Text: "when", Intent: "faq/hours", Source: at(4)}},
 		Synonyms:  []nlu.Synonym{{Value: "007", Texts: []string{"bond"}, Source: at(5)}},
 		Regexes:   []nlu.Regex{{Name: "code", Pattern: `[A-Z]{2}\d`, Source: at(10)}},
@@ -248,7 +251,7 @@ responses:
 }
 
 func TestSnipsEntitiesAcrossFiles(t *testing.T) {
-	inFolder(t, map[string]string{
+	datatest.InFolder(t, map[string]string{
 		"a.yaml": "type: intent\nname: i\nslots: [{name: drink, entity: tea}]\nutterances: ['a [drink]', 'b [drink]', '[drink](rooibos)']",
 		"b.yaml": "type: entity\nname: tea\nautomatically_extensible: no\nvalues: [chai, [sencha, japanese green]]",
 	})
@@ -257,8 +260,26 @@ func TestSnipsEntitiesAcrossFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	at := nlu.Source{File: "b.yaml", Line: 1}
-	equal(t, show(data.Examples), []string{"i|a chai|tea:drink 2-6", "i|b sencha|tea:drink 2-8", "i|rooibos|tea:drink 0-7"})
-	equal(t, data.Entities, []nlu.Entity{{Name: "tea", Closed: true}})
-	equal(t, data.Lookups, []nlu.Lookup{{Name: "tea", Entries: []string{"chai", "sencha", "japanese green", "rooibos"}, Annotated: 1, Source: at}})
-	equal(t, data.Synonyms, []nlu.Synonym{{Entity: "tea", Value: "sencha", Texts: []string{"japanese green"}, Source: at}})
+	datatest.Equal(t, datatest.Show(data.Examples), []string{"i|a chai|tea:drink 2-6", "i|b sencha|tea:drink 2-8", "i|rooibos|tea:drink 0-7"})
+	datatest.Equal(t, data.Entities, []nlu.Entity{{Name: "tea", Closed: true}})
+	datatest.Equal(t, data.Lookups, []nlu.Lookup{{Name: "tea", Entries: []string{"chai", "sencha", "japanese green", "rooibos"}, Annotated: 1, Source: at}})
+	datatest.Equal(t, data.Synonyms, []nlu.Synonym{{Entity: "tea", Value: "sencha", Texts: []string{"japanese green"}, Source: at}})
+}
+
+// samples returns a file of each format. All hold the same four utterances.
+func samples(t testing.TB) map[string]string {
+	t.Helper()
+	paths, _ := filepath.Glob("testdata/*.*")
+	files := map[string]string{}
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files[filepath.Base(path)] = strings.ReplaceAll(string(content), "\r\n", "\n")
+	}
+	if len(files) == 0 {
+		t.Fatal("no samples")
+	}
+	return files
 }

@@ -1,10 +1,11 @@
-package dataset_test
+package formats_test
 
 import (
 	"strings"
 	"testing"
 
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/datatest"
 	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 )
 
@@ -97,9 +98,9 @@ func TestReadsRows(t *testing.T) {
 			[]string{":3: left out 3 rows"}},
 	} {
 		t.Run(c.about, func(t *testing.T) {
-			data, problems := mustParse(t, c.name, c.content)
-			equal(t, strings.Join(show(data.Examples), "\n"), c.want)
-			expectProblems(t, problems, c.problems...)
+			data, problems := datatest.MustParse(t, c.name, c.content)
+			datatest.Equal(t, strings.Join(datatest.Show(data.Examples), "\n"), c.want)
+			datatest.ExpectProblems(t, problems, c.problems...)
 		})
 	}
 }
@@ -119,7 +120,7 @@ func TestRefusesRows(t *testing.T) {
 		"[\n// a\n]":                                        ":2: *no comments",
 	} {
 		_, _, err := dataset.Parse("a.json", []byte(content), dataset.Options{})
-		expectUnreadable(t, err, want)
+		datatest.ExpectUnreadable(t, err, want)
 	}
 }
 
@@ -135,34 +136,34 @@ func TestPredictionsAreOnlyText(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			heading := formats.LabelsHeading + " 0 " + formats.Checksum([]byte(content)) + "\n"
-			inFolder(t, map[string]string{name: content, "old.yml": heading + rasa("i", "a")})
+			datatest.InFolder(t, map[string]string{name: content, "old.yml": heading + datatest.Rasa("i", "a")})
 			for _, paths := range [][]string{{name}, {".", name}} {
 				_, _, err := dataset.Load(t.Context(), paths, dataset.Options{})
-				expectUnreadable(t, err, `nobody has accepted*"accepted"`)
+				datatest.ExpectUnreadable(t, err, `nobody has accepted*"accepted"`)
 			}
 			data, problems, err := dataset.Load(t.Context(), []string{"."}, dataset.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
-			equal(t, show(data.Examples), []string{"i|a"})
-			equal(t, len(problems) == 0, strings.HasSuffix(name, formats.UnsureSuffix))
+			datatest.Equal(t, datatest.Show(data.Examples), []string{"i|a"})
+			datatest.Equal(t, len(problems) == 0, strings.HasSuffix(name, formats.UnsureSuffix))
 			data, _, err = dataset.Load(t.Context(), []string{name}, dataset.Options{Raw: true})
 			if err != nil {
 				t.Fatal(err)
 			}
-			equal(t, show(data.Examples), []string{"|fly tomorrow"})
+			datatest.Equal(t, datatest.Show(data.Examples), []string{"|fly tomorrow"})
 		})
 	}
 }
 
 func TestEditedGuessesWithNoColumnTrainWhenNamed(t *testing.T) {
-	inFolder(t, map[string]string{"a.yml": formats.LabelsHeading + " 0 0\n" + rasa("i", "a"), "a.unsure.csv": "text,intent\nb,j"})
+	datatest.InFolder(t, map[string]string{"a.yml": formats.LabelsHeading + " 0 0\n" + datatest.Rasa("i", "a"), "a.unsure.csv": "text,intent\nb,j"})
 	for want, paths := range map[string][]string{"i|a": {"."}, "i|a j|b": {".", "a.unsure.csv"}} {
 		data, problems, err := dataset.Load(t.Context(), paths, dataset.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		equal(t, strings.Join(show(data.Examples), " "), want)
-		expectProblems(t, problems)
+		datatest.Equal(t, strings.Join(datatest.Show(data.Examples), " "), want)
+		datatest.ExpectProblems(t, problems)
 	}
 }

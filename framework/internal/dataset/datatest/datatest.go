@@ -1,4 +1,5 @@
-package dataset_test
+// Package datatest holds what the tests of dataset and its parts share.
+package datatest
 
 import (
 	"errors"
@@ -15,8 +16,8 @@ import (
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
-// show gives each example as "intent|text|label start-end=value|...".
-func show(examples []nlu.Example) []string {
+// Show gives each example as "intent|text|label start-end=value|...".
+func Show(examples []nlu.Example) []string {
 	var shown []string
 	for _, e := range examples {
 		s := e.Intent + "|" + e.Text
@@ -31,14 +32,16 @@ func show(examples []nlu.Example) []string {
 	return shown
 }
 
-func equal(t *testing.T, got, want any) {
+// Equal shows a difference.
+func Equal(t *testing.T, got, want any) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 
-func mustParse(t *testing.T, name, content string) (*nlu.Dataset, []diag.Problem) {
+// MustParse reads a file that has to be readable.
+func MustParse(t *testing.T, name, content string) (*nlu.Dataset, []diag.Problem) {
 	t.Helper()
 	data, problems, err := dataset.Parse(name, []byte(content), dataset.Options{})
 	if err != nil {
@@ -47,8 +50,8 @@ func mustParse(t *testing.T, name, content string) (*nlu.Dataset, []diag.Problem
 	return data, problems
 }
 
-// expectProblems checks each problem against a pattern, in which "*" stands for any text.
-func expectProblems(t *testing.T, problems []diag.Problem, patterns ...string) {
+// ExpectProblems checks each problem against a pattern, in which "*" stands for any text.
+func ExpectProblems(t *testing.T, problems []diag.Problem, patterns ...string) {
 	t.Helper()
 	if len(problems) != len(patterns) {
 		t.Fatalf("got %d problems, want %d:\n%v", len(problems), len(patterns), diag.Unreadable(problems))
@@ -66,17 +69,18 @@ func expectProblems(t *testing.T, problems []diag.Problem, patterns ...string) {
 	}
 }
 
-func expectUnreadable(t *testing.T, err error, patterns ...string) {
+// ExpectUnreadable is ExpectProblems for those in an error.
+func ExpectUnreadable(t *testing.T, err error, patterns ...string) {
 	t.Helper()
 	problems, ok := errors.AsType[diag.Unreadable](err)
 	if !ok {
 		t.Fatalf("got error %v, want an Unreadable", err)
 	}
-	expectProblems(t, problems, patterns...)
+	ExpectProblems(t, problems, patterns...)
 }
 
-// inFolder writes files into a new folder, and makes it the working one.
-func inFolder(t *testing.T, files map[string]string) {
+// InFolder writes files into a new folder, and makes it the working one.
+func InFolder(t *testing.T, files map[string]string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for name, content := range files {
@@ -89,25 +93,7 @@ func inFolder(t *testing.T, files map[string]string) {
 	}
 }
 
-// rasa makes a YAML file of one intent, whose first example is on line 4.
-func rasa(intent string, examples ...string) string {
+// Rasa makes a YAML file of one intent, whose first example is on line 4.
+func Rasa(intent string, examples ...string) string {
 	return "nlu:\n- intent: " + intent + "\n  examples: |\n    - " + strings.Join(examples, "\n    - ") + "\n"
-}
-
-// samples returns a file of each format. All hold the same four utterances.
-func samples(t testing.TB) map[string]string {
-	t.Helper()
-	paths, _ := filepath.Glob("testdata/*.*")
-	files := map[string]string{}
-	for _, path := range paths {
-		content, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		files[filepath.Base(path)] = strings.ReplaceAll(string(content), "\r\n", "\n")
-	}
-	if len(files) == 0 {
-		t.Fatal("no samples")
-	}
-	return files
 }

@@ -1,4 +1,4 @@
-package dataset_test
+package formats_test
 
 import (
 	"testing"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/internal/dataset"
 	"github.com/nluhost/nluhost/framework/internal/dataset/audit"
+	"github.com/nluhost/nluhost/framework/internal/dataset/datatest"
 	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -13,7 +14,7 @@ import (
 func checkSpans(t *testing.T, example nlu.Example) {
 	for _, span := range example.Spans {
 		if span.Entity == "" || span.Start < 0 || span.Start >= span.End || span.End > utf8.RuneCountInString(example.Text) {
-			t.Fatalf("bad span in %q", show([]nlu.Example{example}))
+			t.Fatalf("bad span in %q", datatest.Show([]nlu.Example{example}))
 		}
 	}
 }

@@ -1,9 +1,10 @@
-package dataset_test
+package split_test
 
 import (
 	"testing"
 
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/datatest"
 	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 )
 
@@ -20,7 +21,7 @@ values: [chai]
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, split.Only(data, data.Examples[1:2]).Lookups[0].Entries, []string{"chai", "oolong"})
-	equal(t, data.Lookups[0].Entries, []string{"chai", "rooibos", "oolong"})
-	equal(t, split.Only(data, data.Examples), data)
+	datatest.Equal(t, split.Only(data, data.Examples[1:2]).Lookups[0].Entries, []string{"chai", "oolong"})
+	datatest.Equal(t, data.Lookups[0].Entries, []string{"chai", "rooibos", "oolong"})
+	datatest.Equal(t, split.Only(data, data.Examples), data)
 }

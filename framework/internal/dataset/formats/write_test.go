@@ -1,4 +1,4 @@
-package dataset_test
+package formats_test
 
 import (
 	"bytes"
@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/nluhost/nluhost/framework/internal/dataset"
+	"github.com/nluhost/nluhost/framework/internal/dataset/datatest"
 	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
 	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -100,7 +101,7 @@ func checkRoundTrip(t *testing.T, generator *rapid.Generator[[]nlu.Example], may
 			if len(lost) > 0 && mayLose && format != formats.JSONLines {
 				return
 			}
-			got, want := show(again.Examples), show(examples)
+			got, want := datatest.Show(again.Examples), datatest.Show(examples)
 			if format == formats.RasaYAML {
 				slices.Sort(got)
 				slices.Sort(want)
@@ -146,13 +147,13 @@ nlu:
 responses:
   utter_faq/hours: [{"text":"Nine to five"}]
 `
-	data, _ := mustParse(t, "a.yml", text)
+	data, _ := datatest.MustParse(t, "a.yml", text)
 	got, lost := written(t, formats.RasaYAML, data, formats.WriteOptions{Comment: "Made by a model.\n\nCheck it.", Metadata: map[string]string{"labelled": "machine"}})
-	equal(t, got, text)
-	expectProblems(t, lost)
+	datatest.Equal(t, got, text)
+	datatest.ExpectProblems(t, lost)
 	for _, format := range writable[1:] {
 		_, lost = written(t, format, data, formats.WriteOptions{})
-		expectProblems(t, lost, "synonyms", "a.yml:24: *lookups", "regexes", "responses", "declarations", "retrieval")
+		datatest.ExpectProblems(t, lost, "synonyms", "a.yml:24: *lookups", "regexes", "responses", "declarations", "retrieval")
 	}
 }
 
@@ -167,8 +168,8 @@ func TestCSVStaysTextInASpreadsheet(t *testing.T) {
 		t.Fatal(err)
 	}
 	for i, example := range data.Examples {
-		equal(t, rows[i+1][:2], []string{"'" + example.Text, "'=i"})
+		datatest.Equal(t, rows[i+1][:2], []string{"'" + example.Text, "'=i"})
 	}
 	text, _ = written(t, formats.CSV, &nlu.Dataset{Examples: []nlu.Example{{Text: "é;=1", Intent: "i"}, {Text: "2 teas", Intent: "i"}}}, formats.WriteOptions{})
-	equal(t, text, "\ufefftext,intent\n\"é;=1\",\"i\"\n2 teas,i\n")
+	datatest.Equal(t, text, "\ufefftext,intent\n\"é;=1\",\"i\"\n2 teas,i\n")
 }
