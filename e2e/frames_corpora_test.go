@@ -194,7 +194,8 @@ var _ = Describe("frames on public corpora", func() {
 			var named []nlu.Group
 			for _, pattern := range f.Intents {
 				names := map[string]string{"flights": "flights", "ground": "ground_service", "fare": "fare_code"}
-				if pattern.Name = names[pattern.Words[0]]; pattern.Name != "" {
+				pattern.Name = names[pattern.Words[0]]
+				if pattern.Name != "" {
 					named = append(named, pattern)
 				}
 			}

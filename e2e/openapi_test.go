@@ -47,7 +47,8 @@ var _ = Describe("The OpenAPI file", func() {
 		var served, listed []string
 		for line := range strings.Lines(s.expect(200, "GET", "/metrics", "").body) {
 			if _, route, ok := strings.Cut(line, `nluhost_requests_total{code="200",route="`); ok {
-				if route, _, _ = strings.Cut(route, `"`); route != "other" && !strings.Contains(route, "/ui/") {
+				route, _, _ = strings.Cut(route, `"`)
+				if route != "other" && !strings.Contains(route, "/ui/") {
 					served = append(served, route)
 				}
 			}

@@ -150,7 +150,8 @@ var _ = Describe("the slot-filling paper", Label("atis"), func() {
 				for _, token := range nlu.Spaces.Split(line.text()) {
 					word := number.ReplaceAllLiteralString(token.Text, strings.Repeat("DIGIT", len(token.Text)))
 					tokens++
-					if seen[word]++; seen[word] == 2 {
+					seen[word]++
+					if seen[word] == 2 {
 						repeated++
 					}
 				}

@@ -110,7 +110,8 @@ var _ = Describe("Under strain", func() {
 		Expect(os.Chmod(executable, 0o755)).To(Succeed())
 		Expect(os.Chmod(dir, 0o555)).To(Succeed())
 		cmd := exec.Command(executable, "train", "--data", data, "-o", "bot.nlu")
-		if cmd.Dir = dir; os.Geteuid() == 0 {
+		cmd.Dir = dir
+		if os.Geteuid() == 0 {
 			// Root may write anywhere.
 			cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
 		}

@@ -139,7 +139,8 @@ var _ = Describe("A server under load", func() {
 		for i := range statuses {
 			clients.Go(func() {
 				r, err := s.send("POST", "/model/parse", `{"text": "slow"}`)
-				if statuses[i] = fmt.Sprint(err); err == nil {
+				statuses[i] = fmt.Sprint(err)
+				if err == nil {
 					statuses[i] = r.Status
 				}
 			})

@@ -27,7 +27,8 @@ func (b *bench) nluhost(args ...string) *exec.Cmd { return command(b.binary, arg
 func (b *bench) peerCommand(script string, args ...string) *exec.Cmd {
 	if b.python == "" {
 		env := filepath.Join(cacheDir(), "peers")
-		if b.python = filepath.Join(env, "bin", "python"); !exists(b.python) {
+		b.python = filepath.Join(env, "bin", "python")
+		if !exists(b.python) {
 			output(command("micromamba", "create", "-y", "-p", env, "-f", "e2e/bench/peers/environment.yml"))
 		}
 	}
@@ -161,7 +162,8 @@ func (b *bench) texts(data string) []string {
 	var texts []string
 	for line := range bytes.Lines(must(os.ReadFile(rows))) {
 		var row struct{ Text string }
-		if check(json.Unmarshal(line, &row)); row.Text != "" {
+		check(json.Unmarshal(line, &row))
+		if row.Text != "" {
 			texts = append(texts, row.Text)
 		}
 	}

@@ -87,7 +87,8 @@ func (b *bench) soak() {
 	s, bodies := b.snipsServer("--set", "featurizers.library.plugin=featurizer-external-lib")
 	defer s.stop()
 	for sent, next, round := 0.0, 0.0, 0; sent < 10e6 && round < 200; round++ {
-		if sent += s.wrk(32, "10s", bodies, strconv.Itoa(round)).Requests; sent >= next || sent >= 10e6 {
+		sent += s.wrk(32, "10s", bodies, strconv.Itoa(round)).Requests
+		if sent >= next || sent >= 10e6 {
 			row(fmt.Sprintf("HTTP: memory after %.1f million new words", sent/1e6), "%.0f MB", resident(s.cmd.Process.Pid), 0, nil)
 			next += 2.5e6
 		}

@@ -177,7 +177,8 @@ func (s server) probe(ctx context.Context) (times []float64, failed int) {
 			took := time.Since(began)
 			mu.Lock()
 			defer mu.Unlock()
-			if times = append(times, took.Seconds()*1000); !ok {
+			times = append(times, took.Seconds()*1000)
+			if !ok {
 				failed++
 			}
 		})

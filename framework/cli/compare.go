@@ -45,7 +45,8 @@ func (a *app) compareCommand() *cobra.Command {
 			return err
 		}
 		if metric != "" {
-			if options.Metric, err = score.MetricNamed(metric); err != nil {
+			options.Metric, err = score.MetricNamed(metric)
+			if err != nil {
 				return usageError("--metric: " + err.Error())
 			}
 			if options.Metric == score.FallbackRate {

@@ -56,7 +56,8 @@ func (f *sourceFlags) formatOr(path string) (formats.Format, error) {
 }
 
 func (f *sourceFlags) load(cmd *cobra.Command, a *app, args []string) (*nlu.Dataset, error) {
-	if f.paths = append(f.paths, args...); len(f.paths) == 0 {
+	f.paths = append(f.paths, args...)
+	if len(f.paths) == 0 {
 		return nil, noData
 	}
 	part := split.Name(f.split)

@@ -32,7 +32,8 @@ Every split is read. The exit status is 1 if there is an error; warnings leave i
 		if err != nil {
 			return err
 		}
-		if paths = append(paths, args...); len(paths) == 0 {
+		paths = append(paths, args...)
+		if len(paths) == 0 {
 			paths, tests = c.Data.Train, orElse(tests, c.Data.Test)
 		}
 		if len(paths) == 0 {

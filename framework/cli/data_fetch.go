@@ -27,7 +27,8 @@ corpus:NAME or corpus:NAME/SPLIT, which also fetches it on first use.`,
 		wanted := make([]corpora.Corpus, len(names))
 		for i, name := range names {
 			var err error
-			if wanted[i], err = corpora.Named(name); err != nil {
+			wanted[i], err = corpora.Named(name)
+			if err != nil {
 				return usageError(err.Error())
 			}
 		}

@@ -91,7 +91,8 @@ func (a *app) demo(ctx context.Context, folder string) (*demoResult, error) {
 // demoData reads the corpus from a copy on disk, just as a user's project is read.
 func (a *app) demoData(ctx context.Context, folder string) (train, test *nlu.Dataset, err error) {
 	if folder == "" {
-		if folder, err = os.MkdirTemp("", "nluhost-demo"); err != nil {
+		folder, err = os.MkdirTemp("", "nluhost-demo")
+		if err != nil {
 			return nil, nil, err
 		}
 		defer os.RemoveAll(folder)
@@ -101,7 +102,8 @@ func (a *app) demoData(ctx context.Context, folder string) (train, test *nlu.Dat
 	}
 	quiet := a.host
 	quiet.Note = nil
-	if train, err = quiet.TrainingData(ctx, filepath.Join(folder, "travel")); err != nil {
+	train, err = quiet.TrainingData(ctx, filepath.Join(folder, "travel"))
+	if err != nil {
 		return nil, nil, err
 	}
 	test, err = quiet.TestData(ctx, filepath.Join(folder, "travel", "tests", "nlu.yml"))

@@ -41,7 +41,8 @@ func (a *app) parseCommand() *cobra.Command {
 	flags.BoolVar(&skipBad, "allow-bad-lines", false, "exit 0 even if some lines are too long or not UTF-8")
 	cmd.RunE = func(cmd *cobra.Command, texts []string) (err error) {
 		if now != "" {
-			if job.Context.Now, err = time.Parse(time.RFC3339, now); err != nil {
+			job.Context.Now, err = time.Parse(time.RFC3339, now)
+			if err != nil {
 				return usageError(fmt.Sprintf("--reference-time %q: write it like 2030-05-15T20:00:00Z", now))
 			}
 		}
@@ -51,7 +52,8 @@ func (a *app) parseCommand() *cobra.Command {
 				return usageError("--shard takes I/N with I from 0 to N-1, and works on standard input")
 			}
 		}
-		if job.Model, _, err = models.load(cmd.Context(), &a.host); err != nil {
+		job.Model, _, err = models.load(cmd.Context(), &a.host)
+		if err != nil {
 			return err
 		}
 		defer job.Model.Close()
@@ -64,7 +66,8 @@ func (a *app) parseCommand() *cobra.Command {
 			failed = failed || !skipBad || !badLine
 			a.say("nluhost: " + err.Error())
 		}
-		if job.Format = appendFrameTable; a.json {
+		job.Format = appendFrameTable
+		if a.json {
 			job.Format = appendFrameJSON
 		}
 		if len(texts) > 0 {

@@ -85,7 +85,8 @@ func describeAll(ctx context.Context, h *host.Host) ([]describedPlugin, error) {
 	for i, p := range installed {
 		running.Go(func() {
 			d, err := h.Describe(ctx, p.Name)
-			if listed[i] = described(p.Name, d); err != nil {
+			listed[i] = described(p.Name, d)
+			if err != nil {
 				listed[i].Error = err.Error()
 				h.Report.Warn(err.Error())
 			}

@@ -41,7 +41,8 @@ func (a *app) pluginCheckCommand() *cobra.Command {
 		}
 		var data *nlu.Dataset
 		if len(paths) > 0 {
-			if data, err = h.TrainingData(cmd.Context(), paths...); err != nil {
+			data, err = h.TrainingData(cmd.Context(), paths...)
+			if err != nil {
 				return err
 			}
 		}
@@ -49,7 +50,8 @@ func (a *app) pluginCheckCommand() *cobra.Command {
 		counts := map[string]int{}
 		err = h.Check(cmd.Context(), name, options, data, func(r host.CheckResult) {
 			results = append(results, r)
-			if counts[r.Status]++; !a.json {
+			counts[r.Status]++
+			if !a.json {
 				a.printCheck(r)
 			}
 		})
@@ -97,7 +99,8 @@ func pluginNamedBy(h *host.Host, args []string) (string, error) {
 			return args[0], err
 		case statErr != nil && strings.Contains(args[0], " "):
 			var err error
-			if args, err = config.SplitCommand(args[0]); err != nil {
+			args, err = config.SplitCommand(args[0])
+			if err != nil {
 				return "", usageError(err.Error())
 			}
 		case statErr == nil && info.IsDir():

@@ -87,7 +87,8 @@ func absolute(path string) string {
 
 // shellWord quotes a path for a command that the user will paste.
 func shellWord(path string) string {
-	if path = filepath.ToSlash(path); regexp.MustCompile(`^[\w./:-]+$`).MatchString(path) {
+	path = filepath.ToSlash(path)
+	if regexp.MustCompile(`^[\w./:-]+$`).MatchString(path) {
 		return path
 	}
 	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"

@@ -58,7 +58,8 @@ func (a *app) serveCommand() *cobra.Command {
 		}
 		for i, origin := range options.Origins {
 			var err error
-			if options.Origins[i], err = server.CheckOrigin(origin); err != nil {
+			options.Origins[i], err = server.CheckOrigin(origin)
+			if err != nil {
 				return usageError("--cors: " + err.Error())
 			}
 		}

@@ -37,7 +37,8 @@ func (a *app) trainCommand() *cobra.Command {
 		// A config of plugins that learn nothing needs no data.
 		data := &nlu.Dataset{}
 		if len(paths) > 0 {
-			if data, err = a.host.TrainingData(ctx, paths...); err != nil {
+			data, err = a.host.TrainingData(ctx, paths...)
+			if err != nil {
 				return err
 			}
 		}

@@ -89,7 +89,8 @@ func TestCloseWaitsForACancelledBatch(t *testing.T) {
 	if _, err := model.ParseBatch(ctx, slices.Repeat([]host.Request{long}, 1000)); !errors.Is(err, context.Canceled) {
 		t.Errorf("ParseBatch gave %v", err)
 	}
-	if model.Close(); busy() {
+	model.Close()
+	if busy() {
 		t.Error("a batch is still running after Close")
 	}
 }

@@ -66,7 +66,8 @@ func knownZone(name string) bool {
 
 // admit starts a call's frame, and reports whether the plugins are needed to finish it.
 func (m *Model) admit(c *call) bool {
-	if c.err = m.Check(c.Request); c.err != nil {
+	c.err = m.Check(c.Request)
+	if c.err != nil {
 		return false
 	}
 	c.frame.Text = c.Text

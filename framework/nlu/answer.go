@@ -47,7 +47,8 @@ func (f *Frame) AppendJSON(dst []byte) []byte {
 
 // AppendResult is AppendJSON for one of a batch: if it failed, an "error" key says why.
 func (f *Frame) AppendResult(dst []byte, failure error) []byte {
-	if dst = f.AppendJSON(dst); failure == nil {
+	dst = f.AppendJSON(dst)
+	if failure == nil {
 		return dst
 	}
 	w := answerWriter{Writer: jx.Writer{Buf: dst[:len(dst)-1]}}

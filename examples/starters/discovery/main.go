@@ -38,7 +38,8 @@ func (d *discovery) Discover(ctx context.Context, corpus *sdk.Corpus) (*nlu.Disc
 		for _, token := range u.Tokens[:min(d.Words, len(u.Tokens))] {
 			words = append(words, nlu.Fold(token.Text))
 		}
-		if openings[i] = strings.Join(words, " "); openings[i] != "" {
+		openings[i] = strings.Join(words, " ")
+		if openings[i] != "" {
 			sizes[openings[i]]++
 		}
 	}

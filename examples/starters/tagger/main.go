@@ -55,7 +55,8 @@ func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 		}
 		for i, tag := range nlu.Tags(u.Tokens, u.Spans) {
 			word := nlu.Fold(u.Tokens[i].Text)
-			if words[word]++; words[word] == 1 {
+			words[word]++
+			if words[word] == 1 {
 				learned.Intents[word] = map[string]uint{}
 			}
 			if u.Intent != "" {

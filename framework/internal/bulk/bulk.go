@@ -106,10 +106,12 @@ func (j *Job) read(r io.Reader, send func(*chunk) bool) error {
 		var err error
 		for err == nil && len(c.requests) < chunkLines && (len(c.requests) == 0 || hasLine(in)) {
 			var line string
-			if line, err = readLine(in); err != nil && line == "" {
+			line, err = readLine(in)
+			if err != nil && line == "" {
 				break
 			}
-			if number++; j.Shards == 0 || (number-1)%j.Shards == j.Shard {
+			number++
+			if j.Shards == 0 || (number-1)%j.Shards == j.Shard {
 				line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 				c.requests, c.numbers = append(c.requests, host.Request{Text: line, Context: j.Context}), append(c.numbers, number)
 			}

@@ -71,7 +71,8 @@ func Run(ctx context.Context, h *host.Host, configs []*host.Config, options Opti
 	result.Jobs = jobs
 	for i, c := range contenders {
 		h.Report.Progress("timing", i, len(contenders))
-		if result.Configs[i].Cost, err = c.cost(ctx); err != nil {
+		result.Configs[i].Cost, err = c.cost(ctx)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.config.Name, err)
 		}
 	}

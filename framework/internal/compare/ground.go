@@ -76,7 +76,8 @@ func readGround(ctx context.Context, h *host.Host, train, test []string, seed ui
 		}
 		held, g.test = tests.Examples, strings.Join(test, ", ")
 	default:
-		if held, err = testSplit(ctx, train, data); err != nil {
+		held, err = testSplit(ctx, train, data)
+		if err != nil {
 			return nil, err
 		}
 		if len(held) > 0 {

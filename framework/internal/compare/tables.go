@@ -53,7 +53,8 @@ func (r *Result) scoreTable() report.Table {
 		if len(e.Seeds) > 1 {
 			test = fmt.Sprintf("Scored on %s (%d examples): mean ± standard deviation over %d seeds", e.Test, e.Examples, len(e.Seeds))
 		}
-		if users[test] = append(users[test], e.Config); len(users[test]) == 1 {
+		users[test] = append(users[test], e.Config)
+		if len(users[test]) == 1 {
 			tests = append(tests, test)
 		}
 	}

@@ -118,7 +118,8 @@ func (c *Config) readStages(kind string, section any) {
 		}
 		stage := Stage{Kind: kind, Name: name}
 		stage.Options, _ = entries[name].(map[string]any)
-		if stage.Plugin, _ = stage.Options["plugin"].(string); stage.Plugin == "" {
+		stage.Plugin, _ = stage.Options["plugin"].(string)
+		if stage.Plugin == "" {
 			hint := ""
 			if len(others) > 0 {
 				hint = " (the other stages here: " + strings.Join(others, ", ") + ")"

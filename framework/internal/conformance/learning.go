@@ -107,7 +107,8 @@ func (s *stage) learn(in *slot, data *nlu.Dataset, limit time.Duration) (*plugin
 }
 
 func (s *stage) learns() (err error) {
-	if s.state, err = s.learn(&s.first, s.Data, 0); err == nil && s.state.Idle {
+	s.state, err = s.learn(&s.first, s.Data, 0)
+	if err == nil && s.state.Idle {
 		return skipped("it is idle on this data, so nothing more of this kind was checked; give it work with --data or --set")
 	}
 	return err

@@ -260,7 +260,8 @@ func (s *stage) concurrent() error {
 	probes := s.probes()
 	quiet := make([][]answer, callers)
 	for from := range quiet {
-		if quiet[from], err = s.askProcess(p, probes[from:], nil); err != nil {
+		quiet[from], err = s.askProcess(p, probes[from:], nil)
+		if err != nil {
 			return err
 		}
 	}

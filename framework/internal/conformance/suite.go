@@ -91,7 +91,8 @@ func (s Suite) Run(ctx context.Context, report func(Result)) error {
 		return err
 	}
 	r.description = p.Description
-	if r.options, err = config.Options(r.description, "--set", s.Settings...); err != nil {
+	r.options, err = config.Options(r.description, "--set", s.Settings...)
+	if err != nil {
 		return err
 	}
 	if r.checks("plugin", r.pluginChecks()) {

@@ -15,7 +15,8 @@ func Files(examples []nlu.Example, frames []nlu.Frame, successes bool) report.Fo
 	for prefix, e := range map[string]*evaluation{"intent": r.Intents, extractor: r.Entities[extractor], "response_selection": r.Responses} {
 		e := cmp.Or(e, &evaluation{})
 		add := func(name string, wanted bool, fill func(io.Writer) error) {
-			if folder[prefix+name] = nil; wanted {
+			folder[prefix+name] = nil
+			if wanted {
 				folder[prefix+name] = fill
 			}
 		}

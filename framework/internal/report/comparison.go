@@ -40,7 +40,8 @@ func ComparisonPlot(metric string, costs []string, contenders []Contender) Drawi
 	names, low, high := make([]string, len(contenders)), 1.0, 0.0
 	for i, c := range contenders {
 		// Paths differ at their ends.
-		if names[i] = c.Name; len([]rune(c.Name)) > mostLabel {
+		names[i] = c.Name
+		if len([]rune(c.Name)) > mostLabel {
 			names[i] = "…" + string([]rune(c.Name)[len([]rune(c.Name))-mostLabel+1:])
 		}
 		if len(c.Runs) > 0 {

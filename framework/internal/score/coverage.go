@@ -50,7 +50,8 @@ func Coverage(examples []nlu.Example, frames []nlu.Frame) (curve Curve, now Cuto
 	slices.SortFunc(guesses, func(a, b guess) int { return cmp.Compare(b.confidence, a.confidence) })
 	wrong := 0
 	for i, g := range guesses {
-		if wrong += count(g.wrong); i+1 == len(guesses) || guesses[i+1].confidence < g.confidence {
+		wrong += count(g.wrong)
+		if i+1 == len(guesses) || guesses[i+1].confidence < g.confidence {
 			curve = append(curve, cutoff(g.confidence, i+1, wrong, all))
 		}
 	}

@@ -37,7 +37,8 @@ func tagged(gold, predicted []string) (nlu.Example, nlu.Frame) {
 // guessed makes a frame as the host does at a threshold.
 func guessed(intent string, confidence, threshold float64) nlu.Frame {
 	frame := nlu.Frame{Ranking: []nlu.Intent{{Name: intent, Confidence: confidence}}}
-	if frame.Intent = frame.Ranking[0]; confidence < threshold {
+	frame.Intent = frame.Ranking[0]
+	if confidence < threshold {
 		frame.Intent = nlu.Intent{Name: nlu.Fallback, Confidence: threshold}
 	}
 	return frame
@@ -241,7 +242,8 @@ func TestCoverageForetellsAnyThreshold(t *testing.T) {
 			r.frames[i] = guessed(frame.Ranking[0].Name, frame.Ranking[0].Confidence, threshold)
 		}
 		_, retrained := Coverage(r.examples, r.frames)
-		if retrained.Threshold = threshold; curve.At(threshold) != retrained {
+		retrained.Threshold = threshold
+		if curve.At(threshold) != retrained {
 			t.Fatalf("foretold %+v, got %+v", curve.At(threshold), retrained)
 		}
 	})

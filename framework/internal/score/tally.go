@@ -91,7 +91,8 @@ func Metrics() []Metric {
 func MetricNamed(name string) (Metric, error) {
 	var names []string
 	for _, m := range Metrics() {
-		if names = append(names, string(m)); string(m) == name {
+		names = append(names, string(m))
+		if string(m) == name {
 			return m, nil
 		}
 	}

@@ -101,7 +101,8 @@ func (a *batchAnswer) fill() error {
 func firstPiece(requests []host.Request) []host.Request {
 	size := 0
 	for i, request := range requests {
-		if size += max(request.Size(), leastSize); size >= pieceSize {
+		size += max(request.Size(), leastSize)
+		if size >= pieceSize {
 			return requests[:i+1]
 		}
 	}
@@ -117,7 +118,8 @@ func (a *batchAnswer) add(frame *nlu.Frame, failure error) {
 }
 
 func (a *batchAnswer) finish() {
-	if a.whole = a.done == len(a.job.requests); a.whole {
+	a.whole = a.done == len(a.job.requests)
+	if a.whole {
 		a.part = append(a.part, "]}"...)
 	}
 }
@@ -132,7 +134,8 @@ func (a *batchAnswer) WriteTo(w io.Writer) (sent int64, err error) {
 			return sent, err
 		}
 		n, err := w.Write(a.part)
-		if sent += int64(n); err != nil || a.whole {
+		sent += int64(n)
+		if err != nil || a.whole {
 			return sent, err
 		}
 		a.next()

@@ -21,7 +21,8 @@ func TestSmallWorkPassesLargeButCannotStarveIt(t *testing.T) {
 	passed := 0
 	for ; passed < 1000; passed++ {
 		small := all.join(1000)
-		if all.pass(); !granted(small) {
+		all.pass()
+		if !granted(small) {
 			break
 		}
 	}

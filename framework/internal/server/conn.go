@@ -72,7 +72,8 @@ type conn struct {
 
 func (c *conn) Read(p []byte) (n int, err error) {
 	if len(c.unread) == 0 && len(p) == 1 {
-		if n, err = c.Conn.Read(c.ahead[:]); n == 0 {
+		n, err = c.Conn.Read(c.ahead[:])
+		if n == 0 {
 			return 0, err
 		}
 		c.unread = c.ahead[:n]
@@ -150,7 +151,8 @@ func (c *conn) dropRest() {
 // hold records that the server keeps so many bytes in use while it waits for the client.
 func (c *conn) hold(bytes int, setDeadline func(net.Conn, time.Time) error) {
 	stalls := &c.listener.small
-	if bytes += bufferBytes; bytes > smallHolderBytes {
+	bytes += bufferBytes
+	if bytes > smallHolderBytes {
 		stalls = &c.listener.large
 	}
 	if c.stall.in != stalls {

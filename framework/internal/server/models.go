@@ -64,7 +64,8 @@ func (r *running) check(name string) error {
 func newModels(options Options, loads *prometheus.CounterVec, swapped func()) *models {
 	m := &models{host: options.Host, source: options.Model, folder: options.Folder, loads: loads, swapped: swapped}
 	if m.folder == "" {
-		if m.folder = filepath.Dir(m.source); isDir(m.source) {
+		m.folder = filepath.Dir(m.source)
+		if isDir(m.source) {
 			m.folder = m.source
 		}
 	}

@@ -105,7 +105,8 @@ const (
 
 // include notes what one object of the body says beside its text.
 func (j *parseJob) include(r *parseRequest) error {
-	if j.model = cmp.Or(j.model, r.model); r.model != "" && r.model != j.model {
+	j.model = cmp.Or(j.model, r.model)
+	if r.model != "" && r.model != j.model {
 		return badRequest(`a batch may name only one "model"`)
 	}
 	j.listBytes += requestBytes + nameBytes*len(r.Intents)
@@ -144,7 +145,8 @@ func (r *parseRequest) field(d *jx.Decoder, key string) (err error) {
 		if err != nil {
 			return err
 		}
-		if r.Now, err = time.Parse(time.RFC3339, text); err != nil {
+		r.Now, err = time.Parse(time.RFC3339, text)
+		if err != nil {
 			return badRequest(`"reference_time" must be written like 2030-05-15T20:00:00Z`)
 		}
 		return nil

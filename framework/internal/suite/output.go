@@ -85,7 +85,8 @@ func (r *Result) WriteJUnit(w io.Writer) error {
 	seen := map[[2]string]int{}
 	for _, c := range r.Checks {
 		test, key := junitCase{Class: c.Kind, Name: c.Name, File: c.File, Line: c.Line}, [2]string{c.Kind, c.Name}
-		if seen[key]++; seen[key] > 1 {
+		seen[key]++
+		if seen[key] > 1 {
 			test.Name += fmt.Sprintf(" (%d)", seen[key])
 		}
 		if !c.Passed {

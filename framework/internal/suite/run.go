@@ -37,7 +37,8 @@ func (s *Suite) Run(ctx context.Context, h *host.Host, options Options) (*Result
 	}
 	defer model.Close()
 	a := answers{test: test}
-	if a.pinned, err = s.parseUtterances(ctx, model); err != nil {
+	a.pinned, err = s.parseUtterances(ctx, model)
+	if err != nil {
 		return nil, err
 	}
 	if len(test) > 0 {
@@ -107,7 +108,8 @@ func (s *Suite) prepare(ctx context.Context, h *host.Host, path string) (model *
 	trainPaths, testPaths := s.train, s.test
 	if len(trainPaths) == 0 {
 		// A config's test data goes with its own training data only.
-		if trainPaths = c.Data.Train; len(testPaths) == 0 {
+		trainPaths = c.Data.Train
+		if len(testPaths) == 0 {
 			testPaths = c.Data.Test
 		}
 	}
@@ -129,7 +131,8 @@ func (s *Suite) prepare(ctx context.Context, h *host.Host, path string) (model *
 	}
 	data := &nlu.Dataset{}
 	if len(trainPaths) > 0 {
-		if data, err = h.TrainingData(ctx, trainPaths...); err != nil {
+		data, err = h.TrainingData(ctx, trainPaths...)
+		if err != nil {
 			return nil, nil, err
 		}
 	}

@@ -95,7 +95,8 @@ func (s *Suite) read(r *reader, root *yaml.Node) {
 		},
 		"reference_time": func(n *yaml.Node) {
 			var err error
-			if s.context.Now, err = time.Parse(time.RFC3339, n.Value); err != nil {
+			s.context.Now, err = time.Parse(time.RFC3339, n.Value)
+			if err != nil {
 				r.Fail(n, "write reference_time like 2030-05-15T20:00:00Z")
 			}
 		},

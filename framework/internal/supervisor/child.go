@@ -72,7 +72,8 @@ func (h *handshake) Write(p []byte) (int, error) {
 	if h.first != nil {
 		line, rest, ended := bytes.Cut(p, []byte("\n"))
 		_, _ = h.first.Write(line[:min(len(line), longestHandshake)])
-		if h.seen += len(line); ended || h.seen > longestHandshake {
+		h.seen += len(line)
+		if ended || h.seen > longestHandshake {
 			_, h.first = h.first.Close(), nil
 		}
 		p = rest

@@ -80,7 +80,8 @@ func (k *Keeper) keep(ctx context.Context, p *Process) {
 			pause = min(max(2*pause, firstPause), longestPause)
 			next, err := k.start(ctx)
 			k.announce(next, err)
-			if restarted = err == nil; restarted {
+			restarted = err == nil
+			if restarted {
 				p = next
 			} else if ctx.Err() != nil {
 				return
@@ -94,7 +95,8 @@ func (k *Keeper) keep(ctx context.Context, p *Process) {
 func (k *Keeper) announce(p *Process, err error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.failure = err; err == nil {
+	k.failure = err
+	if err == nil {
 		k.running.Store(p)
 		k.restarts.Add(1)
 	}

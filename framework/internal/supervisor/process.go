@@ -179,7 +179,8 @@ func (callSecret) RequireTransportSecurity() bool { return false }
 func explainStart(err error) error {
 	first, _, _ := strings.Cut(err.Error(), "\n")
 	if line, ok := strings.CutPrefix(first, "Unrecognized remote plugin message:"); ok {
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			return errors.New("it ended before its handshake")
 		}
 		return fmt.Errorf("its first line of output must be the handshake, but was %.200q; print to standard error instead", line)

@@ -25,7 +25,8 @@ func (t *tail) Write(p []byte) (int, error) {
 	if t.echo != nil {
 		_, _ = t.echo.Write(p)
 	}
-	if t.text = append(t.text, p...); len(t.text) > 2*tailBytes {
+	t.text = append(t.text, p...)
+	if len(t.text) > 2*tailBytes {
 		t.text = append(t.text[:0], t.text[len(t.text)-tailBytes:]...)
 	}
 	return len(p), nil

@@ -77,7 +77,8 @@ func (f *File) Write(w io.Writer) error {
 			if slot.Before != "" {
 				line += ", before: " + quote(slot.Before)
 			}
-			if line = "{" + line + "}"; slot.Size > 0 {
+			line = "{" + line + "}"
+			if slot.Size > 0 {
 				line = fmt.Sprintf("%-48s # %d times, as in %q", line, slot.Size, slot.Example)
 			}
 			b.WriteString("      - " + line + "\n")
