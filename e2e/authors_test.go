@@ -31,7 +31,8 @@ var _ = Describe("A plugin's author", func() {
 	start := func(kind string) string {
 		GinkgoHelper()
 		dir := filepath.Join(GinkgoT().TempDir(), "my plugins", "acme")
-		Expect(run("plugin", "new", "--kind", kind, dir, "--sdk", ".").stdout).To(ContainSubstring("nluhost plugin check ./nluhost-plugin-acme"))
+		Expect(run("plugin", "new", "--kind", kind, dir, "--sdk", ".").stdout).
+			To(ContainSubstring("nluhost plugin check ./nluhost-plugin-acme"))
 		for _, step := range []string{"test", "build"} {
 			cmd := exec.Command("go", step)
 			cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOPROXY=off")
@@ -49,7 +50,8 @@ var _ = Describe("A plugin's author", func() {
 		Expect(f.Entities).To(ContainElement(And(HaveField("Value", "Denver"), HaveField("Extractor", "acme"))))
 
 		Expect(run("plugin", "describe", "acme", "-c", config).stdout).To(MatchRegexp(`share +number +0.5 .* From 0.5 to 1.`))
-		Expect(run("plugin", "schema", "-c", config).stdout).To(And(ContainSubstring(`"const": "acme"`), ContainSubstring(`"share"`)))
+		Expect(run("plugin", "schema", "-c", config).stdout).
+			To(And(ContainSubstring(`"const": "acme"`), ContainSubstring(`"share"`)))
 	})
 
 	It("starts a featurizer, and trains the default taggers on its rows", func() {
@@ -89,15 +91,19 @@ var _ = Describe("A plugin's author", func() {
 			Expect(r.stdout).To(ContainSubstring(line))
 		}
 	},
-		Entry("state in a global", "forgetful", "FAIL  tagger: keeps all it learned in its state", "fix: Keep nothing", " 1 failed"),
-		Entry("a crash on a damaged state", "brittle", "FAIL  tagger: refuses a damaged state", "exit status 3", "ok    tagger: stops when"),
+		Entry("state in a global", "forgetful", "FAIL  tagger: keeps all it learned in its state", "fix: Keep nothing",
+			" 1 failed"),
+		Entry("a crash on a damaged state", "brittle", "FAIL  tagger: refuses a damaged state", "exit status 3",
+			"ok    tagger: stops when"),
 		Entry("outliving the host", "clingy", "FAIL  plugin: exits with the host", "fix: Read standard input", " 1 failed"),
-		Entry("groups that do not add up", "miscounting", "FAIL  discovery: learns from the data", "77 assignments for 78 utterances"),
+		Entry("groups that do not add up", "miscounting", "FAIL  discovery: learns from the data",
+			"77 assignments for 78 utterances"),
 	)
 
 	It("checks a built-in on data and options of their own", func() {
 		expectConformance("featurizer-external-lib", "--data", "examples/travel", "--set", "mask_digits=false")
-		Expect(try("plugin", "check", "featurizer-external-lib", "--set", "prest=atis").failure()).To(ContainSubstring(`did you mean "preset"`))
+		Expect(try("plugin", "check", "featurizer-external-lib", "--set", "prest=atis").failure()).
+			To(ContainSubstring(`did you mean "preset"`))
 	})
 
 	It("gets the schema that the checkout ships", func() {

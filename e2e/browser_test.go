@@ -39,7 +39,8 @@ func browse(address string) *tab {
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true),
 		// No name resolves, so that neither the page nor the browser can leave this machine.
-		chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
+		chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
 	DeferCleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
@@ -101,7 +102,8 @@ func evaluate[T any](t *tab, expression string) T {
 // texts returns the text of each element that a CSS selector matches.
 func (t *tab) texts(selector string) []string {
 	GinkgoHelper()
-	return evaluate[[]string](t, fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => e.textContent.trim())", selector))
+	return evaluate[[]string](t,
+		fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => e.textContent.trim())", selector))
 }
 
 // fits reports whether the page needs no sideways scrolling in a window of this width.

@@ -64,11 +64,13 @@ var _ = Describe("compare", func() {
 		Expect(best.Scores["slots.f1"].Mean).To(Equal(1.0))
 		accuracy := best.Scores["intents.accuracy"]
 		Expect(accuracy.Runs).To(Equal([]float64{0.9, 0.9}))
-		Expect([]float64{accuracy.Low, accuracy.High}).To(HaveExactElements(BeNumerically("~", 0.68, 0.02), BeNumerically("~", 0.97, 0.01)))
+		Expect([]float64{accuracy.Low, accuracy.High}).
+			To(HaveExactElements(BeNumerically("~", 0.68, 0.02), BeNumerically("~", 0.97, 0.01)))
 		Expect([]float64{best.TrainSeconds, best.Latency, float64(best.Size)}).To(HaveEach(BeNumerically(">", 0)))
 		Expect(c.Configs[0].Size).To(BeNumerically(">", best.Size))
 		Expect(c.Differences).To(HaveExactElements(
-			And(HaveField("Ahead", 1), HaveField("Behind", 0), HaveField("By", BeNumerically("~", 0.8)), HaveField("Significant", true)),
+			And(HaveField("Ahead", 1), HaveField("Behind", 0), HaveField("By", BeNumerically("~", 0.8)),
+				HaveField("Significant", true)),
 			HaveField("Significant", true),
 			And(HaveField("By", 0.0), HaveField("Significant", false))))
 	})
@@ -135,6 +137,7 @@ var _ = Describe("compare", func() {
 		Entry("no seeds", 2, "--seeds 0: give a number from 1", "--seeds", "0"),
 		Entry("a score that does not exist", 2, `did you mean "slots.f1"?`, "--metric", "slot.f1"),
 		Entry("more folds than examples", 1, "cannot make 50 folds", "--folds", "50"),
-		Entry("a config that cannot train, by name", 1, `greeter.yaml: tagger "only"`, "--set", "taggers.only.training=crash"),
+		Entry("a config that cannot train, by name", 1, `greeter.yaml: tagger "only"`, "--set",
+			"taggers.only.training=crash"),
 	)
 })

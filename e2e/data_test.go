@@ -55,7 +55,8 @@ var _ = Describe("data", func() {
 		Entry(nil, "snips", map[string]int{"train": 13084, "dev": 700, "test": 700}),
 		Entry(nil, "hwu64", map[string]int{"train": 9960, "test": 1076}),
 		Entry(nil, "mit-restaurant", map[string]int{"train": 7660, "test": 1521}),
-		Entry(nil, "clinc150", map[string]int{"train": 15000, "dev": 3000, "test": 4500, "oos_train": 100, "oos_dev": 100, "oos_test": 1000}),
+		Entry(nil, "clinc150",
+			map[string]int{"train": 15000, "dev": 3000, "test": 4500, "oos_train": 100, "oos_dev": 100, "oos_test": 1000}),
 	)
 
 	DescribeTable("reads other people's files, and converts them", func(name string, examples, intents int) {
@@ -67,7 +68,8 @@ var _ = Describe("data", func() {
 			converted := filepath.Join(GinkgoT().TempDir(), "out."+format)
 			run("data", "convert", path, "-o", converted)
 			again, _ := checkData(converted)
-			Expect([]any{again.Examples, again.Intents, again.Entities}).To(Equal([]any{examples, report.Intents, report.Entities}), format)
+			Expect([]any{again.Examples, again.Intents, again.Entities}).
+				To(Equal([]any{examples, report.Intents, report.Entities}), format)
 		}
 	},
 		Entry(nil, "hwu-alarm_set.csv", 175, 1),
@@ -90,7 +92,8 @@ var _ = Describe("data", func() {
 	})
 
 	It("reads every example in the manual", func() {
-		blocks := regexp.MustCompile("(?s)`([\\w.]+)`:\n\n```\\w*\n(.*?)```").FindAllStringSubmatch(read(filepath.Join(root, "docs", "data.md")), -1)
+		blocks := regexp.MustCompile("(?s)`([\\w.]+)`:\n\n```\\w*\n(.*?)```").
+			FindAllStringSubmatch(read(filepath.Join(root, "docs", "data.md")), -1)
 		Expect(len(blocks)).To(BeNumerically(">=", 8))
 		for _, block := range blocks {
 			Expect(dataRows(write(block[1], block[2]))).To(ContainElement(ContainSubstring(`"value":"Oslo"`)), block[1])
@@ -104,7 +107,8 @@ var _ = Describe("data", func() {
 		report, status := checkData("--data", dir)
 		Expect(status).To(BeZero())
 		Expect(report.Problems).To(HaveLen(1))
-		Expect(report.Problems[0]).To(And(HaveField("File", b), HaveField("Line", 5), HaveField("Message", ContainSubstring(`"cancel" here and "pause" at `+a+":4"))))
+		Expect(report.Problems[0]).To(And(HaveField("File", b), HaveField("Line", 5),
+			HaveField("Message", ContainSubstring(`"cancel" here and "pause" at `+a+":4"))))
 
 		model := filepath.Join(GinkgoT().TempDir(), "model.nlu")
 		Expect(strings.Count(run("train", "--data", dir, "-o", model).stderr, report.Problems[0].Message)).To(Equal(1))

@@ -108,7 +108,8 @@ var _ = Describe("The default model", func() {
 			Configs []struct {
 				Scores map[string]struct{ Runs []float64 }
 			}
-		}](run("compare", "builtin:default", "--data", corpus("samples/xsid-de.conll"), "--folds", "3", "--seeds", "3", "--json").stdout)
+		}](run("compare", "builtin:default", "--data", corpus("samples/xsid-de.conll"), "--folds", "3", "--seeds", "3",
+			"--json").stdout)
 		Expect(result.Configs[0].Scores["slots.f1"].Runs).To(And(HaveLen(3), HaveEach(BeNumerically(">", 0.68))))
 	})
 
@@ -117,17 +118,21 @@ var _ = Describe("The default model", func() {
 		BeforeAll(func() {
 			model = train("--data", bot(
 				"recycle:", fill("shredded paper in [%](color)|put it in the [%](color) bin", "red|blue|green|brown"),
-				"travel:", fill("train to [%](city)|any flights to [%](city)|bus to [%](city)", "Aix-les-Bains|Porto|Ghent|Gent|Riga"),
+				"travel:", fill("train to [%](city)|any flights to [%](city)|bus to [%](city)",
+					"Aix-les-Bains|Porto|Ghent|Gent|Riga"),
 				"route:", fill(`from [%]{"entity":"city","role":"from"} to [Oslo]{"entity":"city","role":"to"}|`+
 					`to [%]{"entity":"city","role":"to"} from [Rome]{"entity":"city","role":"from"}`, "Bern|Riga|Porto|Lyon"),
 				"weather:", fill("weather in [%](city)|is it raining in [%](city)", "Riga|Bern|Oslo"),
 				"call:", fill("call [%](contact)'s office|ring [%](contact)", "Mira|Tom|Ana"),
-				"shoes:", fill("size[%](size)|shoes in size [%](size)", "42|39|44"), "size [m](size:medium)", "i take size [m](size:medium)",
+				"shoes:", fill("size[%](size)|shoes in size [%](size)", "42|39|44"), "size [m](size:medium)",
+				"i take size [m](size:medium)",
 				"cut:", fill("cut % [m](unit:metre)|cut % [cm](unit)", "3|5|12"),
 				"open:", fill("open [%](folder)|show the folder [%](folder)", "Plan B - Archive|Taxes|Trip - Photos"),
 				"dim:", fill("dim the [%](room) lamp|lower the light in the [%](room)", "hall|kitchen|attic"),
-				"herbs:", fill("add [%](herb) [mint](herb) [bay leaf](herb)|add [%](herb)|add [sage](herb) [%](herb)", "basil|dill|thyme"),
-				"pizza:", fill(`a [%]{"entity":"topping","group":"1"} pizza and a [ham]{"entity":"topping","group":"2"} one`, "onion|olive|tuna"),
+				"herbs:", fill("add [%](herb) [mint](herb) [bay leaf](herb)|add [%](herb)|add [sage](herb) [%](herb)",
+					"basil|dill|thyme"),
+				"pizza:", fill(`a [%]{"entity":"topping","group":"1"} pizza and a [ham]{"entity":"topping","group":"2"} one`,
+					"onion|olive|tuna"),
 				"ticket:", fill("订[明天](date)去[%](place)的票|订[今天](date)去[%](place)的票", "成都|北京|上海"),
 				"affirm:", "🙌", "yes", "sure",
 				"synonym: Aix-les-Bains (Savoie):", "Aix-les-Bains", "synonym: Ghent:", "Gent"))
@@ -164,7 +169,8 @@ var _ = Describe("The default model", func() {
 		)
 
 		It("learns groups, and writes no role where there is none", func() {
-			Expect(parse(model, "a tuna pizza and a ham one")[0].Entities).To(HaveExactElements(HaveField("Group", "1"), HaveField("Group", "2")))
+			Expect(parse(model, "a tuna pizza and a ham one")[0].Entities).
+				To(HaveExactElements(HaveField("Group", "1"), HaveField("Group", "2")))
 			Expect(run("parse", "--json", "-m", model, "weather in Riga").stdout).NotTo(ContainSubstring("role"))
 		})
 	})
@@ -177,23 +183,27 @@ var _ = Describe("The default model", func() {
 			Expect(f.Entities).To(BeEmpty())
 		}
 		Expect(eval(model, "--training-data", "--data", data).Intents.AfterFallback).To(Equal(1.0))
-		Expect(parse(model, "could you switch on the bedroom light", "will it be cold tomorrow", "play a jazz song", "whats the waether")).
+		Expect(parse(model, "could you switch on the bedroom light", "will it be cold tomorrow", "play a jazz song",
+			"whats the waether")).
 			To(HaveExactElements(HaveField("Intent.Name", "lights"), HaveField("Intent.Name", "weather"),
 				HaveField("Intent.Name", "music"), HaveField("Intent.Name", "weather")))
 	},
 		Entry("with three small intents", ""),
 		Entry("with one of them ten times larger", "\n"+fill(
-			"play %|put on some %|i want to hear %|start playing %|queue up %|more % please|shuffle my % songs|find a % station|stream %",
+			"play %|put on some %|i want to hear %|start playing %|queue up %|more % please|shuffle my % songs|find a % "+
+				"station|stream %",
 			"rock|pop|soul|blues|opera|techno|reggae|folk|metal|disco")),
 	)
 
 	It("gives the same bytes and answers on any number of threads", func() {
-		data := bot("open_door:", "open the door", "unlock the [front](door) door", "close_door:", "close the door", "lock the [back](door) door")
+		data := bot("open_door:", "open the door", "unlock the [front](door) door", "close_door:", "close the door",
+			"lock the [back](door) door")
 		var models, answers []string
 		for _, threads := range []int{1, 8, 2, 8, 1} {
 			GinkgoT().Setenv("GOMAXPROCS", fmt.Sprint(threads))
 			model := train("--data", data)
-			models, answers = append(models, fmt.Sprintf("%x", sha256.Sum256([]byte(read(model))))), append(answers, run("parse", "--json", "-m", model, "the door").stdout)
+			models, answers = append(models, fmt.Sprintf("%x", sha256.Sum256([]byte(read(model))))), append(answers,
+				run("parse", "--json", "-m", model, "the door").stdout)
 		}
 		Expect(models).To(HaveEach(models[0]))
 		Expect(answers).To(HaveEach(answers[0]))
@@ -201,10 +211,12 @@ var _ = Describe("The default model", func() {
 
 	It("trains on a single intent with a warning, and on nothing with an error", func() {
 		model := filepath.Join(GinkgoT().TempDir(), "model.nlu")
-		r := run("train", "-o", model, "--data", bot("water_plant:", fill("water the [%](plant)", "fern|cactus|roses|basil|orchid")))
+		r := run("train", "-o", model,
+			"--data", bot("water_plant:", fill("water the [%](plant)", "fern|cactus|roses|basil|orchid")))
 		Expect(r.stderr).To(ContainSubstring("only the intent"))
 		frames := parse(model, "water the cactus", "xqzvk")
-		Expect(frames).To(HaveExactElements(HaveField("Intent.Name", "water_plant"), HaveField("Intent.Name", "nlu_fallback")))
+		Expect(frames).To(HaveExactElements(HaveField("Intent.Name", "water_plant"),
+			HaveField("Intent.Name", "nlu_fallback")))
 		Expect(frames[0].slots()).To(Equal([]string{"plant 10-16 cactus"}))
 		Expect(tryTrain("--data", write("nlu.yml", "nlu: []\n")).status).To(Equal(1))
 		Expect(tryTrain("--data", write("rows.csv", "text,intent\n")).status).To(Equal(1))
@@ -213,12 +225,14 @@ var _ = Describe("The default model", func() {
 	It("is not marked down for values that nobody annotates", func() {
 		data := bot("wake:", "wake [Ann](name) at 7am", "wake [Bob](name) tomorrow", "greet:", "hello", "hi there")
 		model := train("--data", data, "--set", "taggers.values.kinds=time,number")
-		Expect(parse(model, "wake Ann at 7am")[0].Entities).To(HaveExactElements(HaveField("Entity", "name"), HaveField("Entity", "time")))
+		Expect(parse(model, "wake Ann at 7am")[0].Entities).
+			To(HaveExactElements(HaveField("Entity", "name"), HaveField("Entity", "time")))
 		Expect(eval(model, "--training-data", "--data", data).Slots.Precision).To(Equal(1.0))
 	})
 
 	It("trains on slots alone", func() {
-		f := parse(train("--data", write("tags.conll", "cheap B-price\nsushi B-dish\nnearby O\n\nfancy B-price\npizza B-dish\n")), "cheap pizza")[0]
+		f := parse(train("--data",
+			write("tags.conll", "cheap B-price\nsushi B-dish\nnearby O\n\nfancy B-price\npizza B-dish\n")), "cheap pizza")[0]
 		Expect(f.Intent.Name).To(BeEmpty())
 		Expect(f.slots()).To(Equal([]string{"price 0-5 cheap", "dish 6-11 pizza"}))
 	})

@@ -72,7 +72,10 @@ var _ = Describe("The manifests", func() {
 		}
 		front := freeAddress()
 		config := write("nginx.conf", fmt.Sprintf(proxyConfig, append(addresses, front)...))
-		proxy := &service{launch(exec.Command(nginx, "-e", "stderr", "-p", filepath.Dir(config), "-c", config)), "http://" + front, newClient()}
+		proxy := &service{
+			launch(exec.Command(nginx, "-e", "stderr", "-p", filepath.Dir(config), "-c", config)),
+			"http://" + front, newClient(),
+		}
 		Eventually(func() error { _, err := proxy.send("GET", "/", ""); return err }, patience).Should(Succeed())
 
 		stop := proxy.traffic(8, "")
@@ -96,7 +99,8 @@ var _ = Describe("The manifests", func() {
 		script[2] = strings.NewReplacer("/models/bot.nlu", travelModel(), "/data", dir).Replace(script[2])
 		for shard := range 3 {
 			cmd := exec.Command(script[0], script[1:]...)
-			cmd.Env = append(os.Environ(), "PATH="+scratch+":"+os.Getenv("PATH"), "SHARDS=3", fmt.Sprint("JOB_COMPLETION_INDEX=", shard))
+			cmd.Env = append(os.Environ(), "PATH="+scratch+":"+os.Getenv("PATH"),
+				"SHARDS=3", fmt.Sprint("JOB_COMPLETION_INDEX=", shard))
 			finish(cmd).ok()
 			frames := framesOf(read(filepath.Join(dir, fmt.Sprintf("frames-%d.jsonl", shard))))
 			Expect(frames).To(HaveLen((len(lines) + 2 - shard + 2) / 3))

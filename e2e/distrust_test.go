@@ -68,7 +68,8 @@ var _ = Describe("The host's distrust of plugins", func() {
 	})
 
 	DescribeTable("explains a failed handshake", func(flaw, message string) {
-		Expect(trainOn(taggerOnly, brokenPlugin(flaw)).failure()).To(ContainSubstring("plugin broken did not start: " + message))
+		Expect(trainOn(taggerOnly, brokenPlugin(flaw)).failure()).
+			To(ContainSubstring("plugin broken did not start: " + message))
 	},
 		Entry("another protocol", "future", "it speaks protocol version 7 and this nluhost speaks version 1"),
 		Entry("output before it", "chatty", `its first line of output must be the handshake, but was "Loading the model..."`),
@@ -76,7 +77,8 @@ var _ = Describe("The host's distrust of plugins", func() {
 
 	Describe("a pinned hash", func() {
 		pin := func(hash string, command ...string) string {
-			return fmt.Sprintf("%splugins: {broken: {command: ['%s'], sha256: '%s'}}", taggerOnly, strings.Join(command, "', '"), hash)
+			return fmt.Sprintf("%splugins: {broken: {command: ['%s'], sha256: '%s'}}",
+				taggerOnly, strings.Join(command, "', '"), hash)
 		}
 
 		It("covers the program, and not a file that it is given", func() {
@@ -96,7 +98,8 @@ var _ = Describe("The host's distrust of plugins", func() {
 		})
 
 		It("holds for a command given on the command line", func() {
-			Expect(trainOn(pin(strings.Repeat("a", 64), "elsewhere"), brokenPlugin("none")).failure()).To(ContainSubstring("the config pins"))
+			Expect(trainOn(pin(strings.Repeat("a", 64), "elsewhere"), brokenPlugin("none")).failure()).
+				To(ContainSubstring("the config pins"))
 		})
 	})
 

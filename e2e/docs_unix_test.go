@@ -67,7 +67,8 @@ func readersFolder() string {
 	copyFile(travelModel(), filepath.Join(dir, "bot.nlu"))
 	copyFile(filepath.Join(dir, "my-bot/data/nlu.yml"), filepath.Join(dir, "nlu.yml"))
 	copyFile(filepath.Join(dir, "my-bot/tests/nlu.yml"), filepath.Join(dir, "held-out.yml"))
-	writeIn(dir, "logs.txt", fill("fly to %|a hotel in %|is it raining in %|rent a car at % airport", "Oslo|Rome|Lima|Bern|Riga|Porto"))
+	writeIn(dir, "logs.txt",
+		fill("fly to %|a hotel in %|is it raining in %|rent a car at % airport", "Oslo|Rome|Lima|Bern|Riga|Porto"))
 	writeIn(dir, "glove.6B.100d.txt", "flight 0.1 0.2\nhotel -0.3 0.1\n")
 	for _, block := range codeBlocks("../docs/features.md", "yaml") {
 		if strings.Contains(block, "featurizer-vectors") {

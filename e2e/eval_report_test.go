@@ -62,8 +62,10 @@ var _ = Describe("eval --report", func() {
 
 	It("shows accuracy before fallback, and how many fall back", func() {
 		texts := []string{
-			"I need a flight to Rome", "book a flight from Paris", "get me on a plane to Dallas", "fly to Oslo tomorrow", "two seats to Lisbon",
-			"any flights to Boston", "I want to fly to Prague", "find me a flight on Friday", "reserve a seat to Miami", "show flights from Denver",
+			"I need a flight to Rome", "book a flight from Paris", "get me on a plane to Dallas", "fly to Oslo tomorrow",
+			"two seats to Lisbon",
+			"any flights to Boston", "I want to fly to Prague", "find me a flight on Friday", "reserve a seat to Miami",
+			"show flights from Denver",
 		}
 		data := "nlu:\n"
 		var confidences []float64
@@ -73,7 +75,8 @@ var _ = Describe("eval --report", func() {
 			confidences = append(confidences, best.Confidence)
 		}
 		slices.Sort(confidences)
-		model := train("--data", "examples/travel", "--set", fmt.Sprint("fallback.threshold=", (confidences[2]+confidences[3])/2))
+		model := train("--data", "examples/travel",
+			"--set", fmt.Sprint("fallback.threshold=", (confidences[2]+confidences[3])/2))
 		s := eval(model, "--data", write("ten.yml", data), "--report", folder)
 		Expect([]float64{s.Intents.Accuracy, s.Intents.FallbackRate}).To(Equal([]float64{1, 0.3}))
 		Expect(read(in("report.html"))).To(ContainSubstring("3 of 10 fall back"))

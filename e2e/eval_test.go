@@ -16,8 +16,10 @@ var _ = Describe("A score", func() {
 		Expect(r.status).To(Equal(1))
 		Expect(r.stdout).To(BeEmpty())
 		Expect(r.stderr).To(ContainSubstring("nluhost eval --folds 5 --data " + training))
-		Expect(run("eval", "-m", travelModel(), "--data", training, "--training-data").stdout).To(ContainSubstring("is not a test"))
-		Expect(try("compare", "builtin:default", "--data", training, "--test", training).stderr).To(ContainSubstring("--folds"))
+		Expect(run("eval", "-m", travelModel(), "--data", training, "--training-data").stdout).
+			To(ContainSubstring("is not a test"))
+		Expect(try("compare", "builtin:default", "--data", training, "--test", training).stderr).
+			To(ContainSubstring("--folds"))
 
 		data := "data: {test: " + filepath.Join(root, training) + "}\n"
 		r = try("test", write("suite.yaml", data+"floors: {intents.accuracy: 0.9}\n"), "-m", travelModel())
@@ -30,7 +32,8 @@ var _ = Describe("A score", func() {
 		project := GinkgoT().TempDir()
 		writeIn(project, "domain.yml", "intents: [greet]\n")
 		writeIn(project, "data/nlu.yml", read(filepath.Join(root, "e2e/testdata/format1/nlu.yml")))
-		Expect(try("eval", "-m", "e2e/testdata/format1/model.nlu", "--data", project).stderr).To(ContainSubstring("--folds 5"))
+		Expect(try("eval", "-m", "e2e/testdata/format1/model.nlu", "--data", project).stderr).
+			To(ContainSubstring("--folds 5"))
 	})
 
 	It("leaves training texts out of a test that has many", func() {
@@ -56,7 +59,8 @@ var _ = Describe("A score", func() {
 		}](run("eval", "--folds", "3", "--data", data, "--json", "--report", folder).stdout)
 		Expect(result.Examples).To(Equal(31))
 		before, _, _ := strings.Cut(read(data), "Porto")
-		Expect(result.Errors[0]).To(Equal(listed{"is it raining in Porto", "hotel", "weather", 1 + strings.Count(before, "\n")}))
+		Expect(result.Errors[0]).
+			To(Equal(listed{"is it raining in Porto", "hotel", "weather", 1 + strings.Count(before, "\n")}))
 		Expect(read(filepath.Join(folder, "report.html"))).To(And(ContainSubstring("3 folds of"), ContainSubstring("Porto")))
 		Expect(filepath.Join(folder, "intent_report.json")).To(BeARegularFile())
 	})

@@ -65,7 +65,8 @@ featurizers:
 			fmt.Fprintln(hash, text)
 		}
 		model := filepath.Join(GinkgoT().TempDir(), "model.nlu")
-		r := run(append([]string{"train", "-o", model, "--data", write("big.jsonl", rows.String())}, mockArgs("padding=20000000")...)...)
+		r := run(append([]string{"train", "-o", model, "--data", write("big.jsonl", rows.String())},
+			mockArgs("padding=20000000")...)...)
 		Expect(r.stderr).To(ContainSubstring(fmt.Sprintf("texts %x", hash.Sum(nil))))
 		Expect(parse(model, mockPlugin(), "a")[0].Intent.Name).To(Equal("mock"))
 	})
@@ -99,7 +100,10 @@ featurizers:
 	It("has a version, completion, and an example for every command", func() {
 		Expect(run("--version").stdout).To(MatchRegexp(`nluhost version \d+\.\d+`))
 		Expect(run("completion", "bash").stdout).To(ContainSubstring("__start_nluhost"))
-		for _, name := range []string{"demo", "train", "parse", "eval", "inspect", "compare", "test", "discover", "label", "serve", "data check", "plugin new"} {
+		for _, name := range []string{
+			"demo", "train", "parse", "eval", "inspect", "compare", "test", "discover", "label", "serve", "data check",
+			"plugin new",
+		} {
 			Expect(run(append(strings.Fields(name), "--help")...).stdout).To(ContainSubstring("Examples:\n"), name)
 		}
 	})
@@ -132,7 +136,8 @@ featurizers:
 			r := pipe("a\n\xff\n" + strings.Repeat("é", 1_000_000) + "\nrefuse\nb\n")
 			Expect(r.status).To(Equal(1))
 			Expect(framesOf(r.stdout)).To(HaveExactElements(
-				HaveField("Error", ""), HaveField("Error", ContainSubstring("UTF-8")), HaveField("Error", ContainSubstring("10000 characters")),
+				HaveField("Error", ""), HaveField("Error", ContainSubstring("UTF-8")),
+				HaveField("Error", ContainSubstring("10000 characters")),
 				HaveField("Error", ContainSubstring("not a nice word")), HaveField("Text", "b")))
 			Expect(r.stderr).To(And(ContainSubstring("line 2:"), ContainSubstring("line 3:"), ContainSubstring("line 4:")))
 		})

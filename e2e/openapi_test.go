@@ -28,7 +28,9 @@ func expectDocumented(r reply) {
 		Expect(r.StatusCode).To(BeElementOf(404, 405), "%s is not in the OpenAPI file", r.Request.URL.Path)
 		return
 	}
-	route := &routers.Route{Spec: spec, PathItem: item, Method: r.Request.Method, Operation: item.GetOperation(r.Request.Method)}
+	route := &routers.Route{
+		Spec: spec, PathItem: item, Method: r.Request.Method, Operation: item.GetOperation(r.Request.Method),
+	}
 	Expect(openapi3filter.ValidateResponse(context.Background(), &openapi3filter.ResponseValidationInput{
 		RequestValidationInput: &openapi3filter.RequestValidationInput{Request: r.Request, Route: route},
 		Status:                 r.StatusCode, Header: r.Header, Body: io.NopCloser(strings.NewReader(r.body)),

@@ -31,7 +31,8 @@ var _ = Describe("A command's outputs", func() {
 		copyFile(travelModel(), filepath.Join(dir, "bot.nlu"))
 		writeIn(dir, "base.yaml", "seed: 2\n")
 		writeIn(dir, "cities.txt", "Oslo\nRome\n")
-		writeIn(dir, "config.yaml", "extends: base.yaml\nfeaturizers:\n  names: {plugin: featurizer-external-lib, lists: {city: [cities.txt]}}\n")
+		writeIn(dir, "config.yaml",
+			"extends: base.yaml\nfeaturizers:\n  names: {plugin: featurizer-external-lib, lists: {city: [cities.txt]}}\n")
 		writeIn(dir, "results/scores.json", `[{"text": "a flight to nowhere", "intent": "book_flight"}]`)
 		Expect(os.MkdirAll(filepath.Join(dir, "split/test.yml"), 0o755)).To(Succeed())
 		writeIn(dir, "split/train.yml", "the earlier split")

@@ -46,7 +46,10 @@ if __name__ == "__main__":
 	wire := filepath.Join(filepath.Dir(script), "nluhost_plugin")
 	Expect(os.CopyFS(wire, os.DirFS(filepath.Join(root, pythonExample, "nluhost_plugin")))).To(Succeed())
 	writeIn(wire, "plugin.proto", read(filepath.Join(root, "framework/pluginpb/plugin.proto")))
-	return []string{pythonScript(script), "-c", write("own.yaml", "taggers: {own: {plugin: python-tagger}}"), "--data", write("tea.yml", teaBot)}
+	return []string{
+		pythonScript(script), "-c", write("own.yaml", "taggers: {own: {plugin: python-tagger}}"),
+		"--data", write("tea.yml", teaBot),
+	}
 }
 
 var _ = Describe("The Python tagger", func() {
@@ -65,7 +68,8 @@ var _ = Describe("The Python tagger", func() {
 		f := serve("-m", model, plugin).parse(`{"text": "🎁 book a flight from Boston to Denver and tell ann@example.com"}`)
 		Expect(f.Intent.Name).To(Equal("book_flight"))
 		Expect(f.slots()).To(ContainElements("city:from 21-27 Boston", "city:to 31-37 Denver"))
-		Expect(f.Entities).To(ContainElements(HaveField("Extractor", "python-tagger"), HaveField("Extractor", "tagger-values")))
+		Expect(f.Entities).To(ContainElements(HaveField("Extractor", "python-tagger"),
+			HaveField("Extractor", "tagger-values")))
 	})
 
 	It("learns from slots alone, and from one intent alone", func() {

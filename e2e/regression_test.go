@@ -64,7 +64,8 @@ utterances:
 			HaveSuffix("FAIL: 2 of 4 checks passed\n")))
 		report := readJUnit(junit)
 		Expect([]int{report.Tests, report.Failures, len(report.Cases)}).To(Equal([]int{4, 2, 4}))
-		Expect(report.Cases[1]).To(And(HaveField("Name", HavePrefix("bye <Ada> &")), HaveField("Failure", ContainSubstring("suite.yaml:6"))))
+		Expect(report.Cases[1]).
+			To(And(HaveField("Name", HavePrefix("bye <Ada> &")), HaveField("Failure", ContainSubstring("suite.yaml:6"))))
 	})
 
 	It("writes a baseline only on request, and lists what broke and what was fixed", func() {
@@ -96,7 +97,8 @@ utterances:
 		copyFile(train(mockArgs("intent=bye")...), filepath.Join(dir, "bot.nlu"))
 		suite := "model: bot.nlu\nutterances: [{text: later, intent: bye}]\n"
 		test(suite).ok()
-		Expect(test(suite, "-m", train(mockArgs("intent=bye", "confidence=0.1")...)).stdout).To(ContainSubstring("got nlu_fallback (best guess bye)"))
+		Expect(test(suite, "-m", train(mockArgs("intent=bye", "confidence=0.1")...)).stdout).
+			To(ContainSubstring("got nlu_fallback (best guess bye)"))
 	})
 
 	It("overwrites none of the user's other files", func() {
@@ -111,11 +113,13 @@ utterances:
 		r := test(suite)
 		Expect(r.status).To(Equal(1))
 		Expect(r.stderr).To(ContainSubstring(message))
-		Expect(readJUnit(junit)).To(And(HaveField("Errors", 1), HaveField("Cases", ConsistOf(HaveField("Error", ContainSubstring(message))))))
+		Expect(readJUnit(junit)).
+			To(And(HaveField("Errors", 1), HaveField("Cases", ConsistOf(HaveField("Error", ContainSubstring(message))))))
 	},
 		Entry("with no checks", header, "the suite checks nothing"),
 		Entry("with a misspelt key", header+"floor: {slots.f1: 1}", `suite.yaml:3: unknown key "floor" in a suite`),
-		Entry("with an unknown label", header+"floors: {slots.labels.nam.f1: 0}", `suite.yaml:3: slots.labels.nam.f1: the test data has no example of "nam"`),
+		Entry("with an unknown label", header+"floors: {slots.labels.nam.f1: 0}",
+			`suite.yaml:3: slots.labels.nam.f1: the test data has no example of "nam"`),
 		Entry("with no test data", "config: config.yaml\nfloors: {slots.f1: 0}", "suite.yaml:2: scores need test data"),
 		Entry("with no model", "utterances: [{text: hi, slots: {}}]", "names no model"),
 		Entry("when a plugin fails", header+"utterances: [{text: refuse, slots: {}}]", "suite.yaml:3: "),

@@ -31,7 +31,8 @@ func generated(format string, n int) []string {
 var _ = Describe("lookups and regexes", func() {
 	DescribeTable("match whatever the case and the encoding of accents", func(size int) {
 		model := train("--data", rasaFile(
-			rasaBlock("intent", "sail", "ferry to [Kiel](port)", "a ferry to [Oslo](port) please", "boat to [Visby](port)", "book the ferry to [Turku](port)", "sail to [Kiel](port)"),
+			rasaBlock("intent", "sail", "ferry to [Kiel](port)", "a ferry to [Oslo](port) please", "boat to [Visby](port)",
+				"book the ferry to [Turku](port)", "sail to [Kiel](port)"),
 			rasaBlock("lookup", "port", append(generated("Pier %d", size-1), "Lübeck")...)))
 		frames := parse(model, "ferry to LÜBECK", "ferry to Lu\u0308beck")
 		Expect(frames[0].slots()).To(Equal([]string{"port 9-15 LÜBECK"}))
@@ -42,7 +43,8 @@ var _ = Describe("lookups and regexes", func() {
 
 	It("find every code of a message in a list of 200,000", func() {
 		model := train("--data", rasaFile(
-			rasaBlock("intent", "track", "track [zq000001](code)", "where is [zq000002](code)", "track [zq000003](code) and [zq000004](code)"),
+			rasaBlock("intent", "track", "track [zq000001](code)", "where is [zq000002](code)",
+				"track [zq000003](code) and [zq000004](code)"),
 			rasaBlock("lookup", "code", generated("zq%06d", 200_000)...)))
 		text, want := "track", []string{}
 		for i := range 8 {
@@ -55,14 +57,17 @@ var _ = Describe("lookups and regexes", func() {
 
 	It("take the longest entry, and whole words only", func() {
 		model := train("--data", rasaFile(
-			rasaBlock("intent", "order", "order [brie](cheese)", "order some [feta](cheese)", "I want [brie](cheese)", "get me [feta](cheese) please", "order something", "order more stuff"),
+			rasaBlock("intent", "order", "order [brie](cheese)", "order some [feta](cheese)", "I want [brie](cheese)",
+				"get me [feta](cheese) please", "order something", "order more stuff"),
 			rasaBlock("lookup", "cheese", "comté", "red", "red leicester")))
 		frames := parse(model, "order red leicester", "order shredded stuff")
 		Expect(frames[0].slots()).To(Equal([]string{"cheese 6-19 red leicester"}))
-		Expect(frames[1].Entities).NotTo(ContainElement(Or(HaveField("Value", "red"), HaveField("Extractor", ContainSubstring("rules")))))
+		Expect(frames[1].Entities).
+			NotTo(ContainElement(Or(HaveField("Value", "red"), HaveField("Extractor", ContainSubstring("rules")))))
 	})
 
-	orders := rasaBlock("intent", "track", "track order [AB123](order_id)", "where is [XY987](order_id)", "track my order", "where is my order")
+	orders := rasaBlock("intent", "track", "track order [AB123](order_id)", "where is [XY987](order_id)", "track my order",
+		"where is my order")
 
 	It("answer with a pattern's matches in any script", func() {
 		model := train("--data", rasaFile(orders, rasaBlock("regex", "order_id", `\b\w{2}\d{3}\b`)))

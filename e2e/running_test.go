@@ -184,7 +184,8 @@ func (s *service) traffic(clients int, query string) func() map[string]int {
 	}
 	stop := func() { stopped.Store(true); running.Wait() }
 	DeferCleanup(stop)
-	Eventually(func() int { mu.Lock(); defer mu.Unlock(); return len(intents) + len(failures) }, patience).ShouldNot(BeZero())
+	Eventually(func() int { mu.Lock(); defer mu.Unlock(); return len(intents) + len(failures) }, patience).
+		ShouldNot(BeZero())
 	return func() map[string]int {
 		GinkgoHelper()
 		stop()

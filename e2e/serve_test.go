@@ -91,7 +91,8 @@ var _ = Describe("The server", func() {
 		})
 
 		It("parses a batch in order, and fails only the bad text", func() {
-			r := s.expect(200, "POST", "/model/parse/batch", `{"texts": ["hello", {"text": "hello", "timezone": "Mars/Base"}, ""]}`)
+			r := s.expect(200, "POST", "/model/parse/batch",
+				`{"texts": ["hello", {"text": "hello", "timezone": "Mars/Base"}, ""]}`)
 			results := decode[struct{ Results []frame }](r.body).Results
 			Expect(results).To(HaveLen(3))
 			Expect(results[0]).To(Equal(s.parse(`{"text": "hello"}`)))
@@ -113,7 +114,8 @@ var _ = Describe("The server", func() {
 			Entry("an unknown zone", 400, "POST", "/model/parse", `{"text": "a", "timezone": "Local"}`, "time zone"),
 			Entry("a bad time", 400, "POST", "/model/parse", `{"text": "a", "reference_time": "today"}`, "reference_time"),
 			Entry("emulation", 400, "POST", "/model/parse?emulation_mode=WIT", `{"text": "a"}`, "not supported"),
-			Entry("a large batch", 413, "POST", "/model/parse/batch", `{"texts": [`+strings.Repeat(`"a",`, 1000)+`"a"]}`, "1000 texts"),
+			Entry("a large batch", 413, "POST", "/model/parse/batch", `{"texts": [`+strings.Repeat(`"a",`, 1000)+`"a"]}`,
+				"1000 texts"),
 			Entry("another model", 400, "POST", "/model/parse", `{"text": "a", "model": "other"}`, `has \"travel.nlu\"`),
 			Entry("another model for an item", 400, "POST", "/model/parse/batch",
 				`{"texts": [{"text": "a", "model": "b"}]}`, "not loaded"),
@@ -219,13 +221,15 @@ var _ = Describe("The server", func() {
 
 		// What a request says of plugins and paths has no effect.
 		body := "pipeline: [{name: DIETClassifier}]\nplugins: {tagger-joint: /bin/false}\n" + teaBot
-		trained := s.expect(200, "POST", "/model/train?token=t&force_training=true", body, "Content-Type", "application/x-yaml")
+		trained := s.expect(200, "POST", "/model/train?token=t&force_training=true", body, "Content-Type",
+			"application/x-yaml")
 		name := trained.Header.Get("filename")
 		Expect(read(filepath.Join(folder, name))).To(Equal(trained.body))
 		s.expect(409, "GET", "/status?token=t", "")
 		s.expect(200, "POST", "/model/train?token=t&save_to_default_model_directory=false", teaBot+"    - sure\n")
 		Expect(filepath.Glob(filepath.Join(folder, "*.nlu"))).To(HaveLen(1))
-		Expect(s.expect(400, "POST", "/model/train?token=t", "nlu:\n- intent: a\n\n\texamples: x").body).To(ContainSubstring(":4"))
+		Expect(s.expect(400, "POST", "/model/train?token=t", "nlu:\n- intent: a\n\n\texamples: x").body).
+			To(ContainSubstring(":4"))
 		s.expect(400, "POST", "/model/train?token=t&callback_url=http://127.0.0.1:1/", teaBot)
 
 		type evaluation struct {

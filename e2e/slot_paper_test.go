@@ -125,8 +125,10 @@ var _ = Describe("the slot-filling paper", Label("atis"), func() {
 	}, table4)
 
 	It("tags typed text, though ATIS has no capitals or punctuation", func() {
-		frames := parse(atisModel("biscnn-features-unk-300"), "Cheapest flight from Tacoma to St. Louis, please?", "Flights from Kalamazoo to Boston.")
-		Expect(frames[0].slots()).To(Equal([]string{"cost_relative 0-8 Cheapest", "fromloc.city_name 21-27 Tacoma", "toloc.city_name 31-40 St. Louis"}))
+		frames := parse(atisModel("biscnn-features-unk-300"), "Cheapest flight from Tacoma to St. Louis, please?",
+			"Flights from Kalamazoo to Boston.")
+		Expect(frames[0].slots()).To(
+			Equal([]string{"cost_relative 0-8 Cheapest", "fromloc.city_name 21-27 Tacoma", "toloc.city_name 31-40 St. Louis"}))
 		Expect(frames[1].slots()).To(Equal([]string{"fromloc.city_name 13-22 Kalamazoo", "toloc.city_name 26-32 Boston"}))
 	})
 
@@ -171,7 +173,8 @@ var _ = Describe("the slot-filling paper", Label("atis"), func() {
 		}
 		featurizer := externallib.Plugin().New().(sdk.Featurizer)
 		Expect(json.Unmarshal([]byte(options), featurizer)).To(Succeed())
-		fitted, err := featurizer.Fit(ctx, &sdk.Training{Job: sdk.Job{Tokenizer: nlu.Spaces}, Batch: sdk.NewBatch(nlu.Spaces, examples...)})
+		fitted, err := featurizer.Fit(ctx,
+			&sdk.Training{Job: sdk.Job{Tokenizer: nlu.Spaces}, Batch: sdk.NewBatch(nlu.Spaces, examples...)})
 		Expect(err).NotTo(HaveOccurred())
 		Expect(featurizer.Load(fitted.State)).To(Succeed())
 		word := sdk.NewBatch(nlu.Spaces, nlu.Example{Text: "washington"})

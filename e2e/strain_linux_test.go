@@ -92,7 +92,8 @@ var _ = Describe("Under strain", func() {
 		model := filepath.Join(GinkgoT().TempDir(), "model.nlu")
 		var hosts []*gexec.Session
 		for _, name := range []string{"a", "b"} {
-			hosts = append(hosts, launch(command(append([]string{"train", "-o", model}, mockArgs("intent="+name, "padding=30000000")...)...)))
+			hosts = append(hosts,
+				launch(command(append([]string{"train", "-o", model}, mockArgs("intent="+name, "padding=30000000")...)...)))
 		}
 		for _, host := range hosts {
 			Expect(host.Wait(patience).ExitCode()).To(BeZero())
@@ -127,7 +128,8 @@ var _ = Describe("Under strain", func() {
 		}
 		huge := write(name, "")
 		Expect(os.Truncate(huge, 3<<30)).To(Succeed())
-		cmd := limited(fmt.Sprint("-d ", 1<<20), strings.Fields(strings.NewReplacer("HUGE", huge, "OUT", huge+".yml", "MODEL", travelModel()).Replace(line))...)
+		cmd := limited(fmt.Sprint("-d ", 1<<20),
+			strings.Fields(strings.NewReplacer("HUGE", huge, "OUT", huge+".yml", "MODEL", travelModel()).Replace(line))...)
 		input, err := os.Open(huge)
 		Expect(err).NotTo(HaveOccurred())
 		defer input.Close()

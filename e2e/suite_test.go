@@ -208,7 +208,8 @@ type entity struct {
 func (f frame) slots() []string {
 	slots := []string{}
 	for _, e := range f.Entities {
-		slots = append(slots, fmt.Sprintf("%s %d-%d %v", strings.TrimSuffix(e.Entity+":"+e.Role, ":"), e.Start, e.End, e.Value))
+		slots = append(slots, fmt.Sprintf("%s %d-%d %v",
+			strings.TrimSuffix(e.Entity+":"+e.Role, ":"), e.Start, e.End, e.Value))
 	}
 	return slots
 }

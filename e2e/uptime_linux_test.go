@@ -17,7 +17,8 @@ import (
 
 func (s *service) metric(name string) float64 {
 	GinkgoHelper()
-	found := regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).FindStringSubmatch(s.expect(200, "GET", "/metrics?token=t", "").body)
+	found := regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).
+		FindStringSubmatch(s.expect(200, "GET", "/metrics?token=t", "").body)
 	Expect(found).NotTo(BeNil(), "there is no metric %s", name)
 	value, err := strconv.ParseFloat(found[1], 64)
 	Expect(err).NotTo(HaveOccurred())

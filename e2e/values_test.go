@@ -22,11 +22,13 @@ var _ = Describe("tagger-values", func() {
 	It("works with no data, in the request's zone and never the machine's", func() {
 		model := train("-c", write("config.yaml", alone))
 		inAlaska := func(args ...string) []string {
-			cmd := command(append([]string{"parse", "--json", "-m", model, "--reference-time", "2030-05-15T20:00:00Z"}, args...)...)
+			cmd := command(append([]string{"parse", "--json", "-m", model, "--reference-time", "2030-05-15T20:00:00Z"},
+				args...)...)
 			cmd.Env = append(cmd.Env, "TZ=America/Anchorage")
 			return framesOf(finish(cmd).ok().stdout)[0].slots()
 		}
-		Expect(inAlaska("--timezone", "Asia/Kolkata", "tomorrow at 7am")).To(ConsistOf("time 0-15 2030-05-17T07:00:00.000+05:30"))
+		Expect(inAlaska("--timezone", "Asia/Kolkata", "tomorrow at 7am")).
+			To(ConsistOf("time 0-15 2030-05-17T07:00:00.000+05:30"))
 		Expect(inAlaska("tomorrow at 7am")).To(ConsistOf("time 0-15 2030-05-16T07:00:00.000+00:00"))
 
 		frames := parse(model, "two point seven five", "€1,250.50", strings.Repeat("one ", 500))
@@ -66,7 +68,8 @@ taggers:
 	It("is in the default config, for the kinds that a domain declares", func() {
 		dir := GinkgoT().TempDir()
 		writeIn(dir, "domain.yml", "intents: [pay, greet]\nentities: [amount-of-money]\n")
-		writeIn(dir, "data/nlu.yml", "nlu:\n- intent: pay\n  examples: |\n    - pay $5\n- intent: greet\n  examples: |\n    - hello\n")
+		writeIn(dir, "data/nlu.yml",
+			"nlu:\n- intent: pay\n  examples: |\n    - pay $5\n- intent: greet\n  examples: |\n    - hello\n")
 		Expect(parse(train("--data", dir), "pay $500 tomorrow")[0].slots()).To(ConsistOf("amount-of-money 4-8 500"))
 	})
 

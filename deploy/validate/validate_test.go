@@ -73,7 +73,8 @@ func TestServing(t *testing.T) {
 		t.Errorf("the server does not listen on port %d", port.ContainerPort)
 	}
 	for _, name := range []string{
-		service.Spec.Ports[0].TargetPort.StrVal, container.ReadinessProbe.HTTPGet.Port.StrVal, container.LivenessProbe.HTTPGet.Port.StrVal,
+		service.Spec.Ports[0].TargetPort.StrVal, container.ReadinessProbe.HTTPGet.Port.StrVal,
+		container.LivenessProbe.HTTPGet.Port.StrVal,
 	} {
 		if name != port.Name {
 			t.Errorf("there is no port %q", name)

@@ -38,7 +38,8 @@ type bench struct {
 func main() {
 	log.SetFlags(0)
 	b := &bench{}
-	flag.StringVar(&b.python, "python", "", "a Python with the packages of peers/environment.yml (default: make one with micromamba)")
+	flag.StringVar(&b.python, "python", "",
+		"a Python with the packages of peers/environment.yml (default: make one with micromamba)")
 	flag.IntVar(&b.runs, "runs", 3, "how often to take each of nluhost's figures")
 	flag.BoolVar(&b.alone, "alone", false, "leave the peers out")
 	flag.DurationVar(&b.siege, "siege", time.Minute, "how long the worst mix lasts")

@@ -196,7 +196,8 @@ func (b *bench) parseRate(model, lines string) float64 {
 
 // footprint prints the time to a first answer, and the memory of a bulk parse.
 func (b *bench) footprint(name, model, lines string) {
-	row(name+": start to first answer", "%.0f ms", 1000*b.seconds("", "parse", "--json", "-m", model, "a flight to Boston"), 0, nil)
+	row(name+": start to first answer", "%.0f ms",
+		1000*b.seconds("", "parse", "--json", "-m", model, "a flight to Boston"), 0, nil)
 	cmd, input := b.nluhost("parse", "--json", "-m", model), must(os.Open(lines))
 	defer input.Close()
 	cmd.Stdin = input

@@ -23,7 +23,8 @@ func threads() string { return "--threads=" + strconv.Itoa(runtime.NumCPU()) }
 func (b *bench) paper() {
 	model := b.path("paper.nlu")
 	theirs := peer[figures](b, "scnn.py", threads())
-	ours := b.seconds("", "train", "-c", paperConfig, "-o", model, "--set", "taggers.slots.epochs=15", "--set", "taggers.slots.batch=32")
+	ours := b.seconds("", "train", "-c", paperConfig, "-o", model, "--set", "taggers.slots.epochs=15", "--set",
+		"taggers.slots.batch=32")
 	row("Bi-sCNN: training, 15 epochs (PyTorch)", "%.2f s", ours, theirs.Train, lower)
 	lines := b.lines("corpus:atis/test")
 	row("Bi-sCNN: bulk parse (ONNX Runtime, batches)", "%.0f/s", b.parseRate(model, lines), theirs.BatchRate, higher)

@@ -37,17 +37,19 @@ func (b *bench) scale() {
 	}
 	learn("MIT Restaurant", "corpus:mit-restaurant/train")
 	long := b.write("long.txt", 1000, func(int) string { return filler(1000) })
-	row("utterances of 1,000 words: bulk parse", "%.0f words/s", 1e6/b.seconds(long, "parse", "--json", "-m", model), 0, nil)
+	row("utterances of 1,000 words: bulk parse", "%.0f words/s",
+		1e6/b.seconds(long, "parse", "--json", "-m", model), 0, nil)
 	learn("10,000 examples", invent("usual", 10_000, 50, 20))
 	learn("100,000 examples", invent("many", 100_000, 50, 20))
 	learn("1,000 intents", invent("intents", 20_000, 1000, 20))
 	learn("500 slot types", invent("slots", 20_000, 50, 500))
-	learn("a lookup of a million entries", invent("small", 600, 10, 5), "--data", b.write("lookup.yml", 1_000_001, func(i int) string {
-		if i == 0 {
-			return "nlu:\n- lookup: slot0\n  examples: |"
-		}
-		return "    - " + word(400_000+i) + " " + filler(i%2)
-	}))
+	learn("a lookup of a million entries", invent("small", 600, 10, 5),
+		"--data", b.write("lookup.yml", 1_000_001, func(i int) string {
+			if i == 0 {
+				return "nlu:\n- lookup: slot0\n  examples: |"
+			}
+			return "    - " + word(400_000+i) + " " + filler(i%2)
+		}))
 
 	b.once("a million examples: data check", "data", "check", "--data", invent("million", 1_000_000, 50, 20))
 	texts := b.texts("corpus:snips/train")

@@ -44,7 +44,9 @@ func (s server) stop() {
 }
 
 func (s server) wrk(connections int, duration string, scriptArgs ...string) (result load) {
-	args := []string{"-t1", fmt.Sprint("-c", connections), "-d" + duration, "-s", "e2e/bench/load.lua", "http://" + s.address, "--"}
+	args := []string{
+		"-t1", fmt.Sprint("-c", connections), "-d" + duration, "-s", "e2e/bench/load.lua", "http://" + s.address, "--",
+	}
 	printed := strings.TrimSpace(string(output(command("wrk", append(args, scriptArgs...)...))))
 	check(json.Unmarshal([]byte(printed[strings.LastIndexByte(printed, '\n'):]), &result))
 	if result.Failed > 0 {
@@ -57,8 +59,11 @@ func (s server) wrk(connections int, duration string, scriptArgs ...string) (res
 func (b *bench) snipsServer(overrides ...string) (server, string) {
 	model, texts := b.path("serve.nlu"), b.texts("corpus:snips/test")
 	output(b.nluhost(append([]string{"train", "--data", "corpus:snips/train", "-o", model}, overrides...)...))
-	bodies := b.write("bodies.txt", len(texts), func(i int) string { return string(must(json.Marshal(map[string]string{"text": texts[i]}))) })
-	return listen(func(port string) *exec.Cmd { return b.nluhost("serve", "-m", model, "--addr", "127.0.0.1:"+port) }), bodies
+	bodies := b.write("bodies.txt",
+		len(texts), func(i int) string { return string(must(json.Marshal(map[string]string{"text": texts[i]}))) })
+	return listen(func(port string) *exec.Cmd {
+		return b.nluhost("serve", "-m", model, "--addr", "127.0.0.1:"+port)
+	}), bodies
 }
 
 func (b *bench) serve() {
@@ -75,7 +80,8 @@ func (b *bench) serve() {
 			return b.peerCommand("crf.py", "snips", "--serve", port)
 		}))
 	}
-	row("HTTP, 32 connections: requests (crf.py)", "%.0f/s", busy.Requests/busy.Seconds, theirBusy.Requests/theirBusy.Seconds, higher)
+	row("HTTP, 32 connections: requests (crf.py)", "%.0f/s",
+		busy.Requests/busy.Seconds, theirBusy.Requests/theirBusy.Seconds, higher)
 	row("HTTP, 32 connections: p99", "%.0f µs", busy.P99, theirBusy.P99, lower)
 	row("HTTP, 1 connection: median", "%.0f µs", alone.Median, theirAlone.Median, lower)
 	row("HTTP: memory", "%.0f MB", megabytes, theirMegabytes, lower)
@@ -89,7 +95,8 @@ func (b *bench) soak() {
 	for sent, next, round := 0.0, 0.0, 0; sent < 10e6 && round < 200; round++ {
 		sent += s.wrk(32, "10s", bodies, strconv.Itoa(round)).Requests
 		if sent >= next || sent >= 10e6 {
-			row(fmt.Sprintf("HTTP: memory after %.1f million new words", sent/1e6), "%.0f MB", resident(s.cmd.Process.Pid), 0, nil)
+			row(fmt.Sprintf("HTTP: memory after %.1f million new words", sent/1e6), "%.0f MB",
+				resident(s.cmd.Process.Pid), 0, nil)
 			next += 2.5e6
 		}
 	}

@@ -33,15 +33,18 @@ func (a *app) compareCommand() *cobra.Command {
 	flags := cmd.Flags()
 	addDataFlag(cmd, &options.Data, "training data for every config")
 	flags.StringArrayVar(&options.Test, "test", nil, "test data for every config (`path`; may be repeated)")
-	flags.IntVar(&options.Seeds, "seeds", 0, "train each config with `N` seeds, counting up from its own (default 3, or 1 with folds)")
+	flags.IntVar(&options.Seeds, "seeds", 0,
+		"train each config with `N` seeds, counting up from its own (default 3, or 1 with folds)")
 	flags.IntVar(&options.Folds, "folds", 0, "cross-validate on the training data, in `N` folds")
 	flags.IntVar(&options.Jobs, "jobs", 0, "train `N` models at a time (default one for each core)")
-	flags.StringVar(&metric, "metric", "", "rank by this `score`, such as slots.f1 or intents.accuracy (default the broadest that all have)")
+	flags.StringVar(&metric, "metric", "",
+		"rank by this `score`, such as slots.f1 or intents.accuracy (default the broadest that all have)")
 	flags.StringArrayVar(&overrides, "set", nil, "override a key of every config, as `KEY=VALUE`")
 	addReportFlag(cmd, &folder, "write the tables and a plot to this `folder`")
 	cmd.MarkFlagsMutuallyExclusive("test", "folds")
 	cmd.RunE = func(cmd *cobra.Command, names []string) (err error) {
-		if err := errors.Join(checkRepeats(cmd, "seeds", 1), checkRepeats(cmd, "folds", 2), checkRepeats(cmd, "jobs", 1)); err != nil {
+		if err := errors.Join(checkRepeats(cmd, "seeds", 1), checkRepeats(cmd, "folds", 2),
+			checkRepeats(cmd, "jobs", 1)); err != nil {
 			return err
 		}
 		if metric != "" {

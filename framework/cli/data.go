@@ -40,10 +40,14 @@ type sourceFlags struct {
 func addSourceFlags(cmd *cobra.Command, defaultFormat string) *sourceFlags {
 	f := &sourceFlags{}
 	addDataFlag(cmd, &f.paths, "the data")
-	cmd.Flags().StringVar(&f.split, "split", "train", "the `split` to take where the data marks several: train, dev, test or all")
-	cmd.Flags().StringVar(&f.format, "to", "", "the `format` to write: yaml, jsonl, conll or csv (default: "+defaultFormat+")")
-	_ = cmd.RegisterFlagCompletionFunc("split", cobra.FixedCompletions([]string{"train", "dev", "test", "all"}, cobra.ShellCompDirectiveNoFileComp))
-	_ = cmd.RegisterFlagCompletionFunc("to", cobra.FixedCompletions([]string{"yaml", "jsonl", "conll", "csv"}, cobra.ShellCompDirectiveNoFileComp))
+	cmd.Flags().StringVar(&f.split, "split", "train",
+		"the `split` to take where the data marks several: train, dev, test or all")
+	cmd.Flags().StringVar(&f.format, "to", "",
+		"the `format` to write: yaml, jsonl, conll or csv (default: "+defaultFormat+")")
+	_ = cmd.RegisterFlagCompletionFunc("split",
+		cobra.FixedCompletions([]string{"train", "dev", "test", "all"}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("to",
+		cobra.FixedCompletions([]string{"yaml", "jsonl", "conll", "csv"}, cobra.ShellCompDirectiveNoFileComp))
 	return f
 }
 

@@ -25,7 +25,8 @@ Every split is read. The exit status is 1 if there is an error; warnings leave i
   nluhost data check nlu.yml --test held-out.yml --json`,
 	}
 	addDataFlag(cmd, &paths, "the data")
-	cmd.Flags().StringArrayVar(&tests, "test", nil, "held-out data, to look for in the training data (`path`; may be repeated)")
+	cmd.Flags().StringArrayVar(&tests, "test", nil,
+		"held-out data, to look for in the training data (`path`; may be repeated)")
 	addConfigFlag(cmd, &configured.config, "a config `file` to take the tokenizer from, and the data if none is named")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		c, err := configured.readConfig()
@@ -63,7 +64,9 @@ func checkRows(r *audit.Report) [][]string {
 			return
 		}
 		rows = append(rows, []string{heading, unit})
-		for _, name := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
+		for _, name := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+			return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
+		}) {
 			rows = append(rows, []string{name, fmt.Sprint(counts[name])})
 		}
 		rows = append(rows, nil)
@@ -96,5 +99,6 @@ func checkRows(r *audit.Report) [][]string {
 			rows = append(rows, []string{total.name, fmt.Sprint(total.count)})
 		}
 	}
-	return append(rows, []string{"Warnings", fmt.Sprint(len(r.Problems) - r.Errors())}, []string{"Errors", fmt.Sprint(r.Errors())})
+	return append(rows, []string{"Warnings", fmt.Sprint(len(r.Problems) - r.Errors())},
+		[]string{"Errors", fmt.Sprint(r.Errors())})
 }

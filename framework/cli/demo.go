@@ -112,7 +112,8 @@ func (a *app) demoData(ctx context.Context, folder string) (train, test *nlu.Dat
 
 func (a *app) printDemo(r *demoResult) error {
 	a.endProgress()
-	fmt.Fprintf(a.out, "1. Trained on %d model-labelled travel requests in %.1f s. On requests that it has not seen:\n\n", r.Examples, r.Seconds)
+	fmt.Fprintf(a.out, "1. Trained on %d model-labelled travel requests in %.1f s. On requests that it has not seen:\n\n",
+		r.Examples, r.Seconds)
 	err := a.printTable(scoreRows(r.Scores)...)
 	var frames []byte
 	for i := range r.Frames {

@@ -49,7 +49,8 @@ func (a *app) evalCommand() *cobra.Command {
 	}
 	f := &evalFlags{configs: addConfigFlags(cmd)}
 	flags := cmd.Flags()
-	flags.Lookup("config").Usage = "with --folds, the config `file` or builtin:NAME to train; with -m, one that starts its plugins"
+	flags.Lookup("config").Usage = "with --folds, the config `file` or builtin:NAME to train; " +
+		"with -m, one that starts its plugins"
 	flags.StringVarP(&f.model, "model", "m", "", "the model `file`")
 	flags.IntVar(&f.folds, "folds", 0, "cross-validate on the training data, in `N` folds")
 	flags.BoolVar(&f.trainingData, "training-data", false, "score training texts too, to see how well the model fits them")
@@ -151,7 +152,8 @@ func (a *app) testModel(ctx context.Context, f *evalFlags) (*host.Evaluation, er
 	advice := fmt.Sprintf("To score data that has no test split, cross-validate: nluhost eval --folds 5 --data %s",
 		strings.Join(f.paths, " --data "))
 	if summary.Examples == 0 && isTrainingFolder(f.paths, data.Examples) {
-		return nil, fmt.Errorf("this is a project's training data, and the model does not record whether it has seen it\n  %s",
+		return nil, fmt.Errorf(
+			"this is a project's training data, and the model does not record whether it has seen it\n  %s",
 			advice)
 	}
 	result, err := model.Evaluate(ctx, data.Examples)

@@ -44,7 +44,8 @@ func (f *configFlags) load(ctx context.Context, h *host.Host) (*host.Config, err
 }
 
 func addDataFlag(cmd *cobra.Command, paths *[]string, help string) {
-	cmd.Flags().StringArrayVar(paths, "data", nil, help+": a file, a folder or corpus:NAME/SPLIT (`path`; may be repeated)")
+	cmd.Flags().StringArrayVar(paths, "data", nil,
+		help+": a file, a folder or corpus:NAME/SPLIT (`path`; may be repeated)")
 }
 
 // orElse returns the paths from the command line if there are any, and else the config's.

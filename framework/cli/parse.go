@@ -35,7 +35,8 @@ func (a *app) parseCommand() *cobra.Command {
 	models := addModelFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&job.Context.Intents, "intents", nil, "answer only with these `intents`, separated by commas")
-	flags.StringVar(&now, "reference-time", "", "the `moment` that \"tomorrow\" counts from, such as 2030-05-15T20:00:00Z (default now)")
+	flags.StringVar(&now, "reference-time", "",
+		"the `moment` that \"tomorrow\" counts from, such as 2030-05-15T20:00:00Z (default now)")
 	flags.StringVar(&job.Context.Zone, "timezone", "", "the IANA time `zone` of dates and times (default the model's)")
 	flags.StringVar(&shard, "shard", "", "parse only shard `I/N` of the lines, counting from 0/N")
 	flags.BoolVar(&skipBad, "allow-bad-lines", false, "exit 0 even if some lines are too long or not UTF-8")
@@ -106,7 +107,9 @@ func appendFrameTable(dst []byte, frame *nlu.Frame, failure error) []byte {
 	switch intent := frame.Intent; {
 	case intent.Name == nlu.Fallback && len(frame.Ranking) > 0:
 		guess := wholeLabel(frame, frame.Ranking[0])
-		rows = append(rows, []string{"", "intent", fmt.Sprintf("%s (best guess: %s, %.2f)", intent.Name, guess.Name, guess.Confidence)})
+		rows = append(rows, []string{
+			"", "intent", fmt.Sprintf("%s (best guess: %s, %.2f)", intent.Name, guess.Name, guess.Confidence),
+		})
 	case intent.Name != "":
 		intent = wholeLabel(frame, intent)
 		rows = append(rows, []string{"", "intent", intent.Name, fmt.Sprintf("%.2f", intent.Confidence)})

@@ -159,7 +159,8 @@ func (a *app) pluginDescribeCommand() *cobra.Command {
 		if a.json {
 			return a.printJSON(p)
 		}
-		fmt.Fprintf(a.out, "%s\n\n", terminal.Lines(fmt.Sprintf("%s %s (%s)\n%s", p.Name, p.Version, strings.Join(p.Kinds, ", "), p.Summary)))
+		fmt.Fprintf(a.out, "%s\n\n",
+			terminal.Lines(fmt.Sprintf("%s %s (%s)\n%s", p.Name, p.Version, strings.Join(p.Kinds, ", "), p.Summary)))
 		if len(p.Options) == 0 {
 			return a.printTable([]string{"It has no options."})
 		}
@@ -224,10 +225,13 @@ type describedOption struct {
 
 func described(name string, d *pluginpb.Description) describedPlugin {
 	p := describedPlugin{
-		Name: name, Version: d.GetVersion(), Summary: d.GetSummary(), Kinds: d.GetKinds(), Options: []describedOption{}, source: d,
+		Name: name, Version: d.GetVersion(), Summary: d.GetSummary(), Kinds: d.GetKinds(),
+		Options: []describedOption{}, source: d,
 	}
 	for _, o := range d.GetOptions() {
-		option := describedOption{Name: o.Name, Type: o.Type, Help: o.Help, Min: o.Min, Max: o.Max, Choices: o.Choices, Path: o.Path}
+		option := describedOption{
+			Name: o.Name, Type: o.Type, Help: o.Help, Min: o.Min, Max: o.Max, Choices: o.Choices, Path: o.Path,
+		}
 		if value := []byte(o.DefaultJson); json.Valid(value) && o.DefaultJson != "null" {
 			option.Default = value
 		}

@@ -94,7 +94,8 @@ func pluginNamedBy(h *host.Host, args []string) (string, error) {
 		case !strings.ContainsAny(args[0], `/\ `):
 			installed, err := h.Installed()
 			if statErr == nil && !slices.ContainsFunc(installed, func(p host.Installed) bool { return p.Name == args[0] }) {
-				return "", usageError(fmt.Sprintf("there is no plugin %q; to run a file in this folder, write its path: ./%[1]s", args[0]))
+				return "", usageError(fmt.Sprintf("there is no plugin %q; to run a file in this folder, write its path: ./%[1]s",
+					args[0]))
 			}
 			return args[0], err
 		case statErr != nil && strings.Contains(args[0], " "):

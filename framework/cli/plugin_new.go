@@ -28,7 +28,8 @@ func (a *app) pluginNewCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&module.Kind, "kind", "", "the `kind` of plugin: "+strings.Join(config.Kinds, ", "))
 	cmd.Flags().StringVar(&module.Checkout, "sdk", "",
-		"the `folder` of a clone of nluhost to build against (default: the one that you are in, or that this program came from)")
+		"the `folder` of a clone of nluhost to build against (default: "+
+			"the one that you are in, or that this program came from)")
 	_ = cmd.MarkFlagRequired("kind")
 	_ = cmd.MarkFlagDirname("sdk")
 	_ = cmd.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(config.Kinds, cobra.ShellCompDirectiveNoFileComp))
@@ -46,7 +47,9 @@ func (a *app) pluginNewCommand() *cobra.Command {
 			return err
 		}
 		if a.json {
-			return a.printJSON(map[string]string{"name": module.Name, "kind": module.Kind, "dir": dir, "executable": module.Executable})
+			return a.printJSON(map[string]string{
+				"name": module.Name, "kind": module.Kind, "dir": dir, "executable": module.Executable,
+			})
 		}
 		data := shellWord(filepath.Join(absolute(module.Checkout), "examples", "travel"))
 		use := "nluhost train -c config.yaml --data " + data + " -o model.nlu\n" +
@@ -67,7 +70,8 @@ func (a *app) checkNewPlugin(m scaffold.Module) error {
 	case !slices.Contains(config.Kinds, m.Kind):
 		return usageError(fmt.Sprintf("there is no kind %q; %s", m.Kind, suggest.Hint(m.Kind, config.Kinds)))
 	case !regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`).MatchString(m.Name):
-		return usageError(fmt.Sprintf("%q cannot name a plugin: start with a letter, then use letters, digits, - and _", m.Name))
+		return usageError(fmt.Sprintf("%q cannot name a plugin: start with a letter, then use letters, digits, - and _",
+			m.Name))
 	case slices.Contains([]string{"true", "false", "null"}, strings.ToLower(m.Name)):
 		return usageError(fmt.Sprintf("%q cannot name a plugin, since YAML does not read it as text", m.Name))
 	case slices.Contains(a.builtinNames(), m.Name):

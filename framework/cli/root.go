@@ -140,7 +140,8 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringArrayVar(&commands, "plugin", nil, "start a plugin with a command, as `NAME=COMMAND`")
 	flags.StringArrayVar(&a.host.PluginDirs, "plugin-dir", filepath.SplitList(os.Getenv("NLUHOST_PLUGIN_DIR")),
 		"a `folder` of executables named nluhost-plugin-NAME (or set NLUHOST_PLUGIN_DIR)")
-	flags.IntVar(&a.host.Threads, "threads", 0, "keep at most `N` cores busy in each process (default all); models do not depend on it")
+	flags.IntVar(&a.host.Threads, "threads", 0,
+		"keep at most `N` cores busy in each process (default all); models do not depend on it")
 	flags.DurationVar(&a.host.Timeout, "plugin-timeout", time.Duration(0),
 		fmt.Sprintf("how long a plugin may stay silent before it counts as frozen (default %s)", supervisor.DefaultTimeout))
 	return root

@@ -37,8 +37,10 @@ func (a *app) serveCommand() *cobra.Command {
 	models := addModelFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&addr, "addr", "127.0.0.1:5005", "the `address` to listen on")
-	flags.StringVar(&options.Token, "token", "", "require this `token` of requests (or set NLUHOST_TOKEN, which others cannot see)")
-	flags.StringVar(&options.Folder, "models", "", "the only `folder` that requests may load from and train into (default MODEL's)")
+	flags.StringVar(&options.Token, "token", "",
+		"require this `token` of requests (or set NLUHOST_TOKEN, which others cannot see)")
+	flags.StringVar(&options.Folder, "models", "",
+		"the only `folder` that requests may load from and train into (default MODEL's)")
 	flags.BoolVar(&options.Watch, "watch", false, "load MODEL again whenever it changes")
 	flags.IntVar(&options.Queue, "queue", server.DefaultQueue, "how many `utterances` may wait before requests get 429")
 	flags.DurationVar(&options.Drain, "drain", 0, "after SIGTERM, keep answering this long while /readyz says 503")

@@ -57,9 +57,13 @@ func (a *app) trainCommand() *cobra.Command {
 		}
 		seconds := time.Since(began).Seconds()
 		if a.json {
-			return a.printJSON(map[string]any{"model": output, "id": trained.ID(), "examples": len(data.Examples), "seconds": seconds})
+			return a.printJSON(map[string]any{
+				"model": output, "id": trained.ID(), "examples": len(data.Examples), "seconds": seconds,
+			})
 		}
-		return a.printTable([]string{fmt.Sprintf("Trained on %d examples in %.1f s and wrote %s", len(data.Examples), seconds, output)})
+		return a.printTable([]string{
+			fmt.Sprintf("Trained on %d examples in %.1f s and wrote %s", len(data.Examples), seconds, output),
+		})
 	}
 	return cmd
 }

@@ -27,14 +27,17 @@ type DiscoverOptions struct {
 
 // Discover runs the config's discovery stage on the texts of the data's examples. Their labels are
 // not passed on, to it or to the featurizers.
-func (h *Host) Discover(ctx context.Context, c *Config, data *nlu.Dataset, options DiscoverOptions) (*nlu.Discovery, error) {
+func (h *Host) Discover(
+	ctx context.Context, c *Config, data *nlu.Dataset, options DiscoverOptions,
+) (*nlu.Discovery, error) {
 	stages := c.stagesOf(wire.Discovery)
 	if len(stages) != 1 {
 		return nil, fmt.Errorf("%s has %d stages under discovery, and discover needs one", c.Name, len(stages))
 	}
 	outOfRange := func(n int) bool { return n < 1 || n > math.MaxInt32 }
 	if slices.ContainsFunc(options.Dims, outOfRange) || options.Groups != 0 && outOfRange(options.Groups) {
-		return nil, fmt.Errorf("cannot look for %v dimensions and %d groups: the numbers must be positive", options.Dims, options.Groups)
+		return nil, fmt.Errorf("cannot look for %v dimensions and %d groups: the numbers must be positive",
+			options.Dims, options.Groups)
 	}
 	h, utterances := h.With(c), len(data.Examples)
 	raw := *data

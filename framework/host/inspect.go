@@ -108,7 +108,9 @@ func (h *Host) problemOf(ctx context.Context, stage bundle.Stage) string {
 
 // startReader starts a trained stage's plugin, unless that cannot read the stage's state. A plugin that
 // misreads a state need not fail: it may only answer badly.
-func (h *Host) startReader(ctx context.Context, stage bundle.Stage, files ...*assets.File) (*supervisor.Process, error) {
+func (h *Host) startReader(
+	ctx context.Context, stage bundle.Stage, files ...*assets.File,
+) (*supervisor.Process, error) {
 	p, err := h.start(ctx, stage.Plugin, files...)
 	if err != nil {
 		return nil, err

@@ -95,7 +95,9 @@ func (m *Model) start(ctx context.Context, h *Host, b *bundle.Bundle) error {
 }
 
 // keep starts a stage's plugin with its state, now and whenever it is lost.
-func (h *Host) keep(ctx context.Context, stage bundle.Stage, files map[string]*assets.File) (*supervisor.Keeper, error) {
+func (h *Host) keep(
+	ctx context.Context, stage bundle.Stage, files map[string]*assets.File,
+) (*supervisor.Keeper, error) {
 	state := supervisor.State{Data: files[stage.State].Blob(), Assets: map[string]assets.Blob{}}
 	for name, blob := range stage.Assets {
 		state.Assets[name] = files[blob].Blob()

@@ -105,13 +105,15 @@ func protectCommand(words []string) {
 
 func missing(name string, installed []Installed) error {
 	if len(builtins) == 0 {
-		return fmt.Errorf("there is no plugin %q; for a built-in one, call host.Init at the top of main or set Host.Executable", name)
+		return fmt.Errorf("there is no plugin %q; "+
+			"for a built-in one, call host.Init at the top of main or set Host.Executable", name)
 	}
 	var names []string
 	for _, p := range installed {
 		names = append(names, p.Name)
 	}
-	return fmt.Errorf("there is no plugin %q; %s\n  To supply it, pass --plugin NAME=COMMAND, --plugin-dir with a folder that holds %sNAME, or -c with a config whose plugins section has it",
+	return fmt.Errorf("there is no plugin %q; %s\n  To supply it, pass --plugin NAME=COMMAND, "+
+		"--plugin-dir with a folder that holds %sNAME, or -c with a config whose plugins section has it",
 		name, suggest.Hint(name, names), ExecutablePrefix)
 }
 

@@ -32,7 +32,8 @@ func (m *Model) Check(r Request) error {
 		return BadRequest("the text is not valid UTF-8; convert it to UTF-8")
 	}
 	if len(r.Text) > nlu.MaxTextLength && utf8.RuneCountInString(r.Text) > nlu.MaxTextLength {
-		return BadRequest(fmt.Sprintf("the text is longer than the limit of %d characters; split it into sentences", nlu.MaxTextLength))
+		return BadRequest(fmt.Sprintf("the text is longer than the limit of %d characters; split it into sentences",
+			nlu.MaxTextLength))
 	}
 	for _, intent := range r.Intents {
 		if !m.domain.HasIntent(intent) {

@@ -15,7 +15,8 @@ func TestSpansSurviveTags(t *testing.T) {
 		var spans []Span
 		for i := 0; i < len(tokens); {
 			n := rapid.IntRange(1, len(tokens)-i).Draw(t, "length")
-			if label := rapid.SampledFrom([]Label{{}, {Entity: "a"}, {Entity: "a", Role: "to"}}).Draw(t, "label"); label.Entity != "" {
+			if label := rapid.SampledFrom([]Label{{}, {Entity: "a"}, {Entity: "a", Role: "to"}}).Draw(t,
+				"label"); label.Entity != "" {
 				spans = append(spans, Span{Label: label, Start: tokens[i].Start, End: tokens[i+n-1].End})
 			}
 			i += n

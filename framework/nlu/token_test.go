@@ -51,7 +51,9 @@ func checkTokens(t interface{ Fatalf(string, ...any) }, text string) {
 			if strings.ContainsFunc(token.Text, unicode.IsSpace) {
 				t.Fatalf("%s: token %q holds a space", tokenizer, token.Text)
 			}
-			if slices.ContainsFunc(points[at:token.Start], func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+			if slices.ContainsFunc(points[at:token.Start], func(r rune) bool {
+				return unicode.IsLetter(r) || unicode.IsDigit(r)
+			}) {
 				t.Fatalf("%s: lost %q of %q", tokenizer, string(points[at:token.Start]), text)
 			}
 			at = token.End
@@ -60,7 +62,8 @@ func checkTokens(t interface{ Fatalf(string, ...any) }, text string) {
 }
 
 func TestTokensAreSlicesOfTheText(t *testing.T) {
-	pieces := rapid.OneOf(rapid.SampledFrom([]string{" ", "'", "’", "n't", "'s", "7", "a", ".", "\u200d", "\u0308"}), rapid.StringN(1, 2, -1))
+	pieces := rapid.OneOf(rapid.SampledFrom([]string{" ", "'", "’", "n't", "'s", "7", "a", ".", "\u200d", "\u0308"}),
+		rapid.StringN(1, 2, -1))
 	rapid.Check(t, func(t *rapid.T) { checkTokens(t, strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")) })
 }
 

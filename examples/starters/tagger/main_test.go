@@ -28,7 +28,8 @@ func TestAnswer(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := answers[0]; got.Intents[0].Name != "book" || len(got.Spans) != 1 || got.Spans[0].Label != city || got.Spans[0].Start != 3 {
+	if got := answers[0]; got.Intents[0].Name != "book" || len(got.Spans) != 1 || got.Spans[0].Label != city ||
+		got.Spans[0].Start != 3 {
 		t.Errorf("got %+v; want the intent book and the city oslo", got)
 	}
 }

@@ -102,7 +102,9 @@ func (j *Job) read(r io.Reader, send func(*chunk) bool) error {
 		in = bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), bufferBytes)
 	}
 	for number := 0; ; {
-		c := &chunk{requests: make([]host.Request, 0, chunkLines), numbers: make([]int, 0, chunkLines), done: make(chan struct{})}
+		c := &chunk{
+			requests: make([]host.Request, 0, chunkLines), numbers: make([]int, 0, chunkLines), done: make(chan struct{}),
+		}
 		var err error
 		for err == nil && len(c.requests) < chunkLines && (len(c.requests) == 0 || hasLine(in)) {
 			var line string

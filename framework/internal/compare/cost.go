@@ -52,7 +52,9 @@ func (c *contender) cost(ctx context.Context) (Cost, error) {
 		latencies = append(latencies, time.Since(asked))
 	}
 	latencies = latencies[min(warmUps, len(latencies)/2):]
-	return Cost{quantile(c.training, 0.5), 1000 * quantile(latencies, 0.5), 1000 * quantile(latencies, 0.95), int64(size)}, nil
+	return Cost{
+		quantile(c.training, 0.5), 1000 * quantile(latencies, 0.5), 1000 * quantile(latencies, 0.95), int64(size),
+	}, nil
 }
 
 // quantile is in seconds.

@@ -60,7 +60,9 @@ func groundsOf(ctx context.Context, h *host.Host, configs []*host.Config, option
 	return grounds, nil
 }
 
-func readGround(ctx context.Context, h *host.Host, train, test []string, seed uint64, options Options) (*ground, error) {
+func readGround(
+	ctx context.Context, h *host.Host, train, test []string, seed uint64, options Options,
+) (*ground, error) {
 	data, err := h.TrainingData(ctx, train...)
 	if err != nil {
 		return nil, err

@@ -130,7 +130,8 @@ func differ(a, b sample) (p, margin float64) {
 	}
 	// The texts on which they disagree may be a handful, and then the gap moves in steps of this size.
 	step, deviation := squares/max(sizes, tiny), math.Sqrt(all.variance)
-	return min(1, 2*all.student().Survival((math.Abs(gap)-step)/deviation)), all.student().Quantile(1-alpha/2)*deviation + step
+	return min(1,
+		2*all.student().Survival((math.Abs(gap)-step)/deviation)), all.student().Quantile(1-alpha/2)*deviation + step
 }
 
 // holm raises p-values so that the chance of any false finding among them all stays at alpha.

@@ -79,7 +79,10 @@ func (w world) test(errorRates ...float64) []sample {
 
 func TestErrorRatesInSimulation(t *testing.T) {
 	const trials = 600
-	for _, w := range []world{{texts: 30, seeds: 1}, {texts: 300, seeds: 1}, {texts: 300, seeds: 3}, {texts: 300, seeds: 3, luck: 0.04}, {texts: 100, seeds: 5, luck: 0.02}} {
+	for _, w := range []world{
+		{texts: 30, seeds: 1}, {texts: 300, seeds: 1}, {texts: 300, seeds: 3}, {texts: 300, seeds: 3, luck: 0.04},
+		{texts: 100, seeds: 5, luck: 0.02},
+	} {
 		w.random = rand.New(rand.NewPCG(1, 2))
 		var alarms, covered, found float64
 		for range trials {
@@ -94,7 +97,8 @@ func TestErrorRatesInSimulation(t *testing.T) {
 				covered++
 			}
 		}
-		t.Logf("%d texts, %d seeds, luck %v: false alarms %.3f, coverage %.3f, power %.3f", w.texts, w.seeds, w.luck, alarms/trials, covered/trials, found/trials)
+		t.Logf("%d texts, %d seeds, luck %v: false alarms %.3f, coverage %.3f, power %.3f",
+			w.texts, w.seeds, w.luck, alarms/trials, covered/trials, found/trials)
 		// The bounds allow for the simulation's own noise.
 		if alarms > 0.07*trials || covered < 0.93*trials || w.texts >= 100 && found < 0.9*trials {
 			t.Fail()

@@ -34,7 +34,9 @@ func (r *Result) table(title string, header []string, cells func(i int, e Entry)
 }
 
 func (r *Result) scoreTable() report.Table {
-	header := []string{"token accuracy", "precision", "recall", "F1", "published F1", "intent accuracy", "sentence accuracy"}
+	header := []string{
+		"token accuracy", "precision", "recall", "F1", "published F1", "intent accuracy", "sentence accuracy",
+	}
 	t := r.table("Scores", header, func(_ int, e Entry) []string {
 		published := absent
 		if f1, ok := e.Published["f1"]; ok {
@@ -51,7 +53,8 @@ func (r *Result) scoreTable() report.Table {
 	for _, e := range r.Configs {
 		test := fmt.Sprintf("Scored on %s (%d examples), with one seed", e.Test, e.Examples)
 		if len(e.Seeds) > 1 {
-			test = fmt.Sprintf("Scored on %s (%d examples): mean ± standard deviation over %d seeds", e.Test, e.Examples, len(e.Seeds))
+			test = fmt.Sprintf("Scored on %s (%d examples): mean ± standard deviation over %d seeds",
+				e.Test, e.Examples, len(e.Seeds))
 		}
 		users[test] = append(users[test], e.Config)
 		if len(users[test]) == 1 {
@@ -98,9 +101,11 @@ func (r *Result) rankTable() report.Table {
 		return row
 	})
 	if len(r.Differences) > 0 {
-		t.Notes = append(t.Notes, "p is the chance of so large a gap between equally good configs; below 0.05, the gap is more than noise.")
+		t.Notes = append(t.Notes,
+			"p is the chance of so large a gap between equally good configs; below 0.05, the gap is more than noise.")
 	} else if len(r.Configs) > 1 {
-		t.Notes = append(t.Notes, fmt.Sprintf("No two configs have a %s on the same test data, so none are ranked.", r.Metric.Title()))
+		t.Notes = append(t.Notes,
+			fmt.Sprintf("No two configs have a %s on the same test data, so none are ranked.", r.Metric.Title()))
 	}
 	if slices.ContainsFunc(r.Configs, func(e Entry) bool { return len(e.Seeds) == 1 }) {
 		t.Notes = append(t.Notes, "One seed cannot show how much training varies; add --seeds 3 to allow for that.")
@@ -121,10 +126,14 @@ func (r *Result) behindBest(config int) *Difference {
 
 func (r *Result) costTable() report.Table {
 	t := r.table("Cost", []string{"training", "latency", "95th percentile", "size"}, func(_ int, e Entry) []string {
-		return []string{figure(e.TrainSeconds, "s"), figure(e.LatencyMedian, "ms"), figure(e.LatencyP95, "ms"), figure(float64(e.Bytes)/1e6, "MB")}
+		return []string{
+			figure(e.TrainSeconds, "s"), figure(e.LatencyMedian, "ms"), figure(e.LatencyP95, "ms"),
+			figure(float64(e.Bytes)/1e6, "MB"),
+		}
 	})
 	if r.Jobs > 1 {
-		t.Notes = append(t.Notes, fmt.Sprintf("%d models trained at a time; --jobs 1 times each alone. Latency is always timed alone.", r.Jobs))
+		t.Notes = append(t.Notes,
+			fmt.Sprintf("%d models trained at a time; --jobs 1 times each alone. Latency is always timed alone.", r.Jobs))
 	}
 	return t
 }

@@ -185,7 +185,8 @@ func SplitCommand(line string) ([]string, error) {
 // It reports whether the options are fit to send to the plugin.
 func (c *Config) CheckStage(stage *Stage, d *pluginpb.Description) bool {
 	if !slices.Contains(d.Kinds, stage.Kind) {
-		c.Reject(*stage, "plugin", fmt.Sprintf("%s is a %s, not a %s", stage.Plugin, strings.Join(d.Kinds, " and a "), stage.Kind))
+		c.Reject(*stage, "plugin",
+			fmt.Sprintf("%s is a %s, not a %s", stage.Plugin, strings.Join(d.Kinds, " and a "), stage.Kind))
 		return false
 	}
 	stage.Options = c.checkKeys(stage.path(), stage.Options, d.Options)

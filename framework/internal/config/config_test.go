@@ -40,9 +40,12 @@ func load(t *testing.T, name string, environ []string, overrides ...string) *Con
 
 func TestEachLayerBeatsTheLast(t *testing.T) {
 	dir := inFolder(t,
-		"base/base.yaml", "data: {train: t.yml}\ntaggers:\n  s: {plugin: p, a: 1, b: 1, c: 1, d: 1, weights: {B-x.y: 1}, lists: {u: u.txt}}\n  gone: {plugin: p}",
-		"bot.yaml", "\uFEFFextends: base/base.yaml\r\ntaggers:\r\n  s: {b: 2, c: 2, d: 2, lists: {v: [v.txt]}}\r\n  gone: null\r\nfeaturizers:\r\n")
-	c := load(t, "bot.yaml", []string{"NLUHOST_SET_TAGGERS__S__C=3", "NLUHOST_SET_TAGGERS__S__D=3", "NLUHOST_DATA=x"}, "taggers.s.d=4")
+		"base/base.yaml", "data: {train: t.yml}\ntaggers:\n"+
+			"  s: {plugin: p, a: 1, b: 1, c: 1, d: 1, weights: {B-x.y: 1}, lists: {u: u.txt}}\n  gone: {plugin: p}",
+		"bot.yaml", "\uFEFFextends: base/base.yaml\r\ntaggers:\r\n  s: {b: 2, c: 2, d: 2, lists: {v: [v.txt]}}\r\n"+
+			"  gone: null\r\nfeaturizers:\r\n")
+	c := load(t, "bot.yaml", []string{"NLUHOST_SET_TAGGERS__S__C=3", "NLUHOST_SET_TAGGERS__S__D=3", "NLUHOST_DATA=x"},
+		"taggers.s.d=4")
 	options := []*pluginpb.Option{{Name: "weights", Type: "object"}, {Name: "lists", Type: "object", Path: true}}
 	for _, name := range []string{"a", "b", "c", "d"} {
 		options = append(options, &pluginpb.Option{Name: name, Type: "integer"})
@@ -69,7 +72,8 @@ func TestAFileWithNoModelMeansTheDefault(t *testing.T) {
 }
 
 func TestPluginCommands(t *testing.T) {
-	dir := inFolder(t, "sub/run.py", "", "sub/c.yaml", "plugins:\n  a: python3 run.py 'two words'\n  b: {command: [./b, -x], env: KEY}")
+	dir := inFolder(t, "sub/run.py", "", "sub/c.yaml",
+		"plugins:\n  a: python3 run.py 'two words'\n  b: {command: [./b, -x], env: KEY}")
 	want := map[string]Plugin{
 		"a": {Command: []string{"python3", filepath.Join(dir, "sub", "run.py"), "two words"}},
 		"b": {Command: []string{filepath.Join(dir, "sub", "b"), "-x"}, Env: []string{"KEY"}},
@@ -85,11 +89,12 @@ func TestMistakes(t *testing.T) {
 		bomb += string(i) + ": &" + string(i) + " [" + strings.Repeat("*"+string(i-1)+",", 9) + "]\n"
 	}
 	for content, want := range map[string]string{
-		"seed: 1\nseed: 2":            `c.yaml:2: mapping key "seed" already defined`,
-		"seed: 1\ndata:\n\ttrain: x":  "c.yaml:3:",
-		"- a":                         "c.yaml:1: a config is a map",
-		"extends: c.yaml":             "in a circle",
-		"\nextends: builtin:defalt":   `c.yaml:2: extends: there is no config builtin:defalt; did you mean "builtin:default"?`,
+		"seed: 1\nseed: 2":           `c.yaml:2: mapping key "seed" already defined`,
+		"seed: 1\ndata:\n\ttrain: x": "c.yaml:3:",
+		"- a":                        "c.yaml:1: a config is a map",
+		"extends: c.yaml":            "in a circle",
+		"\nextends: builtin:defalt": `c.yaml:2: extends: there is no config builtin:defalt; ` +
+			`did you mean "builtin:default"?`,
 		"language: en\npipeline: [a]": "c.yaml:2: this is a Rasa config",
 		"seed: -1":                    "c.yaml:1: seed: got -1, but need at least 0",
 		"seed: yes":                   `got "yes", but need a number`,

@@ -135,7 +135,8 @@ func readFile(name string, within []string, layers *[]layer) error {
 		return err
 	}
 	if l.values["pipeline"] != nil {
-		return fmt.Errorf("%s: this is a Rasa config, which nluhost does not need; leave out -c and pass the project's folder to --data",
+		return fmt.Errorf("%s: this is a Rasa config, which nluhost does not need; "+
+			"leave out -c and pass the project's folder to --data",
 			l.origins.of(path{"pipeline"}).Source)
 	}
 	for _, parent := range asList(l.values["extends"]) {

@@ -30,7 +30,9 @@ func (r *run) pluginChecks() []check {
 func (r *run) describesItself() error {
 	d := r.description
 	var faults []error
-	for _, field := range [][2]string{{"name", d.Name}, {"version", d.Version}, {"summary", d.Summary}, {"kind", strings.Join(d.Kinds, "")}} {
+	for _, field := range [][2]string{
+		{"name", d.Name}, {"version", d.Version}, {"summary", d.Summary}, {"kind", strings.Join(d.Kinds, "")},
+	} {
 		if strings.TrimSpace(field[1]) == "" {
 			faults = append(faults, fmt.Errorf("it has no %s", field[0]))
 		}

@@ -39,7 +39,8 @@ func (s *stage) checks() []check {
 		{name: "learns from the data", run: s.learns, vital: true,
 			fix: "Make it work on this data with these options, or give others (--data, --set)."},
 		{name: "one seed gives one result", run: s.repeats,
-			fix: "Draw random numbers from the job's seed only, store no times or paths, and sort what comes from a map or a set."},
+			fix: "Draw random numbers from the job's seed only, store no times or paths, " +
+				"and sort what comes from a map or a set."},
 	}
 	if s.kind != wire.Discovery {
 		checks = append(checks, s.servingChecks()...)
@@ -122,12 +123,14 @@ func (s *stage) repeats() error {
 	}
 	a, b, at := s.state.Data, again.Data, 0
 	if bytes.Equal(a, b) {
-		return errors.New("two runs with the same data and seed gave the same state, but other assets or another account of it")
+		return errors.New(
+			"two runs with the same data and seed gave the same state, but other assets or another account of it")
 	}
 	for at < min(len(a), len(b)) && a[at] == b[at] {
 		at++
 	}
-	return fmt.Errorf("two runs with the same data and seed part at byte %d of the result: %.30q and %.30q", at, a[at:], b[at:])
+	return fmt.Errorf("two runs with the same data and seed part at byte %d of the result: %.30q and %.30q",
+		at, a[at:], b[at:])
 }
 
 func (s *stage) survivesNoData() error {

@@ -41,7 +41,9 @@ func sample() *nlu.Dataset {
 		Lookups:  []nlu.Lookup{{Name: "city", Entries: fillers["city"]}, {Name: "dish", Entries: fillers["dish"]}},
 		Regexes:  []nlu.Regex{{Name: "reference", Pattern: `[A-Z]{2}\d{4}`}},
 		Synonyms: []nlu.Synonym{{Entity: "city", Value: "New York", Texts: []string{"NYC"}}},
-		Entities: []nlu.Entity{{Name: "city"}, {Name: "dish", Closed: true}, {Name: "number"}, {Name: "reference"}, {Name: "time"}},
+		Entities: []nlu.Entity{
+			{Name: "city"}, {Name: "dish", Closed: true}, {Name: "number"}, {Name: "reference"}, {Name: "time"},
+		},
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, opening := range []string{"", "please ", "ok ", "hi , ", "now ", "well , "} {
@@ -77,7 +79,9 @@ func (r *run) probes() []nlu.Example {
 	for _, e := range probes {
 		probes = append(probes, nlu.Example{Text: wide + e.Text})
 	}
-	for _, text := range []string{"x", "?!", "  spaced \t out\n", "qwzx vbnmk 98765", "明日の天気は", "مرحبا بالعالم", "cafe\u0301 İstanbul STRAẞE"} {
+	for _, text := range []string{
+		"x", "?!", "  spaced \t out\n", "qwzx vbnmk 98765", "明日の天気は", "مرحبا بالعالم", "cafe\u0301 İstanbul STRAẞE",
+	} {
 		probes = append(probes, nlu.Example{Text: text})
 	}
 	return probes

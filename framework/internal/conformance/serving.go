@@ -28,11 +28,13 @@ const (
 )
 
 func (s *stage) servingChecks() []check {
-	shapes := "Return a row of finite numbers for every token, and then any vector for every utterance, as wide as Fit said."
+	shapes := "Return a row of finite numbers for every token, and then any vector for every utterance, " +
+		"as wide as Fit said."
 	special := check{name: "keeps its per-word promise", run: s.perWord,
 		fix: "Let a row depend on the token's text alone, or do not claim that it does."}
 	if s.kind == wire.Tagger {
-		shapes = fmt.Sprintf("Return an answer for every utterance, with offsets in code points (not bytes), confidences from 0 to 1 "+
+		shapes = fmt.Sprintf("Return an answer for every utterance, with offsets in code points (not bytes), "+
+			"confidences from 0 to 1 "+
 			"and at most %d intents, each once.", nlu.MaxRanking)
 		special = check{name: "answers only allowed intents", run: s.allowedOnly,
 			fix: "Where an utterance's context lists intents, rank only those."}
@@ -113,7 +115,9 @@ func (s *stage) ask(in *slot, examples []nlu.Example, change func(*pluginpb.Batc
 	return s.askProcess(p, examples, change)
 }
 
-func (s *stage) askProcess(p *supervisor.Process, examples []nlu.Example, change func(*pluginpb.Batch)) ([]answer, error) {
+func (s *stage) askProcess(
+	p *supervisor.Process, examples []nlu.Example, change func(*pluginpb.Batch),
+) ([]answer, error) {
 	job, err := wire.NewJob(&nlu.Dataset{Examples: examples}, nlu.Words)
 	if err != nil {
 		return nil, err
@@ -170,7 +174,8 @@ func (s *stage) shapes() error {
 		text := probes[i].Text
 		for _, span := range a.Spans {
 			if covered := nlu.Slice(text, span.Start, span.End); covered != strings.TrimSpace(covered) {
-				return fmt.Errorf("in %q the %q span %d-%d is %q, with white space at its edge", text, span.Entity, span.Start, span.End, covered)
+				return fmt.Errorf("in %q the %q span %d-%d is %q, with white space at its edge",
+					text, span.Entity, span.Start, span.End, covered)
 			}
 		}
 		if name, ok := repeated(a.Intents, func(i nlu.Intent) string { return i.Name }); ok {
@@ -301,7 +306,8 @@ func (s *stage) perWord() error {
 			}
 		})
 		for j := 0; err == nil && j < len(tokens); j++ {
-			err = differ(tokens[j].Text, fmt.Sprintf("within %q", probe.Text), alone[j], answer{Rows: answers[i].Rows[j*width:][:width]})
+			err = differ(tokens[j].Text, fmt.Sprintf("within %q", probe.Text), alone[j],
+				answer{Rows: answers[i].Rows[j*width:][:width]})
 		}
 		if err != nil {
 			return err

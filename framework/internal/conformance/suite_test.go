@@ -234,7 +234,9 @@ func TestOneExampleIsEnoughData(t *testing.T) {
 }
 
 func TestWrongSettingsAreErrors(t *testing.T) {
-	for setting, want := range map[string]string{"widht=1": `did you mean "width"`, "width=x": "need a number", "width": "OPTION=VALUE"} {
+	for setting, want := range map[string]string{
+		"widht=1": `did you mean "width"`, "width=x": "need a number", "width": "OPTION=VALUE",
+	} {
 		suite := suiteFor(t, "")
 		suite.Settings = []string{setting}
 		if err := suite.Run(t.Context(), func(Result) {}); err == nil || !strings.Contains(err.Error(), want) {

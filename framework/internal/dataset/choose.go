@@ -87,7 +87,8 @@ func (c *Collection) take(path string, files []*file, opts Options, as split.Nam
 		note += "; left out " + diag.Listed(left)
 	}
 	if n := sizes[split.OutOfScope+want]; n > 0 {
-		note += "; left out " + diag.Counted(n, "out-of-scope row") + ", which corpus:clinc150/" + split.OutOfScope + string(want) + " gives"
+		note += "; left out " + diag.Counted(n, "out-of-scope row") + ", which corpus:clinc150/" + split.OutOfScope +
+			string(want) + " gives"
 	}
 	opts.note("%s", note)
 }
@@ -135,7 +136,8 @@ func (c *Collection) choose(path string, sizes map[split.Name]int, opts Options)
 		return split.Dev
 	}
 	c.Fatal = append(c.Fatal, diag.At(nlu.Source{File: path}, diag.Error,
-		"it has several splits, but no %s split; name the file to use, or write one with `nluhost data convert --split`", want))
+		"it has several splits, but no %s split; name the file to use, or write one with `nluhost data convert --split`",
+		want))
 	return want
 }
 

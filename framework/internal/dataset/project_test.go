@@ -75,7 +75,8 @@ responses:
   utter_hi: [{text: "Hey! \ud83d\ude00"}]
   utter_a/b: [{text: caf\u00e9, custom: {1: 2, on: 2030-05-15, most: .inf, all: [true, null]}}]
 `)
-	datatest.Equal(t, datatest.Show(data.Examples), []string{`café/x|🎁 \\u00e9 a|e 10-11`, "café/x|b|e 0-1", "j|é", `j|\u00e9 😀`})
+	datatest.Equal(t, datatest.Show(data.Examples),
+		[]string{`café/x|🎁 \\u00e9 a|e 10-11`, "café/x|b|e 0-1", "j|é", `j|\u00e9 😀`})
 	datatest.Equal(t, data.Regexes[0].Pattern, `\u002e\N{DASH}`)
 	datatest.Equal(t, data.Responses["a/b"],
 		json.RawMessage(`[{"custom":{"1":2,"all":[true,null],"most":".inf","on":"2030-05-15"},"text":"café"}]`))

@@ -13,7 +13,9 @@ func TestValues(t *testing.T) {
 	}
 	d := Of(&nlu.Dataset{
 		Examples: []nlu.Example{example("m", "size", "medium"), example("m", "unit", "metre"), example("hall", "room", nil)},
-		Synonyms: []nlu.Synonym{{Value: "Ghent", Texts: []string{"Gent"}}, {Entity: "n", Value: 2, Texts: []string{"a pair"}}},
+		Synonyms: []nlu.Synonym{
+			{Value: "Ghent", Texts: []string{"Gent"}}, {Entity: "n", Value: 2, Texts: []string{"a pair"}},
+		},
 		Entities: []nlu.Entity{{Name: "room", Closed: true}},
 		Lookups:  []nlu.Lookup{{Name: "room", Entries: []string{"Attic"}}},
 	})

@@ -24,7 +24,8 @@ func TestAPayloadNamesOnlyIntentsOfTheModel(t *testing.T) {
 	frame := nlu.Frame{Text: "/faq/bags"}
 	d.Payload(&frame, nil)
 	for _, key := range []string{"faq", "default"} {
-		want := `"` + key + `":{"response":{"responses":[{"text":"One bag."}],"confidence":1.0,"intent_response_key":"faq/bags"`
+		want := `"` + key +
+			`":{"response":{"responses":[{"text":"One bag."}],"confidence":1.0,"intent_response_key":"faq/bags"`
 		if answer := frame.AppendJSON(nil); !json.Valid(answer) || !strings.Contains(string(answer), want) {
 			t.Errorf("%s has no choice under %q", answer, key)
 		}

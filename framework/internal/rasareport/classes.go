@@ -89,7 +89,9 @@ func (c confusion) classes() classes {
 // mistakes returns the labels that one is most often taken for.
 func (c confusion) mistakes(wanted string) map[string]int {
 	counts := c[wanted]
-	others := slices.DeleteFunc(slices.Collect(maps.Keys(counts)), func(label string) bool { return label == wanted || label == "" })
+	others := slices.DeleteFunc(slices.Collect(maps.Keys(counts)), func(label string) bool {
+		return label == wanted || label == ""
+	})
 	slices.SortFunc(others, func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 	top := map[string]int{}
 	for _, label := range others[:min(len(others), mostConfusions)] {

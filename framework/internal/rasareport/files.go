@@ -12,7 +12,9 @@ import (
 // if it has something in it, and the successes only on request.
 func Files(examples []nlu.Example, frames []nlu.Frame, successes bool) report.Folder {
 	r, folder := evaluate(examples, frames), report.Folder{}
-	for prefix, e := range map[string]*evaluation{"intent": r.Intents, extractor: r.Entities[extractor], "response_selection": r.Responses} {
+	for prefix, e := range map[string]*evaluation{
+		"intent": r.Intents, extractor: r.Entities[extractor], "response_selection": r.Responses,
+	} {
 		e := cmp.Or(e, &evaluation{})
 		add := func(name string, wanted bool, fill func(io.Writer) error) {
 			folder[prefix+name] = nil

@@ -80,7 +80,9 @@ func HTTPFolds(examples []nlu.Example, frames []nlu.Frame) any {
 }
 
 func evaluate(examples []nlu.Example, frames []nlu.Frame) result {
-	return result{evaluateIntents(examples, frames), evaluateEntities(examples, frames), evaluateResponses(examples, frames)}
+	return result{
+		evaluateIntents(examples, frames), evaluateEntities(examples, frames), evaluateResponses(examples, frames),
+	}
 }
 
 // retrievalIntent returns "faq" for an example of "faq/hours", if the model has that retrieval intent.
@@ -109,7 +111,8 @@ func evaluateIntents(examples []nlu.Example, frames []nlu.Frame) *evaluation {
 			guess = frame.Ranking[0]
 		}
 		e.count(wanted, guess)
-		e.Predictions = append(e.Predictions, object{"text": example.Text, "intent": wanted, "predicted": guess.Name, "confidence": guess.Confidence})
+		e.Predictions = append(e.Predictions,
+			object{"text": example.Text, "intent": wanted, "predicted": guess.Name, "confidence": guess.Confidence})
 		e.record(guess.Name == wanted, object{"text": example.Text, "intent": wanted, "intent_prediction": prediction(guess)})
 	}
 	if len(e.counts) == 0 {
@@ -138,7 +141,8 @@ func evaluateResponses(examples []nlu.Example, frames []nlu.Frame) *evaluation {
 			"intent_response_key_prediction": guess.Name, "confidence": guess.Confidence,
 		})
 		e.record(guess.Name == example.Intent, object{
-			"text": example.Text, "intent_response_key_target": example.Intent, "intent_response_key_prediction": prediction(guess),
+			"text": example.Text, "intent_response_key_target": example.Intent,
+			"intent_response_key_prediction": prediction(guess),
 		})
 	}
 	if len(e.counts) == 0 {
@@ -173,7 +177,8 @@ func evaluateEntities(examples []nlu.Example, frames []nlu.Frame) map[string]*ev
 		}
 		if !right || len(found) > 0 {
 			e.record(right, object{
-				"text": example.Text, "entities": entities(example.Text, example.Spans), "predicted_entities": entities(example.Text, found),
+				"text": example.Text, "entities": entities(example.Text, example.Spans),
+				"predicted_entities": entities(example.Text, found),
 			})
 		}
 	}
@@ -182,7 +187,9 @@ func evaluateEntities(examples []nlu.Example, frames []nlu.Frame) map[string]*ev
 
 // tagName joins a label as Rasa does: entity, group and role, with dots.
 func tagName(l nlu.Label) string {
-	return strings.Join(slices.DeleteFunc([]string{l.Entity, l.Group, l.Role}, func(part string) bool { return part == "" }), ".")
+	return strings.Join(slices.DeleteFunc([]string{l.Entity, l.Group, l.Role}, func(part string) bool {
+		return part == ""
+	}), ".")
 }
 
 type entity struct {

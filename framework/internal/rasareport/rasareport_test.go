@@ -52,17 +52,20 @@ func TestIntents(t *testing.T) {
 	var examples []nlu.Example
 	var frames []nlu.Frame
 	for _, pair := range []string{"aa", "aa", "ab", "bb", "bd", "ca"} {
-		examples, frames = append(examples, nlu.Example{Text: pair, Intent: pair[:1]}), append(frames, frameOf(pair, pair[1:]))
+		examples, frames = append(examples, nlu.Example{Text: pair, Intent: pair[:1]}), append(frames,
+			frameOf(pair, pair[1:]))
 	}
 	frames[0].Intent = nlu.Intent{Name: nlu.Fallback, Confidence: 0.8}
 	const e = "intent_evaluation"
 	expect(t, examples, frames,
 		[]any{e, "accuracy", 0.5}, []any{e, "precision", 0.5}, []any{e, "f1_score", 0.5},
 		[]any{e, "report", "a", "precision", 0.6667}, []any{e, "report", "a", "support", 3.0},
-		[]any{e, "report", "b", "confused_with", "d", 1.0}, []any{e, "report", "c", "recall", 0.0}, []any{e, "report", "d", nil},
+		[]any{e, "report", "b", "confused_with", "d", 1.0}, []any{e, "report", "c", "recall", 0.0},
+		[]any{e, "report", "d", nil},
 		[]any{e, "report", "macro avg", "f1-score", 0.3889}, []any{e, "report", "micro avg", "precision", 0.6},
 		[]any{e, "errors", 3}, []any{e, "errors", 0, "intent_prediction", "name", "b"},
-		[]any{e, "predictions", 6}, []any{e, "predictions", 0, "predicted", "a"}, []any{e, "predictions", 0, "confidence", 0.5},
+		[]any{e, "predictions", 6}, []any{e, "predictions", 0, "predicted", "a"},
+		[]any{e, "predictions", 0, "confidence", 0.5},
 		[]any{"entity_evaluation", nil}, []any{"response_selection_evaluation", nil})
 }
 
@@ -74,16 +77,22 @@ func TestEntitiesCountPerToken(t *testing.T) {
 	frames := []nlu.Frame{frameOf(text, "fly", number, nlu.Span{Label: city, Start: 11, End: 15})}
 	score.DropUnannotatedValues(examples, frames)
 	expect(t, examples, frames,
-		[]any{e, extractor, "report", "city.to", "recall", 0.5}, []any{e, extractor, "precision", 1.0}, []any{e, extractor, "accuracy", 0.75},
-		[]any{e, extractor, "errors", 0, "entities", 0, "value", "New York"}, []any{e, extractor, "errors", 0, "predicted_entities", 1},
+		[]any{e, extractor, "report", "city.to", "recall", 0.5}, []any{e, extractor, "precision", 1.0},
+		[]any{e, extractor, "accuracy", 0.75},
+		[]any{e, extractor, "errors", 0, "entities", 0, "value", "New York"},
+		[]any{e, extractor, "errors", 0, "predicted_entities", 1},
 		[]any{"intent_evaluation", nil})
 }
 
 func TestRetrievalIntents(t *testing.T) {
 	frame := frameOf("when", "faq")
-	frame.Retrieval = &nlu.Retrieval{Intents: []string{"faq"}, Choices: []nlu.Choice{{Intent: "faq", Ranking: []nlu.Intent{{Name: "faq/hours"}}}}}
-	expect(t, []nlu.Example{{Intent: "faq/hours"}, {Intent: "faq/prices"}, {Intent: "weather/find"}}, []nlu.Frame{frame, frame, frame},
-		[]any{"intent_evaluation", "report", "faq", "recall", 1.0}, []any{"intent_evaluation", "report", "weather/find", "support", 1.0},
+	frame.Retrieval = &nlu.Retrieval{
+		Intents: []string{"faq"}, Choices: []nlu.Choice{{Intent: "faq", Ranking: []nlu.Intent{{Name: "faq/hours"}}}},
+	}
+	expect(t, []nlu.Example{{Intent: "faq/hours"}, {Intent: "faq/prices"}, {Intent: "weather/find"}},
+		[]nlu.Frame{frame, frame, frame},
+		[]any{"intent_evaluation", "report", "faq", "recall", 1.0},
+		[]any{"intent_evaluation", "report", "weather/find", "support", 1.0},
 		[]any{"response_selection_evaluation", "accuracy", 0.5},
 		[]any{"response_selection_evaluation", "errors", 0, "intent_response_key_target", "faq/prices"})
 }

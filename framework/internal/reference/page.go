@@ -14,17 +14,20 @@ import (
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
 
-const pageHead = "<!-- Made from the plugins' help tags by `go generate ./framework/internal/reference`. Do not edit. -->\n" +
+const pageHead = "<!-- Made from the plugins' help tags by `go generate ./framework/internal/reference`. " +
+	"Do not edit. -->\n" +
 	"# Built-in plugins\n\n" +
 	"A stage of a config names a plugin and sets its options. `--set SECTION.STAGE.OPTION=VALUE` overrides one, and\n" +
-	"`nluhost plugin describe NAME` prints the tables of this page. To add a plugin, see [Writing plugins](writing-plugins.md).\n\n"
+	"`nluhost plugin describe NAME` prints the tables of this page. " +
+	"To add a plugin, see [Writing plugins](writing-plugins.md).\n\n"
 
 // Page returns a Markdown page with a section for each plugin.
 func Page(plugins []*pluginpb.Description) []byte {
 	plugins = byName(plugins)
 	page := []byte(pageHead + "| Plugin | Kind | What it does |\n|---|---|---|\n")
 	for _, d := range plugins {
-		page = fmt.Appendf(page, "| [%s](#%s) | %s | %s |\n", d.Name, strings.ToLower(d.Name), strings.Join(d.Kinds, ", "), prose(d.Summary))
+		page = fmt.Appendf(page, "| [%s](#%s) | %s | %s |\n",
+			d.Name, strings.ToLower(d.Name), strings.Join(d.Kinds, ", "), prose(d.Summary))
 	}
 	for _, d := range plugins {
 		page = fmt.Appendf(page, "\n## %s\n\n%s\n\n```yaml\n", d.Name, prose(d.Summary))
@@ -45,7 +48,9 @@ func Page(plugins []*pluginpb.Description) []byte {
 }
 
 func byName(plugins []*pluginpb.Description) []*pluginpb.Description {
-	return slices.SortedFunc(slices.Values(plugins), func(a, b *pluginpb.Description) int { return strings.Compare(a.Name, b.Name) })
+	return slices.SortedFunc(slices.Values(plugins), func(a, b *pluginpb.Description) int {
+		return strings.Compare(a.Name, b.Name)
+	})
 }
 
 func prose(text string) string {

@@ -43,7 +43,9 @@ func builtins(t *testing.T) (described []*pluginpb.Description) {
 
 func TestGeneratedFiles(t *testing.T) {
 	plugins := builtins(t)
-	for name, want := range map[string][]byte{"docs/plugins.md": Page(plugins), "configs/schema.json": must(Schema(plugins))} {
+	for name, want := range map[string][]byte{
+		"docs/plugins.md": Page(plugins), "configs/schema.json": must(Schema(plugins)),
+	} {
 		path := filepath.Join(checkout, name)
 		if *update {
 			if err := os.WriteFile(path, want, 0o644); err != nil {
@@ -59,7 +61,8 @@ func TestGeneratedFiles(t *testing.T) {
 // validator returns a function that checks a config's text against the schema for the plugins.
 func validator(t *testing.T, plugins []*pluginpb.Description) func([]byte) error {
 	compiler := jsonschema.NewCompiler()
-	if err := compiler.AddResource("schema.json", must(jsonschema.UnmarshalJSON(bytes.NewReader(must(Schema(plugins)))))); err != nil {
+	if err := compiler.AddResource("schema.json",
+		must(jsonschema.UnmarshalJSON(bytes.NewReader(must(Schema(plugins)))))); err != nil {
 		t.Fatal(err)
 	}
 	schema := compiler.MustCompile("schema.json")

@@ -55,8 +55,10 @@ func stageSchema(kind string, plugins []*pluginpb.Description) object {
 		other["not"] = object{"enum": known}
 	}
 	stage := object{
-		"type":       []string{"object", "null"},
-		"properties": object{"plugin": object{"description": "The plugin that this stage runs.", "anyOf": append(names, other)}},
+		"type": []string{"object", "null"},
+		"properties": object{
+			"plugin": object{"description": "The plugin that this stage runs.", "anyOf": append(names, other)},
+		},
 	}
 	if cases != nil {
 		stage["allOf"] = cases
@@ -93,7 +95,9 @@ func optionSchema(o *pluginpb.Option) object {
 	}
 	switch {
 	case o.Type == "array" && choices != nil:
-		schema["anyOf"] = []any{object{"type": "array", "items": object{"enum": o.Choices}}, object{"enum": append(choices, nil)}}
+		schema["anyOf"] = []any{
+			object{"type": "array", "items": object{"enum": o.Choices}}, object{"enum": append(choices, nil)},
+		}
 	case o.Type == "array":
 		schema["type"] = []string{"array", "string", "number", "null"}
 	case o.Type == "string" && choices != nil:

@@ -35,7 +35,8 @@ func Histogram(right, wrong []float64) Drawing {
 			}
 		}
 		x := newAxis("confidence", 0, 1, 10, chartLeft, chartWidth-20)
-		y := newAxis("predictions", 0, max(6, slices.Max(counts[0][:]), slices.Max(counts[1][:])), 6, chartBottom, chartHeight-32)
+		y := newAxis("predictions", 0, max(6, slices.Max(counts[0][:]), slices.Max(counts[1][:])), 6, chartBottom,
+			chartHeight-32)
 		p.grid(x, y)
 		for kind, ink := range []color.Color{rightColor, wrongColor} {
 			for bin, count := range counts[kind] {
@@ -45,7 +46,8 @@ func Histogram(right, wrong []float64) Drawing {
 			}
 			left := chartLeft + 110*vg.Length(kind)
 			p.box(left, chartHeight-21, left+10, chartHeight-11, ink)
-			p.write([]string{fmt.Sprint(len(right), " right"), fmt.Sprint(len(wrong), " wrong")}[kind], left+15, chartHeight-16, leftAligned, 0, inkColor)
+			p.write([]string{fmt.Sprint(len(right), " right"), fmt.Sprint(len(wrong), " wrong")}[kind], left+15, chartHeight-16,
+				leftAligned, 0, inkColor)
 		}
 		return nil
 	}}
@@ -62,7 +64,8 @@ func ConfusionMatrix(counts map[string]map[string]int) Drawing {
 	margin, side := 36+widthOf(names), cell*vg.Length(len(labels))
 	return Drawing{margin + side + 24, margin + side + 24, func(p *painter) error {
 		if all > len(labels) {
-			p.write(fmt.Sprintf("the %d most confused of %d labels", len(labels), all), margin, margin+side+12, leftAligned, 0, inkColor)
+			p.write(fmt.Sprintf("the %d most confused of %d labels", len(labels), all), margin, margin+side+12,
+				leftAligned, 0, inkColor)
 		}
 		p.write("wanted", 14, margin+side/2, centred, math.Pi/2, hullColor)
 		p.write("predicted", margin+side/2, 14, centred, 0, hullColor)

@@ -45,7 +45,8 @@ func ComparisonPlot(metric string, costs []string, contenders []Contender) Drawi
 			names[i] = "…" + string([]rune(c.Name)[len([]rune(c.Name))-mostLabel+1:])
 		}
 		if len(c.Runs) > 0 {
-			low, high = min(low, c.Low, slices.Min(c.Runs), cmp.Or(c.Published, 1)), max(high, c.High, slices.Max(c.Runs), c.Published)
+			low, high = min(low, c.Low, slices.Min(c.Runs), cmp.Or(c.Published, 1)), max(high, c.High,
+				slices.Max(c.Runs), c.Published)
 		}
 	}
 	if low >= high {
@@ -85,6 +86,7 @@ func (p *painter) estimate(c Contender, x axis, y vg.Length) {
 	}
 	p.dot(x.at(100*c.Mean), y, 3.5, ink)
 	if c.Published > 0 {
-		p.DrawGlyphNoClip(draw.GlyphStyle{Color: wrongColor, Radius: 4, Shape: draw.CrossGlyph{}}, vg.Point{X: x.at(100 * c.Published), Y: y})
+		p.DrawGlyphNoClip(draw.GlyphStyle{Color: wrongColor, Radius: 4, Shape: draw.CrossGlyph{}},
+			vg.Point{X: x.at(100 * c.Published), Y: y})
 	}
 }

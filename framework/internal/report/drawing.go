@@ -44,7 +44,8 @@ func (d Drawing) WriteSVG(w io.Writer) error {
 		return err
 	}
 	// Few readers have the font that measured the labels; these are as wide.
-	_, err := io.WriteString(w, strings.ReplaceAll(svg.String(), `"font-family:Go;`, `"font-family:Arial,Helvetica,sans-serif;`))
+	_, err := io.WriteString(w,
+		strings.ReplaceAll(svg.String(), `"font-family:Go;`, `"font-family:Arial,Helvetica,sans-serif;`))
 	return err
 }
 

@@ -38,7 +38,9 @@ func Coverage(examples []nlu.Example, frames []nlu.Frame) (curve Curve, now Cuto
 		if example.Intent == "" || len(frame.Ranking) == 0 {
 			continue
 		}
-		g := guess{frame.Ranking[0].Confidence, example.Intent == nlu.Fallback || Judge(example, frame).Guess != example.Intent}
+		g := guess{
+			frame.Ranking[0].Confidence, example.Intent == nlu.Fallback || Judge(example, frame).Guess != example.Intent,
+		}
 		if frame.Intent.Name != nlu.Fallback {
 			now.Answered, now.Wrong = now.Answered+1, now.Wrong+count(g.wrong)
 		} else if g.confidence >= frame.Intent.Confidence {

@@ -108,7 +108,9 @@ func Judge(example *nlu.Example, frame *nlu.Frame) Verdict {
 
 // IndexOf returns the index of the first of spans with the same bounds and label as one, or -1.
 func IndexOf(spans []nlu.Span, one nlu.Span) int {
-	return slices.IndexFunc(spans, func(s nlu.Span) bool { return s.Start == one.Start && s.End == one.End && s.Label == one.Label })
+	return slices.IndexFunc(spans, func(s nlu.Span) bool {
+		return s.Start == one.Start && s.End == one.End && s.Label == one.Label
+	})
 }
 
 // Response returns the whole label ("faq/hours") that a frame chose for a retrieval intent ("faq").

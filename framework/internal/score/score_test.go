@@ -82,7 +82,8 @@ func TestMatchesConlleval(t *testing.T) {
 	}
 	// The figures of conlleval/result.txt.
 	want := map[string]string{
-		"": "68.83 80.83 74.35 539", "ADJP": "0.00 0.00 0.00 1", "ADVP": "45.45 62.50 52.63 11", "NP": "64.98 78.63 71.16 317",
+		"": "68.83 80.83 74.35 539", "ADJP": "0.00 0.00 0.00 1", "ADVP": "45.45 62.50 52.63 11",
+		"NP": "64.98 78.63 71.16 317",
 		"PP": "83.18 98.89 90.36 107", "SBAR": "66.67 33.33 44.44 3", "VP": "69.00 79.31 73.80 100",
 	}
 	if !reflect.DeepEqual(got, want) || s.Slots.Support != 459 || s.Slots.Correct != 371 || s.Tally.Tokens != 961 {
@@ -121,7 +122,9 @@ func TestGuessFollowsTheExamplesLabel(t *testing.T) {
 }
 
 func TestRoleAndGroupMustMatch(t *testing.T) {
-	for _, label := range []nlu.Label{{Entity: "city"}, {Entity: "city", Role: "from"}, {Entity: "city", Role: "to", Group: "1"}} {
+	for _, label := range []nlu.Label{
+		{Entity: "city"}, {Entity: "city", Role: "from"}, {Entity: "city", Role: "to", Group: "1"},
+	} {
 		example := nlu.Example{Spans: []nlu.Span{{Label: nlu.Label{Entity: "city", Role: "to"}, End: 4}}}
 		frame := nlu.Frame{Slots: []nlu.Slot{{Span: nlu.Span{Label: label, End: 4}}}}
 		if v := Judge(&example, &frame); len(v.Missed) != 1 || len(v.Spurious) != 1 {
@@ -160,7 +163,8 @@ func drawTest(t *rapid.T, threshold float64) (r randomTest) {
 		gold, predicted := rapid.SliceOfN(tag, n, n).Draw(t, "gold"), rapid.SliceOfN(tag, n, n).Draw(t, "predicted")
 		example, frame := tagged(gold, predicted)
 		example.Intent = rapid.SampledFrom([]string{"x", "y", "z", "", nlu.Fallback}).Draw(t, "intent")
-		guess := guessed(rapid.SampledFrom([]string{"x", "y"}).Draw(t, "guess"), float64(rapid.IntRange(0, 10).Draw(t, "tenths"))/10, threshold)
+		guess := guessed(rapid.SampledFrom([]string{"x", "y"}).Draw(t, "guess"),
+			float64(rapid.IntRange(0, 10).Draw(t, "tenths"))/10, threshold)
 		frame.Intent, frame.Ranking = guess.Intent, guess.Ranking
 		r.examples, r.frames = append(r.examples, example), append(r.frames, frame)
 		wanted, found := chunks(gold), chunks(predicted)
@@ -253,7 +257,8 @@ func TestCoverageKeepsRefusalsThatNoThresholdCaused(t *testing.T) {
 	refused := guessed("greet", 0.6, 0)
 	refused.Intent = nlu.Intent{Name: nlu.Fallback, Confidence: 0.3}
 	examples := []nlu.Example{{Intent: "greet"}, {Intent: "greet"}, {Intent: "bye"}, {Intent: "bye"}}
-	curve, now := Coverage(examples, []nlu.Frame{refused, guessed("greet", 0.9, 0.3), guessed("greet", 0.2, 0.3), guessed("greet", 0.5, 0.3)})
+	curve, now := Coverage(examples,
+		[]nlu.Frame{refused, guessed("greet", 0.9, 0.3), guessed("greet", 0.2, 0.3), guessed("greet", 0.5, 0.3)})
 	if now != (Cutoff{0, 2, 1, 0.5, 0.5}) || curve.At(0).Answered != 3 || curve.At(0.9) != (Cutoff{0.9, 1, 0, 0.25, 1}) {
 		t.Errorf("now %+v, curve %+v", now, curve)
 	}

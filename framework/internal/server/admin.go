@@ -24,7 +24,8 @@ func (s *Server) replace(ctx *fasthttp.RequestCtx) error {
 			name, err = readString(d, key)
 			return err
 		case "model_server", "remote_storage":
-			return badRequest("%s is not supported: the server fetches nothing; put the file in its models folder and send model_file", key)
+			return badRequest("%s is not supported: the server fetches nothing; "+
+				"put the file in its models folder and send model_file", key)
 		}
 		return d.Skip()
 	})

@@ -25,19 +25,29 @@ func newMetrics(s *Server) *metrics {
 	m := &metrics{registry: prometheus.NewRegistry()}
 	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	add := promauto.With(m.registry)
-	m.requests = add.NewCounterVec(prometheus.CounterOpts{Name: "nluhost_requests_total", Help: "Requests answered."}, []string{"route", "code"})
+	m.requests = add.NewCounterVec(prometheus.CounterOpts{Name: "nluhost_requests_total", Help: "Requests answered."},
+		[]string{"route", "code"})
 	m.seconds = add.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "nluhost_request_seconds", Help: "Time to answer a request.", Buckets: prometheus.ExponentialBuckets(50e-6, 3, 12),
+		Name: "nluhost_request_seconds", Help: "Time to answer a request.",
+		Buckets: prometheus.ExponentialBuckets(50e-6, 3, 12),
 	}, []string{"route"})
 	m.utterances = add.NewCounter(prometheus.CounterOpts{Name: "nluhost_utterances_total", Help: "Utterances answered."})
-	m.fallbacks = add.NewCounter(prometheus.CounterOpts{Name: "nluhost_fallbacks_total", Help: "Utterances answered with nlu_fallback."})
+	m.fallbacks = add.NewCounter(prometheus.CounterOpts{
+		Name: "nluhost_fallbacks_total", Help: "Utterances answered with nlu_fallback.",
+	})
 	m.unlogged = add.NewCounter(prometheus.CounterOpts{
 		Name: "nluhost_unlogged_total", Help: "Answers left out of the utterance log because its reader fell behind.",
 	})
-	m.loads = add.NewCounterVec(prometheus.CounterOpts{Name: "nluhost_model_loads_total", Help: "Attempts to load a model."}, []string{"result"})
-	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "nluhost_waiting_utterances", Help: "Utterances waiting for the model or in it."},
+	m.loads = add.NewCounterVec(prometheus.CounterOpts{
+		Name: "nluhost_model_loads_total", Help: "Attempts to load a model.",
+	}, []string{"result"})
+	add.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "nluhost_waiting_utterances", Help: "Utterances waiting for the model or in it.",
+	},
 		func() float64 { return float64(s.short.waiting() + s.long.waiting() + s.batches.waiting()) })
-	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "nluhost_plugin_restarts", Help: "Times that the current model's plugins were started again."},
+	add.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "nluhost_plugin_restarts", Help: "Times that the current model's plugins were started again.",
+	},
 		func() float64 {
 			if current := s.models.current.Load(); current != nil {
 				return float64(current.Restarts())

@@ -82,7 +82,9 @@ func (b baseline) frame(now *nlu.Frame) (nlu.Frame, bool) {
 		frame.Retrieval = &nlu.Retrieval{Choices: []nlu.Choice{{Intent: best, Ranking: []nlu.Intent{{Name: a.Response}}}}}
 	}
 	for _, s := range a.Slots {
-		span := nlu.Span{Label: nlu.Label{Entity: s.Entity, Role: s.Role, Group: s.Group}, Start: s.Start, End: s.End, Value: s.Value}
+		span := nlu.Span{
+			Label: nlu.Label{Entity: s.Entity, Role: s.Role, Group: s.Group}, Start: s.Start, End: s.End, Value: s.Value,
+		}
 		frame.Slots = append(frame.Slots, nlu.Slot{Span: span})
 	}
 	return frame, ok
@@ -133,7 +135,8 @@ func parseBaseline(path string, content []byte) (baseline, error) {
 	case file.Format != baselineFormat:
 		return nil, fmt.Errorf("%s is not a baseline; give baseline.file another name", path)
 	case file.Version != baselineVersion:
-		return nil, fmt.Errorf("%s is a baseline of version %d, and this nluhost reads version %d; upgrade nluhost", path, file.Version, baselineVersion)
+		return nil, fmt.Errorf("%s is a baseline of version %d, and this nluhost reads version %d; upgrade nluhost",
+			path, file.Version, baselineVersion)
 	case err != nil:
 		return nil, fmt.Errorf("%s is damaged (%w); %s", path, err, remedy)
 	}

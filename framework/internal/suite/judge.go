@@ -148,7 +148,8 @@ func (s *Suite) listChanges(r *Result, a answers, old baseline) {
 		note(u, &a.pinned[i])
 	}
 	// A model that has lost its intents breaks every utterance that has one.
-	intents := score.RanksIntents(a.frames) || slices.ContainsFunc(a.test, func(e nlu.Example) bool { return old[e.Text].Intent != "" })
+	intents := score.RanksIntents(a.frames) ||
+		slices.ContainsFunc(a.test, func(e nlu.Example) bool { return old[e.Text].Intent != "" })
 	for i := range a.test {
 		note(utteranceOf(&a.test[i], intents), &a.frames[i])
 	}
@@ -161,7 +162,8 @@ func (s *Suite) holdToBaseline(r *Result, a answers, old baseline) error {
 	var oldFrames, newFrames []nlu.Frame
 	for i := range a.test {
 		if frame, saved := old.frame(&a.frames[i]); saved {
-			examples, oldFrames, newFrames = append(examples, a.test[i]), append(oldFrames, frame), append(newFrames, a.frames[i])
+			examples, oldFrames, newFrames = append(examples, a.test[i]), append(oldFrames,
+				frame), append(newFrames, a.frames[i])
 		}
 	}
 	if len(examples) == 0 && (len(a.test) > 0 || r.Unsaved == len(s.utterances)) {
@@ -181,7 +183,8 @@ func (s *Suite) holdToBaseline(r *Result, a answers, old baseline) error {
 		r.check(kindBaseline, l.String(), l.at, drop <= l.value+slack, "%.4f, was %.4f, may %s by %v", is, was, word, l.value)
 	}
 	if rule.mostBroken >= 0 {
-		r.check(kindBaseline, "broken utterances", rule.at, len(r.Broken) <= rule.mostBroken, "%d, at most %d allowed", len(r.Broken), rule.mostBroken)
+		r.check(kindBaseline, "broken utterances", rule.at, len(r.Broken) <= rule.mostBroken, "%d, at most %d allowed",
+			len(r.Broken), rule.mostBroken)
 	}
 	return err
 }

@@ -51,8 +51,10 @@ func gaugeNamed(name string) (gauge, error) {
 	// Labels hold dots too, so the measure is what follows the last.
 	dot := strings.LastIndexByte(rest, '.')
 	g := gauge{section: section, label: rest[:max(dot, 0)], measure: rest[dot+1:]}
-	if !slices.Contains([]string{"intents", "slots"}, section) || g.label == "" || !slices.Contains([]string{"precision", "recall", "f1"}, g.measure) {
-		return g, fmt.Errorf("there is no score %q; write intents.labels.LABEL or slots.labels.LABEL, then .precision, .recall or .f1", name)
+	if !slices.Contains([]string{"intents", "slots"}, section) || g.label == "" ||
+		!slices.Contains([]string{"precision", "recall", "f1"}, g.measure) {
+		return g, fmt.Errorf("there is no score %q; "+
+			"write intents.labels.LABEL or slots.labels.LABEL, then .precision, .recall or .f1", name)
 	}
 	return g, nil
 }
@@ -119,7 +121,9 @@ func (g gauge) expand(s *score.Scores) ([]gauge, error) {
 		return []gauge{g}, nil
 	}
 	labels := g.labels(s)
-	tested := slices.DeleteFunc(slices.Sorted(maps.Keys(labels)), func(label string) bool { return labels[label].Support == 0 })
+	tested := slices.DeleteFunc(slices.Sorted(maps.Keys(labels)), func(label string) bool {
+		return labels[label].Support == 0
+	})
 	switch {
 	case len(tested) == 0:
 		return nil, unmeasurable(g)

@@ -23,7 +23,9 @@ func (r *Result) Rows() [][]string {
 		}
 	}
 	var rows [][]string
-	for _, block := range [][][]string{scores, failed, changeRows("Broken", "", r.Broken), changeRows("Fixed", "before: ", r.Fixed)} {
+	for _, block := range [][][]string{
+		scores, failed, changeRows("Broken", "", r.Broken), changeRows("Fixed", "before: ", r.Fixed),
+	} {
 		if len(block) > 0 {
 			rows = append(append(rows, block...), nil)
 		}
@@ -31,13 +33,17 @@ func (r *Result) Rows() [][]string {
 	if r.Wrote != "" {
 		rows = append(rows, []string{"Wrote the baseline " + r.Wrote})
 	} else if r.Unsaved > 0 {
-		rows = append(rows, []string{fmt.Sprintf("Texts that are not in the baseline: %d. Add them with --update-baseline.", r.Unsaved)})
+		rows = append(rows, []string{
+			fmt.Sprintf("Texts that are not in the baseline: %d. Add them with --update-baseline.", r.Unsaved),
+		})
 	}
 	verdict := "PASS"
 	if !r.Passed {
 		verdict = "FAIL"
 	}
-	return append(rows, []string{fmt.Sprintf("%s: %d of %d checks passed", verdict, len(r.Checks)-r.Failures, len(r.Checks))})
+	return append(rows, []string{
+		fmt.Sprintf("%s: %d of %d checks passed", verdict, len(r.Checks)-r.Failures, len(r.Checks)),
+	})
 }
 
 func changeRows(title, prefix string, changes []Change) (rows [][]string) {
@@ -80,7 +86,10 @@ func (r *Result) WriteJUnit(w io.Writer) error {
 	for _, row := range r.Rows() {
 		fmt.Fprintln(&output, strings.Join(row, "  "))
 	}
-	s := junitSuite{Name: r.Suite, Tests: len(r.Checks), Failures: r.Failures, Time: fmt.Sprintf("%.3f", r.Seconds), Output: output.String()}
+	s := junitSuite{
+		Name: r.Suite, Tests: len(r.Checks), Failures: r.Failures, Time: fmt.Sprintf("%.3f", r.Seconds),
+		Output: output.String(),
+	}
 	// CI services show only one of several cases with the same name.
 	seen := map[[2]string]int{}
 	for _, c := range r.Checks {

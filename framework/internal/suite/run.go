@@ -89,7 +89,8 @@ func (s *Suite) openBaseline(update bool) (baseline, error) {
 	old, err := readBaseline(s.baseline.file)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && !update:
-		return nil, fmt.Errorf("%s: there is no baseline at %s yet; run once with --update-baseline, and commit the file", s.baseline.at, s.baseline.file)
+		return nil, fmt.Errorf("%s: there is no baseline at %s yet; run once with --update-baseline, and commit the file",
+			s.baseline.at, s.baseline.file)
 	case err != nil && !missing:
 		return nil, err
 	case update:
@@ -99,7 +100,9 @@ func (s *Suite) openBaseline(update bool) (baseline, error) {
 }
 
 // prepare starts the model. It reads the test data first, so that a wrong path costs no training.
-func (s *Suite) prepare(ctx context.Context, h *host.Host, path string) (model *host.Model, test []nlu.Example, err error) {
+func (s *Suite) prepare(
+	ctx context.Context, h *host.Host, path string,
+) (model *host.Model, test []nlu.Example, err error) {
 	c, err := s.readConfig(ctx, h, path == "")
 	if err != nil {
 		return nil, nil, err

@@ -106,7 +106,10 @@ func TestUtterances(t *testing.T) {
 		{"text: a a, slots: {x: a}", ": [a](x) [a](x)", `also found x "a"`},
 		{"text: NYC, slots: {city: New York}", ": [NYC](city:New York)", ""},
 		{"text: NYC, slots: {city: New York}", ": [NYC](city)", `missed city "New York"; also found city "NYC"`},
-		{"text: NYC, slots: {city: NYC}", `: [NYC]{"entity":"city","role":"to"}`, `missed city "NYC"; also found city:to "NYC"`},
+		{
+			"text: NYC, slots: {city: NYC}", `: [NYC]{"entity":"city","role":"to"}`,
+			`missed city "NYC"; also found city:to "NYC"`,
+		},
 		{"text: six, slots: {n: 6.0}", `: [six]{"entity":"n","value":6}`, ""},
 		{"text: '7', slots: {code: 007}", ": [7](code:7)", `missed code "007"; also found code "7"`},
 		{"text: 'a [a](x)'", ": a [a](x)", ""},
@@ -151,21 +154,26 @@ func outcome(t *testing.T, suite string, a answers, old baseline) string {
 func TestFloors(t *testing.T) {
 	a := answered("fly: to [Rome](to.city)", "fly: to [Rome](to.city)", "greet: hi", "fly?: [hi](name)")
 	for suite, want := range map[string]string{
-		"floors: {intents.accuracy: 0.5, slots: {recall: 1, f1: 0.7}}":       "slots.f1",
-		"floors: {slots.labels.to.city.f1: 1}":                               "",
-		"floors: {intents.labels.*.recall: 0.9}":                             "intents.labels.greet.recall",
-		"floors: {intents.labels: {'*.recall': 0.9, greet.recall: 0}}":       "",
-		"ceilings: {intents.fallback_rate: 0.4}":                             "intents.fallback_rate",
-		"\nfloors: {intents.labels.gret.f1: 0}":                              `s.yaml:2: intents.labels.gret.f1: the test data has no example of "gret"; did you mean "greet"?`,
-		"floors: {slots.labels.name.recall: 0}":                              `s.yaml:1: slots.labels.name.recall: the test data has no example of "name"; choose from to.city`,
+		"floors: {intents.accuracy: 0.5, slots: {recall: 1, f1: 0.7}}": "slots.f1",
+		"floors: {slots.labels.to.city.f1: 1}":                         "",
+		"floors: {intents.labels.*.recall: 0.9}":                       "intents.labels.greet.recall",
+		"floors: {intents.labels: {'*.recall': 0.9, greet.recall: 0}}": "",
+		"ceilings: {intents.fallback_rate: 0.4}":                       "intents.fallback_rate",
+		"\nfloors: {intents.labels.gret.f1: 0}": `s.yaml:2: intents.labels.gret.f1: ` +
+			`the test data has no example of "gret"; did you mean "greet"?`,
+		"floors: {slots.labels.name.recall: 0}": `s.yaml:1: slots.labels.name.recall: ` +
+			`the test data has no example of "name"; choose from to.city`,
 		"\ufefffloors:\r\n  sentence_accuracy: &x 0.6\r\n  slots.f1: *x\r\n": "sentence_accuracy",
 	} {
 		if got := outcome(t, suite, a, nil); got != want {
 			t.Errorf("%s: got %q, want %q", suite, got, want)
 		}
 	}
-	for _, name := range []string{"slots.token_accuracy", "slots.labels.*.f1", "intents.fallback_rate", "intents.labels.greet.f1"} {
-		if got := outcome(t, "floors: {"+name+": 0}", answered("greet: hi", ": [hi](name)"), nil); !strings.Contains(got, "cannot be measured") {
+	for _, name := range []string{
+		"slots.token_accuracy", "slots.labels.*.f1", "intents.fallback_rate", "intents.labels.greet.f1",
+	} {
+		if got := outcome(t, "floors: {"+name+": 0}", answered("greet: hi", ": [hi](name)"), nil); !strings.Contains(got,
+			"cannot be measured") {
 			t.Errorf("%s, with nothing to measure: got %q", name, got)
 		}
 	}
@@ -182,13 +190,25 @@ func TestBaselineUsesTheTextsThatBothHave(t *testing.T) {
 		{"a hard new text is no drop", strict, "", answered("a: one", "a: one", "a: new", "b: new")},
 		{"easy new texts hide none", strict, all, answered("a: one", "b: one", "a: x", "a: x", "a: y", "a: y")},
 		{"a new label holds for both", strict, all, answered("b: two", "a: two")},
-		{"a fallback is a drop", strict, "intents.accuracy_after_fallback sentence_accuracy_after_fallback", answered("a: one", "a?: one")},
+		{
+			"a fallback is a drop", strict,
+			"intents.accuracy_after_fallback sentence_accuracy_after_fallback", answered("a: one", "a?: one"),
+		},
 		{"so is losing the intents", strict, "intents.accuracy intents.accuracy_after_fallback", answered("a: one", ": one")},
 		{"a drop may be allowed", "baseline: {file: b, max_drop: 0.5}", "", answered("a: one", "b: one", "a: two", "b: two")},
 		{"a fix makes up for a break", strict, "", answered("a: one", "b: one", "a: two", "a: two")},
-		{"unless breaks count", "baseline: {file: b, max_broken: 0}", "broken utterances", answered("a: one", "b: one", "a: two", "a: two")},
-		{"fewer fallbacks are better", "baseline: {file: b, max_drop: {intents.fallback_rate: 0}}", "intents.fallback_rate", answered("a: one", "a?: one")},
-		{"nothing in common", strict, "s.yaml:1: b.json has none of the texts that are tested; run with --update-baseline", answered("a: x", "a: x")},
+		{
+			"unless breaks count", "baseline: {file: b, max_broken: 0}",
+			"broken utterances", answered("a: one", "b: one", "a: two", "a: two"),
+		},
+		{
+			"fewer fallbacks are better", "baseline: {file: b, max_drop: {intents.fallback_rate: 0}}",
+			"intents.fallback_rate", answered("a: one", "a?: one"),
+		},
+		{
+			"nothing in common", strict,
+			"s.yaml:1: b.json has none of the texts that are tested; run with --update-baseline", answered("a: x", "a: x"),
+		},
 	} {
 		if got := outcome(t, c.suite, c.now, old); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.why, got, c.want)

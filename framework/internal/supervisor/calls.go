@@ -86,7 +86,8 @@ func (p *Process) Discover(ctx context.Context, job Job) (*nlu.Discovery, error)
 // Ping kills the plugin if it does not answer a health check in time.
 func (p *Process) Ping(ctx context.Context) {
 	// Any answer, an error too, shows that it is not frozen.
-	_, _ = unary(ctx, p, grpc_health_v1.NewHealthClient(p.conn).Check, &grpc_health_v1.HealthCheckRequest{Service: "plugin"})
+	_, _ = unary(ctx, p, grpc_health_v1.NewHealthClient(p.conn).Check,
+		&grpc_health_v1.HealthCheckRequest{Service: "plugin"})
 }
 
 func unary[Request, Reply any](

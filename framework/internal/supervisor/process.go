@@ -183,7 +183,8 @@ func explainStart(err error) error {
 		if line == "" {
 			return errors.New("it ended before its handshake")
 		}
-		return fmt.Errorf("its first line of output must be the handshake, but was %.200q; print to standard error instead", line)
+		return fmt.Errorf("its first line of output must be the handshake, but was %.200q; print to standard error instead",
+			line)
 	}
 	var theirs int
 	if _, rest, ok := strings.Cut(first, "ncompatible API version with plugin. Plugin version:"); ok {

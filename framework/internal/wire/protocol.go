@@ -28,7 +28,9 @@ const (
 )
 
 // Handshake is what both ends give go-plugin.
-var Handshake = plugin.HandshakeConfig{ProtocolVersion: Version, MagicCookieKey: CookieKey, MagicCookieValue: CookieValue}
+var Handshake = plugin.HandshakeConfig{
+	ProtocolVersion: Version, MagicCookieKey: CookieKey, MagicCookieValue: CookieValue,
+}
 
 // The kinds of plugin.
 const (

@@ -120,7 +120,8 @@ func (r *reader) intent(node *yaml.Node) nlu.Group {
 	fields := r.fields(node, "an intent", "name", "size", "words", "templates", "examples")
 	intent := nlu.Group{
 		Name:  r.required(node, fields, "intent"),
-		Words: r.texts(fields["words"], ",\n"), Templates: r.texts(fields["templates"], "\n"), Examples: r.texts(fields["examples"], "\n"),
+		Words: r.texts(fields["words"], ",\n"), Templates: r.texts(fields["templates"], "\n"),
+		Examples: r.texts(fields["examples"], "\n"),
 	}
 	intent.Size, _ = strconv.Atoi(r.text(fields["size"])) // it is only for the reader
 	if isBare(intent) && r.Mistakes() == known {
@@ -143,13 +144,16 @@ func (r *reader) class(node *yaml.Node, contexts map[[3]string]placedName) nlu.W
 	}
 	for _, node := range r.entries(fields["slots"], "slots") {
 		fields := r.fields(node, "a slot", "name", "after", "before")
-		slot := nlu.SlotRule{Name: r.required(node, fields, "slot"), After: r.text(fields["after"]), Before: r.text(fields["before"])}
+		slot := nlu.SlotRule{
+			Name: r.required(node, fields, "slot"), After: r.text(fields["after"]), Before: r.text(fields["before"]),
+		}
 		if slot.Name != "" && Label(slot.Name).Entity == "" {
 			r.Fail(node, "the slot %q has a role and no entity; write a name such as city:from", slot.Name)
 		}
 		context := [3]string{class.Name, nlu.FoldPhrase(slot.After), nlu.FoldPhrase(slot.Before)}
 		if other, ok := contexts[context]; ok && other.name != slot.Name && r.Mistakes() == known {
-			r.Fail(node, "the slot %q has the same class and context as %q on line %d, so it would never be filled; give both one name, or delete one",
+			r.Fail(node, "the slot %q has the same class and context as %q on line %d, so it would never be filled; "+
+				"give both one name, or delete one",
 				slot.Name, other.name, other.line)
 		}
 		contexts[context] = placedName{slot.Name, node.Line}
@@ -198,7 +202,9 @@ func (r *reader) texts(node *yaml.Node, separators string) []string {
 			texts = append(texts, r.text(item))
 		}
 	} else {
-		for item := range strings.FieldsFuncSeq(r.text(node), func(c rune) bool { return strings.ContainsRune(separators, c) }) {
+		for item := range strings.FieldsFuncSeq(r.text(node), func(c rune) bool {
+			return strings.ContainsRune(separators, c)
+		}) {
 			texts = append(texts, strings.TrimPrefix(strings.TrimSpace(item), "- "))
 		}
 	}

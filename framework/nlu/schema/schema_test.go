@@ -44,8 +44,9 @@ func TestVersion1AsPeopleSaveIt(t *testing.T) {
 		"UTF-16":       wide,
 		"capital keys": strings.NewReplacer("name:", "Name:", "version:", "Version:").Replace(text),
 		"no brackets":  strings.Replace(text, "[flight, fly, <number>]", "flight, fly, <number>", 1),
-		"Rasa's block": strings.NewReplacer("examples:", "examples: |", `"fly me to Oslo, please"`, "fly me to Oslo, please").Replace(text),
-		"marked":       "---\n" + text + "---\n",
+		"Rasa's block": strings.NewReplacer("examples:", "examples: |", `"fly me to Oslo, please"`, "fly me to Oslo, please").
+			Replace(text),
+		"marked": "---\n" + text + "---\n",
 	} {
 		if got, err := schema.Parse("f.yaml", []byte(text)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
@@ -69,11 +70,17 @@ func TestMistakesHaveTheirLines(t *testing.T) {
 		{"[007]", "[caf\xe9]", "f.yaml:14: this is not UTF-8"},
 		{"values: [oslo,\n      st. louis]", "", `f.yaml:17: the class "CITY" has no values`},
 		{"{name: city}", "city", "f.yaml:23: a slot must be a map"},
-		{"{name: city}", "{name: origin, after: From}", `f.yaml:23: the slot "origin" has the same class and context as "city:from" on line 21`},
+		{
+			"{name: city}", "{name: origin, after: From}",
+			`f.yaml:23: the slot "origin" has the same class and context as "city:from" on line 21`,
+		},
 		{"{name: city}", `{name: ":to"}`, "f.yaml:23: the slot \":to\" has a role and no entity"},
 		{"classes:", "---\nclasses:", "f.yaml:16: a second document"},
 		{fixture(t), "", "f.yaml:1: the file is empty"},
-		{"\nclasses:", strings.Repeat("  - {name: a, words: b}\n", schema.MaxIntents) + "classes:", "more intents than the limit"},
+		{
+			"\nclasses:", strings.Repeat("  - {name: a, words: b}\n", schema.MaxIntents) + "classes:",
+			"more intents than the limit",
+		},
 	} {
 		_, err := schema.Parse("f.yaml", []byte(strings.Replace(fixture(t), c.old, c.new, 1)))
 		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "\n") {
@@ -89,10 +96,16 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 	}).Filter(func(s string) bool { return s != "" })
 	texts := rapid.SliceOfN(text, 1, 30)
 	rapid.Check(t, func(t *rapid.T) {
-		slot := nlu.SlotRule{Name: "a" + text.Draw(t, "slot"), After: text.Draw(t, "after"), Size: 3, Example: odd.Draw(t, "example")}
+		slot := nlu.SlotRule{
+			Name: "a" + text.Draw(t, "slot"), After: text.Draw(t, "after"), Size: 3, Example: odd.Draw(t, "example"),
+		}
 		f := &schema.File{
-			Intents: []nlu.Group{{Name: text.Draw(t, "name"), Words: texts.Draw(t, "words"), Examples: texts.Draw(t, "examples")}},
-			Classes: []nlu.WordClass{{Name: text.Draw(t, "class"), Values: texts.Draw(t, "values"), Slots: []nlu.SlotRule{slot}}},
+			Intents: []nlu.Group{
+				{Name: text.Draw(t, "name"), Words: texts.Draw(t, "words"), Examples: texts.Draw(t, "examples")},
+			},
+			Classes: []nlu.WordClass{
+				{Name: text.Draw(t, "class"), Values: texts.Draw(t, "values"), Slots: []nlu.SlotRule{slot}},
+			},
 		}
 		var b bytes.Buffer
 		if err := f.Write(&b); err != nil {

@@ -95,7 +95,8 @@ func (c *checker) heldOut(all *dataset.Collection) {
 		}
 		held = append(held, example)
 		if at, ok := trained[c.firsts[i]]; ok {
-			c.report(example.Source, diag.Warning, "the %s example %s is also in training, at %s, which flatters the score", all.Splits[i], diag.Quote(example.Text), at)
+			c.report(example.Source, diag.Warning, "the %s example %s is also in training, at %s, which flatters the score",
+				all.Splits[i], diag.Quote(example.Text), at)
 		}
 	}
 	c.labels(&all.Data, training)

@@ -66,19 +66,23 @@ func (c *checker) spans(example nlu.Example, tokens []nlu.Token) {
 		first, last := span.Covered(tokens)
 		switch {
 		case span.Start < 0 || span.End > length || span.Start >= span.End:
-			c.report(example.Source, diag.Error, "entity %s at %d-%d is empty or outside the text, which has %d characters", span.Label, span.Start, span.End, length)
+			c.report(example.Source, diag.Error, "entity %s at %d-%d is empty or outside the text, which has %d characters",
+				span.Label, span.Start, span.End, length)
 			continue
 		case first == last:
 			c.report(example.Source, diag.Error, "entity %s covers no word, so it cannot be learned", show(span))
 		case span.Start == furthest.Start && span.End == furthest.End:
-			c.report(example.Source, diag.Warning, "%s is also labelled %s; a word has one label, so only the first is learned", show(furthest), span.Label)
+			c.report(example.Source, diag.Warning, "%s is also labelled %s; a word has one label, so only the first is learned",
+				show(furthest), span.Label)
 		case span.Overlaps(furthest):
-			c.report(example.Source, diag.Error, "entities %s and %s overlap; a word has one label, so only the first is learned", show(furthest), show(span))
+			c.report(example.Source, diag.Error,
+				"entities %s and %s overlap; a word has one label, so only the first is learned", show(furthest), show(span))
 		case tokens[first].Start < span.Start || tokens[last-1].End > span.End:
 			c.report(example.Source, diag.Warning, "entity %s starts or ends inside a word, so it is learned as %s",
 				show(span), diag.Quote(text(nlu.Span{Start: tokens[first].Start, End: tokens[last-1].End})))
 		case tokens[first].Start > span.Start || tokens[last-1].End < span.End:
-			c.report(example.Source, diag.Warning, "entity %s starts or ends with white space, which is left out of it", show(span))
+			c.report(example.Source, diag.Warning, "entity %s starts or ends with white space, which is left out of it",
+				show(span))
 		}
 		if span.End > furthest.End {
 			furthest = span
@@ -135,7 +139,8 @@ func (c *checker) synonyms(data *nlu.Dataset) {
 		}
 		if clash := [3]string{entity, key.text, shown}; ok && earlier.value != shown && !reported[clash] {
 			reported[clash] = true
-			c.report(at, diag.Warning, "%s is a synonym of %s here and of %s at %s", diag.Quote(text), diag.Quote(shown), diag.Quote(earlier.value), earlier.at)
+			c.report(at, diag.Warning, "%s is a synonym of %s here and of %s at %s",
+				diag.Quote(text), diag.Quote(shown), diag.Quote(earlier.value), earlier.at)
 		}
 	}
 	for _, synonym := range data.Synonyms {
@@ -158,10 +163,12 @@ func (c *checker) labels(data *nlu.Dataset, examples []nlu.Example) {
 	c.names("intent", intents)
 	c.names("entity", entities)
 	if names := intents.Names(); len(names) == 1 {
-		c.report(intents[names[0]].At, diag.Warning, "%s is the only intent, so there is no other to tell it from", diag.Quote(names[0]))
+		c.report(intents[names[0]].At, diag.Warning, "%s is the only intent, so there is no other to tell it from",
+			diag.Quote(names[0]))
 	}
 	if len(examples) > 0 && len(intents)+len(entities) == 0 {
-		c.report(examples[0].Source, diag.Error, "no example has an intent or an entity; for unlabelled text, see `nluhost discover`")
+		c.report(examples[0].Source, diag.Error,
+			"no example has an intent or an entity; for unlabelled text, see `nluhost discover`")
 	}
 	unlabelled := tally.Uses{}
 	for _, example := range examples {
@@ -170,7 +177,8 @@ func (c *checker) labels(data *nlu.Dataset, examples []nlu.Example) {
 		}
 	}
 	for _, name := range unlabelled.Names() {
-		c.report(unlabelled[name].At, diag.Warning, "no intent is given for %s of this file, from this one on; such an example teaches only slots",
+		c.report(unlabelled[name].At, diag.Warning,
+			"no intent is given for %s of this file, from this one on; such an example teaches only slots",
 			diag.Counted(unlabelled[name].Count, "example"))
 	}
 	if len(data.Intents) == 0 {
@@ -182,7 +190,8 @@ func (c *checker) labels(data *nlu.Dataset, examples []nlu.Example) {
 	}
 	for _, name := range intents.Names() {
 		if base, _, _ := strings.Cut(name, "/"); !declared[name] && !declared[base] {
-			c.report(intents[name].At, diag.Warning, "intent %s is not among the domain's intents; add it there, or correct its name", diag.Quote(name))
+			c.report(intents[name].At, diag.Warning,
+				"intent %s is not among the domain's intents; add it there, or correct its name", diag.Quote(name))
 		}
 	}
 }
@@ -194,9 +203,11 @@ func (c *checker) names(kind string, labels tally.Uses) {
 	for _, name := range labels.Names() {
 		key := unmarked.Replace(nlu.Fold(name))
 		if other, ok := spellings[key]; ok {
-			c.report(labels[name].At, diag.Warning, "%s %s is spelled %s at %s; they are learned as two", kind, diag.Quote(name), diag.Quote(other), labels[other].At)
+			c.report(labels[name].At, diag.Warning, "%s %s is spelled %s at %s; they are learned as two",
+				kind, diag.Quote(name), diag.Quote(other), labels[other].At)
 		} else if labels[name].Count < minExamples {
-			c.report(labels[name].At, diag.Warning, "%s %s has only %s; give it at least %d", kind, diag.Quote(name), diag.Counted(labels[name].Count, "example"), minExamples)
+			c.report(labels[name].At, diag.Warning, "%s %s has only %s; give it at least %d",
+				kind, diag.Quote(name), diag.Counted(labels[name].Count, "example"), minExamples)
 		}
 		spellings[key] = name
 	}

@@ -88,11 +88,14 @@ func All() []Corpus {
 			},
 		},
 		{
-			Name:       "clinc150",
-			About:      "CLINC150: 150 intents and out-of-scope requests, no slots",
-			Licence:    "CC BY 3.0",
-			Credit:     "Larson et al. (2019)",
-			Splits:     []split.Name{split.Train, split.Dev, split.Test, split.OutOfScope + split.Train, split.OutOfScope + split.Dev, split.OutOfScope + split.Test},
+			Name:    "clinc150",
+			About:   "CLINC150: 150 intents and out-of-scope requests, no slots",
+			Licence: "CC BY 3.0",
+			Credit:  "Larson et al. (2019)",
+			Splits: []split.Name{
+				split.Train, split.Dev, split.Test, split.OutOfScope + split.Train, split.OutOfScope + split.Dev,
+				split.OutOfScope + split.Test,
+			},
 			repository: "clinc/oos-eval",
 			commit:     "828f8093932c8fe6ca7936c3d2e52903b1c523de",
 			files: []corpusFile{

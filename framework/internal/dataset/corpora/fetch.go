@@ -77,11 +77,13 @@ func (c Corpus) Fetch(ctx context.Context, report Reporter) (string, error) {
 			return "", err
 		case !file.matches(content):
 			// It may be somebody's edit, so it is not overwritten.
-			return "", fmt.Errorf("%s differs from the published file (wrong sha256); delete it to fetch it again, or use it by its path", path)
+			return "", fmt.Errorf(
+				"%s differs from the published file (wrong sha256); delete it to fetch it again, or use it by its path", path)
 		}
 	}
 	if len(missing) > 0 && report.Note != nil {
-		report.Note(fmt.Sprintf("fetching %s from github.com/%s into %s (licence: %s; credit: %s)", c.Name, c.repository, dir, c.Licence, c.Credit))
+		report.Note(fmt.Sprintf("fetching %s from github.com/%s into %s (licence: %s; credit: %s)",
+			c.Name, c.repository, dir, c.Licence, c.Credit))
 	}
 	done, server := 0, strings.TrimRight(cmp.Or(os.Getenv(mirrorVariable), upstream), "/")
 	for _, file := range missing {
@@ -93,7 +95,8 @@ func (c Corpus) Fetch(ctx context.Context, report Reporter) (string, error) {
 			}
 		})
 		if err != nil {
-			return "", fmt.Errorf("cannot fetch %s: %w; without a network, save %s as %s", c.Name, err, url, filepath.Join(dir, file.path))
+			return "", fmt.Errorf("cannot fetch %s: %w; without a network, save %s as %s",
+				c.Name, err, url, filepath.Join(dir, file.path))
 		}
 		if err := files.Write(filepath.Join(dir, file.path), files.Bytes(content)); err != nil {
 			return "", err

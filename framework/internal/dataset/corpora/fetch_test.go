@@ -61,7 +61,10 @@ func TestFetchKeepsNothingWrong(t *testing.T) {
 	for _, c := range []struct {
 		status     int
 		body, want string
-	}{{http.StatusNotFound, published, "404"}, {http.StatusOK, "b O\n", "sha256"}, {http.StatusOK, published + "more", "sha256"}} {
+	}{
+		{http.StatusNotFound, published, "404"}, {http.StatusOK, "b O\n", "sha256"},
+		{http.StatusOK, published + "more", "sha256"},
+	} {
 		corpus, _ := served(t, c.status, c.body)
 		if _, err := corpus.Fetch(t.Context(), Reporter{}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)

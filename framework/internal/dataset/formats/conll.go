@@ -121,7 +121,8 @@ type sentence struct {
 func readCoNLL(f *File, text string) {
 	layout, ok := findLayout(text)
 	if !ok {
-		f.Fail(1, "found no column of tags; write a word and its tag (O, B-entity, I-entity) a line, and a blank line after each utterance")
+		f.Fail(1, "found no column of tags; "+
+			"write a word and its tag (O, B-entity, I-entity) a line, and a blank line after each utterance")
 		return
 	}
 	var s sentence

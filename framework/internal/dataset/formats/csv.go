@@ -54,7 +54,8 @@ func readTable(rows *rowReader, text string) {
 	case rows.raw && isOneColumn(text):
 		readRows(rows, text, tableOf(',', 0, []string{"text"}))
 	default:
-		rows.foreign(1, `found no header with a text column in `+diag.Quote(opening(text)[0])+`; name the columns "text" and "intent" in the first row`)
+		rows.foreign(1, `found no header with a text column in `+diag.Quote(opening(text)[0])+
+			`; name the columns "text" and "intent" in the first row`)
 	}
 }
 
@@ -80,10 +81,12 @@ func readRows(rows *rowReader, text string, t table) {
 			}
 		case slices.Equal(r.cells, t.names), t.isRule(r.cells): // files joined end to end; a Markdown table
 		case len(r.cells) > len(t.names) && filled(r.cells[len(t.names):]) > 0:
-			rows.Fail(r.line, "the row has %d cells, and the header %d; put a text that holds %q in double quotes", len(r.cells), len(t.names), t.separator)
+			rows.Fail(r.line, "the row has %d cells, and the header %d; put a text that holds %q in double quotes",
+				len(r.cells), len(t.names), t.separator)
 		case len(r.cells) == 1 && len(t.names) > 1 && strings.HasPrefix(r.cells[0], "#"):
 		case len(r.cells) == 1 && len(t.names) > 1 && !rows.raw:
-			rows.Fail(r.line, "the row has one cell, and the header %d; part the cells with %q, or delete the line", len(t.names), t.separator)
+			rows.Fail(r.line, "the row has one cell, and the header %d; part the cells with %q, or delete the line",
+				len(t.names), t.separator)
 		default:
 			readRow(rows, t, r)
 			runOns = t.appendRunOns(runOns, r)
@@ -94,10 +97,12 @@ func readRows(rows *rowReader, text string, t table) {
 		fillDown(rows.File)
 	}
 	labelled := slices.ContainsFunc(rows.Data.Examples, func(e nlu.Example) bool { return len(e.Spans) > 0 })
-	labelled = labelled || slices.ContainsFunc(rows.unreadOrder, func(u *unreadField) bool { return u.kind == choiceField })
+	labelled = labelled ||
+		slices.ContainsFunc(rows.unreadOrder, func(u *unreadField) bool { return u.kind == choiceField })
 	if !rows.raw && !t.has(intentColumn) && !labelled && len(rows.Fatal)+rows.unaccepted.Count == 0 {
 		rows.Data, rows.Splits, rows.unreadOrder = nlu.Dataset{}, nil, nil
-		rows.foreign(t.line, "found no intent column among "+diag.Quote(strings.Join(t.names, ", "))+`; name it "intent", or for unlabelled text see `+"`nluhost discover`")
+		rows.foreign(t.line, "found no intent column among "+diag.Quote(strings.Join(t.names, ", "))+
+			`; name it "intent", or for unlabelled text see `+"`nluhost discover`")
 	}
 }
 

@@ -57,7 +57,8 @@ func findHeader(text string) table {
 				break
 			}
 			t := tableOf(separator, r.line, r.cells)
-			if t.known > best.known || t.known > 0 && t.known == best.known && filled(t.names) > filled(best.names) && t.line <= best.line+3 {
+			if t.known > best.known ||
+				t.known > 0 && t.known == best.known && filled(t.names) > filled(best.names) && t.line <= best.line+3 {
 				best = t
 			}
 		}
@@ -100,8 +101,10 @@ func guessColumns(text string) (table, bool) {
 			slices.Reverse(names)
 		}
 		// A first row whose intent never comes again may be a header in other words.
-		if pairs*10 >= rows*9 && pairs > 0 && 2*len(counts[label]) <= len(counts[1-label]) && counts[label][first[label]] > 1 &&
-			strings.ContainsFunc(first[1-label], unicode.IsLetter) && !strings.ContainsAny(strings.TrimSpace(first[label]), " .?!") {
+		if pairs*10 >= rows*9 && pairs > 0 && 2*len(counts[label]) <= len(counts[1-label]) &&
+			counts[label][first[label]] > 1 &&
+			strings.ContainsFunc(first[1-label], unicode.IsLetter) &&
+			!strings.ContainsAny(strings.TrimSpace(first[label]), " .?!") {
 			return tableOf(separator, 0, names), true
 		}
 	}

@@ -117,7 +117,8 @@ func checkBounds(text string, length int, span nlu.Span) error {
 	if value == "" || length == len(text) || nlu.Slice(text, span.Start, span.End) == value {
 		return nil
 	}
-	if text[span.Start:span.End] == value || string(utf16.Decode(utf16.Encode([]rune(text))[span.Start:span.End])) == value ||
+	if text[span.Start:span.End] == value ||
+		string(utf16.Decode(utf16.Encode([]rune(text))[span.Start:span.End])) == value ||
 		!norm.NFC.IsNormalString(text) && nlu.Slice(norm.NFC.String(text), span.Start, span.End) == norm.NFC.String(value) {
 		return fmt.Errorf("covers %s, not %s; %s", diag.Quote(nlu.Slice(text, span.Start, span.End)), diag.Quote(value), unit)
 	}

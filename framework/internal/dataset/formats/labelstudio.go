@@ -160,7 +160,8 @@ func placeRegion(text string, span *nlu.Span, said string) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("covers %s, not %s; annotate it again, or correct the offsets", diag.Quote(covered), diag.Quote(said))
+	return fmt.Errorf("covers %s, not %s; annotate it again, or correct the offsets",
+		diag.Quote(covered), diag.Quote(said))
 }
 
 // isUnannotated recognises a row of JSON-MIN or CSV whose task nobody has done.

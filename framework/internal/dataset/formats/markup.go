@@ -55,7 +55,8 @@ func parseMarkup(s string, colons bool) (nlu.Example, error) {
 		return nlu.Example{Text: s}, nil
 	}
 	if len(s) > maxMarkup {
-		return nlu.Example{}, fmt.Errorf("the text is over the limit of %d characters; cut it into utterances", nlu.MaxTextLength)
+		return nlu.Example{}, fmt.Errorf("the text is over the limit of %d characters; cut it into utterances",
+			nlu.MaxTextLength)
 	}
 	var out plainText
 	var broken, doubt error
@@ -100,7 +101,8 @@ func parseMarkup(s string, colons bool) (nlu.Example, error) {
 }
 
 func brokenAt(markup, why string) error {
-	return brokenMarkup(fmt.Sprintf("broken markup %s is read as plain text: %s; write [text](entity)", diag.Quote(markup), why))
+	return brokenMarkup(fmt.Sprintf("broken markup %s is read as plain text: %s; write [text](entity)",
+		diag.Quote(markup), why))
 }
 
 // cutSlot reads the inside of "[slot : text]".
@@ -214,7 +216,9 @@ func parseJSONLabel(s string) ([]nlu.Span, int, error) {
 		if blank(label.Entity) {
 			return nil, 0, errors.New(`it needs an "entity"`)
 		}
-		spans[i] = nlu.Span{Label: nlu.Label{Entity: label.Entity, Role: name(label.Role), Group: name(label.Group)}, Value: label.Value}
+		spans[i] = nlu.Span{
+			Label: nlu.Label{Entity: label.Entity, Role: name(label.Role), Group: name(label.Group)}, Value: label.Value,
+		}
 	}
 	return spans, size, doubt
 }

@@ -9,7 +9,9 @@ import (
 )
 
 func FuzzMarkup(f *testing.F) {
-	for _, seed := range []string{"a [b](c:d) [é]{\"entity\": \"e\"}", `[a][{"entity": "x"}, {"entity": "y"}]`, "[a : b] [c: d] ](", "[s:e](t) [s]"} {
+	for _, seed := range []string{
+		"a [b](c:d) [é]{\"entity\": \"e\"}", `[a][{"entity": "x"}, {"entity": "y"}]`, "[a : b] [c: d] ](", "[s:e](t) [s]",
+	} {
 		f.Add(seed, true)
 	}
 	f.Fuzz(func(t *testing.T, text string, colons bool) {

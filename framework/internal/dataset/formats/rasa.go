@@ -74,7 +74,8 @@ func noteRetrieval(f *File, line int, intent string) {
 	switch {
 	case !ok:
 	case base == "" || key == "" || strings.Contains(key, "/"):
-		f.Fail(line, `intent %s: a "/" marks a retrieval intent, and may stand only once, as in "faq/hours"`, diag.Quote(intent))
+		f.Fail(line, `intent %s: a "/" marks a retrieval intent, and may stand only once, as in "faq/hours"`,
+			diag.Quote(intent))
 	default:
 		f.Data.Retrieval = append(f.Data.Retrieval, base)
 	}
@@ -103,6 +104,7 @@ func lookupFile(f *File, line int, path string) []item {
 		}
 		dir = filepath.Join(dir, "..")
 	}
-	f.Fail(line, "cannot read the lookup's file %s; give its path from this file's folder or from the project's", diag.Quote(path))
+	f.Fail(line, "cannot read the lookup's file %s; give its path from this file's folder or from the project's",
+		diag.Quote(path))
 	return nil
 }

@@ -23,9 +23,13 @@ func readRasaJSON(rows *rowReader, t *jsonText, data jsonValue) {
 			case "common_examples", "intent_examples", "entity_examples":
 				readRasaExample(rows, row{line: line, number: number}, value)
 			case "entity_synonyms":
-				addBlock(rows.File, block{kind: "synonym", name: value.get("value").text(), line: line, items: jsonItems(line, value.get("synonyms"))})
+				addBlock(rows.File, block{
+					kind: "synonym", name: value.get("value").text(), line: line, items: jsonItems(line, value.get("synonyms")),
+				})
 			case "regex_features":
-				addBlock(rows.File, block{kind: "regex", name: value.get("name").text(), line: line, items: jsonItems(line, value.get("pattern"))})
+				addBlock(rows.File, block{
+					kind: "regex", name: value.get("name").text(), line: line, items: jsonItems(line, value.get("pattern")),
+				})
 			case "lookup_tables":
 				elements := value.get("elements")
 				items := jsonItems(line, elements)

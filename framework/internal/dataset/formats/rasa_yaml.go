@@ -36,8 +36,10 @@ func readRasaYAML(f *File, root *yaml.Node) {
 				f.Rasa.Imports = append(f.Rasa.Imports, Import{yamlpos.Scalar(path), path.Line})
 			}
 		default:
-			if items := yamlpos.Elements(value); len(items) > 0 && yamlpos.Child(items[0], "intent") != nil && yamlpos.Child(items[0], "examples") != nil {
-				f.Fail(key.Line, `examples stand under %s, where they would be ignored; the key must be "nlu"`, diag.Quote(key.Value))
+			if items := yamlpos.Elements(value); len(items) > 0 && yamlpos.Child(items[0], "intent") != nil &&
+				yamlpos.Child(items[0], "examples") != nil {
+				f.Fail(key.Line, `examples stand under %s, where they would be ignored; the key must be "nlu"`,
+					diag.Quote(key.Value))
 			}
 		}
 	}
@@ -79,7 +81,8 @@ func yamlBlock(f *File, node *yaml.Node) (block, bool) {
 		case name == "examples":
 			b.items = append(b.items, yamlItems(f, value)...)
 		case name != "metadata" && empty:
-			f.Fail(key.Line, `unknown key %s; a block has "intent", "synonym", "regex" or "lookup", and "examples"`, diag.Quote(key.Value))
+			f.Fail(key.Line, `unknown key %s; a block has "intent", "synonym", "regex" or "lookup", and "examples"`,
+				diag.Quote(key.Value))
 		case name != "metadata":
 			f.Warn(key.Line, "ignored the unknown key %s", diag.Quote(key.Value))
 		}
@@ -107,7 +110,8 @@ func yamlItems(f *File, node *yaml.Node) []item {
 			if text, ok := strings.CutPrefix(line, "-"); ok {
 				items = append(items, item{strings.TrimSpace(text), node.Line + n})
 			} else if strings.HasPrefix(line, "examples:") {
-				f.Fail(node.Line+n, "this block is indented so far that it would be read as examples of the one above; line it up with that one")
+				f.Fail(node.Line+n,
+					"this block is indented so far that it would be read as examples of the one above; line it up with that one")
 			} else if line != "" && line[0] != '#' {
 				f.Warn(node.Line+n, `skipped %s: an example starts with "- "`, diag.Quote(line))
 			}

@@ -157,7 +157,9 @@ func TestPredictionsAreOnlyText(t *testing.T) {
 }
 
 func TestEditedGuessesWithNoColumnTrainWhenNamed(t *testing.T) {
-	datatest.InFolder(t, map[string]string{"a.yml": formats.LabelsHeading + " 0 0\n" + datatest.Rasa("i", "a"), "a.unsure.csv": "text,intent\nb,j"})
+	datatest.InFolder(t, map[string]string{
+		"a.yml": formats.LabelsHeading + " 0 0\n" + datatest.Rasa("i", "a"), "a.unsure.csv": "text,intent\nb,j",
+	})
 	for want, paths := range map[string][]string{"i|a": {"."}, "i|a j|b": {".", "a.unsure.csv"}} {
 		data, problems, err := dataset.Load(t.Context(), paths, dataset.Options{})
 		if err != nil {

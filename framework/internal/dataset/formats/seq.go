@@ -52,9 +52,11 @@ func readSeq(f *File) {
 	case tags == nil && intents == nil && !f.raw:
 		f.Fail(0, "found neither %s nor %s beside it", seqTags, seqIntents)
 	case tags != nil && len(tags) != len(words):
-		f.Fail(0, "it has %s, but %s has %d; they must match line for line", diag.Counted(len(words), "line"), seqTags, len(tags))
+		f.Fail(0, "it has %s, but %s has %d; they must match line for line",
+			diag.Counted(len(words), "line"), seqTags, len(tags))
 	case intents != nil && len(intents) != len(words):
-		f.Fail(0, "it has %s, but %s has %d; they must match line for line", diag.Counted(len(words), "line"), seqIntents, len(intents))
+		f.Fail(0, "it has %s, but %s has %d; they must match line for line",
+			diag.Counted(len(words), "line"), seqIntents, len(intents))
 	}
 	if len(f.Fatal) > 0 {
 		return

@@ -81,7 +81,8 @@ func ownTexts(f *File, e snipsEntity) (values [][]string, owners map[string]stri
 		for _, text := range texts[1:] {
 			key := nlu.FoldPhrase(text)
 			if owner := cmp.Or(owners[key], own[0]); owner != own[0] {
-				f.Warn(e.line, "%s stands for %s, so it is ignored as a synonym of %s", diag.Quote(text), diag.Quote(owner), diag.Quote(own[0]))
+				f.Warn(e.line, "%s stands for %s, so it is ignored as a synonym of %s",
+					diag.Quote(text), diag.Quote(owner), diag.Quote(own[0]))
 			} else if key != "" {
 				owners[key], own = owner, append(own, strings.TrimSpace(text))
 			}
@@ -89,7 +90,8 @@ func ownTexts(f *File, e snipsEntity) (values [][]string, owners map[string]stri
 		values = append(values, own)
 	}
 	if ignored > 0 {
-		f.Warn(e.line, "ignored %s of entity %s, because use_synonyms is false", diag.Counted(ignored, "synonym"), diag.Quote(e.name))
+		f.Warn(e.line, "ignored %s of entity %s, because use_synonyms is false",
+			diag.Counted(ignored, "synonym"), diag.Quote(e.name))
 	}
 	return values, owners
 }

@@ -33,7 +33,8 @@ func FillSnips(files, training []*File) {
 					out.write(choices[turns[chunk.Entity]%len(choices)], nlu.Span{Label: chunk.Label})
 					turns[chunk.Entity]++
 				default:
-					f.Fail(utterance.line, "entity %s has no values to fill [%s] with; write [%[2]s](text), or list its values", diag.Quote(chunk.Entity), chunk.Role)
+					f.Fail(utterance.line, "entity %s has no values to fill [%s] with; write [%[2]s](text), or list its values",
+						diag.Quote(chunk.Entity), chunk.Role)
 				}
 			}
 			f.add(utterance.line, out.example(utterance.intent), "")

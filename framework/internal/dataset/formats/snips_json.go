@@ -36,7 +36,8 @@ func readSnipsJSON(f *File, t *jsonText, document jsonValue) {
 			closed:         entity.get("automatically_extensible").text() == "false",
 		}
 		for value := range entity.get("data").items() {
-			e.values = append(e.values, append([]string{value.get("value").text()}, itemTexts(jsonItems(e.line, value.get("synonyms")))...))
+			e.values = append(e.values,
+				append([]string{value.get("value").text()}, itemTexts(jsonItems(e.line, value.get("synonyms")))...))
 		}
 		addSnipsEntity(f, e)
 	}

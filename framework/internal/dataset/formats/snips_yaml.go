@@ -29,7 +29,8 @@ type snipsChunk struct {
 func isSnipsDocument(root *yaml.Node) bool {
 	kind := strings.ToLower(yamlpos.Scalar(yamlpos.Child(root, "type")))
 	return kind == "intent" || kind == "entity" ||
-		yamlpos.Child(root, "name") != nil && (yamlpos.Child(root, "utterances") != nil || yamlpos.Child(root, "values") != nil)
+		yamlpos.Child(root, "name") != nil &&
+			(yamlpos.Child(root, "utterances") != nil || yamlpos.Child(root, "values") != nil)
 }
 
 func readSnipsDocument(f *File, root *yaml.Node) {
@@ -103,7 +104,8 @@ func readSnipsIntent(f *File, name string, root *yaml.Node) {
 		}
 		chunks, err := parseSnipsMarkup(yamlpos.Scalar(node))
 		if err != nil {
-			f.Fail(node.Line, "broken markup in %s: %v; write [slot](text) or [slot:entity](text)", diag.Quote(yamlpos.Scalar(node)), err)
+			f.Fail(node.Line, "broken markup in %s: %v; write [slot](text) or [slot:entity](text)",
+				diag.Quote(yamlpos.Scalar(node)), err)
 			continue
 		}
 		for _, chunk := range chunks {

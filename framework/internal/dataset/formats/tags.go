@@ -49,7 +49,8 @@ func notATag(s string) error {
 // right; if they are not all there, the text is the words with spaces between.
 func taggedExample(text string, words, names []string) (nlu.Example, error) {
 	if len(words) != len(names) {
-		return nlu.Example{}, fmt.Errorf("%s but %s; each word needs one tag", diag.Counted(len(words), "word"), diag.Counted(len(names), "tag"))
+		return nlu.Example{}, fmt.Errorf("%s but %s; each word needs one tag",
+			diag.Counted(len(words), "word"), diag.Counted(len(names), "tag"))
 	}
 	tags := make([]nlu.Tag, len(names))
 	ended := false

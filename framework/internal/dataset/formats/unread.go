@@ -100,7 +100,9 @@ func (u *unreadField) repeats() bool {
 // intent and just one choice, that is the intent.
 func (rows *rowReader) reportUnread() {
 	named := slices.ContainsFunc(rows.Data.Examples, func(e nlu.Example) bool { return e.Intent != "" })
-	choices := slices.DeleteFunc(slices.Clone(rows.unreadOrder), func(u *unreadField) bool { return u.kind != choiceField })
+	choices := slices.DeleteFunc(slices.Clone(rows.unreadOrder), func(u *unreadField) bool {
+		return u.kind != choiceField
+	})
 	var taken *unreadField
 	if !named && len(choices) == 1 {
 		taken, named = choices[0], true

@@ -39,7 +39,8 @@ func FormatNamed(name string) (Format, error) {
 	case "csv":
 		return CSV, nil
 	}
-	return "", fmt.Errorf("cannot write the format %q; %s", name, suggest.Hint(name, []string{"yaml", "jsonl", "conll", "csv"}))
+	return "", fmt.Errorf("cannot write the format %q; %s",
+		name, suggest.Hint(name, []string{"yaml", "jsonl", "conll", "csv"}))
 }
 
 // FormatOf gives the format that a path's extension stands for.
@@ -135,13 +136,15 @@ func (w *writer) onlyExamples(format string, data *nlu.Dataset) {
 		lose("the declarations of intents and entities", nlu.Source{})
 	}
 	if len(data.Retrieval) > 0 {
-		w.lost.Add(format+" cannot mark retrieval intents, so those under "+diag.Listed(data.Retrieval)+" become ordinary ones", nlu.Source{})
+		w.lost.Add(format+" cannot mark retrieval intents, so those under "+diag.Listed(data.Retrieval)+
+			" become ordinary ones", nlu.Source{})
 	}
 }
 
 // isOdd is true of a character that ends a line somewhere, or that a text file should not hold.
 func isOdd(r rune) bool {
-	return r < ' ' && r != '\t' || r >= 0x7f && r <= 0x9f || r == '\u2028' || r == '\u2029' || r == '\ufeff' || r == 0xfffe || r == 0xffff
+	return r < ' ' && r != '\t' || r >= 0x7f && r <= 0x9f || r == '\u2028' || r == '\u2029' || r == '\ufeff' ||
+		r == 0xfffe || r == 0xffff
 }
 
 // oneLine puts a space for each odd character, so offsets stay as they are.

@@ -29,7 +29,8 @@ func (w *writer) markup(example nlu.Example, colons bool) (string, bool) {
 		marked = out.String() + string(text[done:])
 	}
 	again, err := parseMarkup(marked, colons)
-	return marked, err == nil && again.Text == example.Text && slices.EqualFunc(again.Spans, example.Spans, tally.SamePlace)
+	return marked, err == nil && again.Text == example.Text &&
+		slices.EqualFunc(again.Spans, example.Spans, tally.SamePlace)
 }
 
 // label gives the shortest annotation for spans that cover the same text.
@@ -70,7 +71,9 @@ func (w *writer) label(spans []nlu.Span) string {
 func (w *writer) apart(format string, example nlu.Example, stacked bool) nlu.Example {
 	var kept []nlu.Span
 	var last nlu.Span
-	for _, span := range slices.SortedStableFunc(slices.Values(example.Spans), func(a, b nlu.Span) int { return a.Start - b.Start }) {
+	for _, span := range slices.SortedStableFunc(slices.Values(example.Spans), func(a, b nlu.Span) int {
+		return a.Start - b.Start
+	}) {
 		switch {
 		case span.Start < 0 || span.End > len([]rune(example.Text)) || blank(nlu.Slice(example.Text, span.Start, span.End)):
 			w.lost.Add(format+" cannot hold an entity with no text, so it is left out", example.Source)

@@ -74,8 +74,10 @@ func examplesOf(pieces, names []string, wild bool) *rapid.Generator[[]nlu.Exampl
 
 var (
 	plainPieces = []string{
-		"tea", "off", "1.50", "007", "Zürich", "Lu\u0308beck", "明天", "🎁", "it's", "'", `"`, "a, b", ";", "#", "# text = x", "=", "=1+1", "-", "@a",
-		"memo: x", "(x)", "{", "O", "B-x", "-DOCSTART-", "BOS", "EOS", "text", `\u0041`, `\`, "|", "```", "<!--", "a\tb", "\u200b",
+		"tea", "off", "1.50", "007", "Zürich", "Lu\u0308beck", "明天", "🎁", "it's", "'", `"`, "a, b", ";", "#", "# text = x",
+		"=", "=1+1", "-", "@a",
+		"memo: x", "(x)", "{", "O", "B-x", "-DOCSTART-", "BOS", "EOS", "text", `\u0041`, `\`, "|", "```", "<!--",
+		"a\tb", "\u200b",
 	}
 	plainNames = []string{"on", "no", "007", "null", "a.b-c", "größe", "=x", "intent", "a+b"}
 )
@@ -85,8 +87,11 @@ func TestWritersHoldOrdinaryExamples(t *testing.T) {
 }
 
 func TestWritersSayWhatTheyLose(t *testing.T) {
-	pieces := append([]string{" ", "\n", "\r", "\x00", "\u2028", "\u0085", "\ufeff", "\u00a0", "[", "]", "[a](b)", "[a : b]", "](", "[x]{"}, plainPieces[:12]...)
-	checkRoundTrip(t, examplesOf(pieces, append([]string{"a b", "a:b", "a#b", "a/b", "a/b/c", "(a)", `a"b`, "a,b", "a]"}, plainNames...), true), true)
+	pieces := append([]string{
+		" ", "\n", "\r", "\x00", "\u2028", "\u0085", "\ufeff", "\u00a0", "[", "]", "[a](b)", "[a : b]", "](", "[x]{",
+	}, plainPieces[:12]...)
+	checkRoundTrip(t, examplesOf(pieces,
+		append([]string{"a b", "a:b", "a#b", "a/b", "a/b/c", "(a)", `a"b`, "a,b", "a]"}, plainNames...), true), true)
 }
 
 func checkRoundTrip(t *testing.T, generator *rapid.Generator[[]nlu.Example], mayLose bool) {
@@ -148,18 +153,22 @@ responses:
   utter_faq/hours: [{"text":"Nine to five"}]
 `
 	data, _ := datatest.MustParse(t, "a.yml", text)
-	got, lost := written(t, formats.RasaYAML, data, formats.WriteOptions{Comment: "Made by a model.\n\nCheck it.", Metadata: map[string]string{"labelled": "machine"}})
+	got, lost := written(t, formats.RasaYAML, data,
+		formats.WriteOptions{Comment: "Made by a model.\n\nCheck it.", Metadata: map[string]string{"labelled": "machine"}})
 	datatest.Equal(t, got, text)
 	datatest.ExpectProblems(t, lost)
 	for _, format := range writable[1:] {
 		_, lost = written(t, format, data, formats.WriteOptions{})
-		datatest.ExpectProblems(t, lost, "synonyms", "a.yml:24: *lookups", "regexes", "responses", "declarations", "retrieval")
+		datatest.ExpectProblems(t, lost, "synonyms", "a.yml:24: *lookups", "regexes", "responses",
+			"declarations", "retrieval")
 	}
 }
 
 func TestCSVStaysTextInASpreadsheet(t *testing.T) {
 	var data nlu.Dataset
-	for _, text := range []string{"=1+1", "+49 30", "-x", "@a", "\t=1", "007", "1/2", "3 March", "5 pm", "1e5", "TRUE", "'=1"} {
+	for _, text := range []string{
+		"=1+1", "+49 30", "-x", "@a", "\t=1", "007", "1/2", "3 March", "5 pm", "1e5", "TRUE", "'=1",
+	} {
 		data.Examples = append(data.Examples, nlu.Example{Text: text, Intent: "=i"})
 	}
 	text, _ := written(t, formats.CSV, &data, formats.WriteOptions{})
@@ -170,6 +179,8 @@ func TestCSVStaysTextInASpreadsheet(t *testing.T) {
 	for i, example := range data.Examples {
 		datatest.Equal(t, rows[i+1][:2], []string{"'" + example.Text, "'=i"})
 	}
-	text, _ = written(t, formats.CSV, &nlu.Dataset{Examples: []nlu.Example{{Text: "é;=1", Intent: "i"}, {Text: "2 teas", Intent: "i"}}}, formats.WriteOptions{})
+	text, _ = written(t, formats.CSV, &nlu.Dataset{
+		Examples: []nlu.Example{{Text: "é;=1", Intent: "i"}, {Text: "2 teas", Intent: "i"}},
+	}, formats.WriteOptions{})
 	datatest.Equal(t, text, "\ufefftext,intent\n\"é;=1\",\"i\"\n2 teas,i\n")
 }

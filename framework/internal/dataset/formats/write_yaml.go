@@ -77,7 +77,8 @@ func (w *writer) rasaIntent(data *nlu.Dataset, example nlu.Example) string {
 	base, key, slashed := strings.Cut(example.Intent, "/")
 	switch {
 	case example.Intent == "":
-		w.lost.Add(`examples with no intent are written under the intent "", which nluhost reads and Rasa skips`, example.Source)
+		w.lost.Add(`examples with no intent are written under the intent "", which nluhost reads and Rasa skips`,
+			example.Source)
 	case !slashed:
 	case base == "" || key == "" || strings.Contains(key, "/"):
 		w.lost.Add(rasaName+` allows an intent one "/" between two names, so "_" is written for "/"`, example.Source)
@@ -148,7 +149,8 @@ func needsQuotes(text string) bool {
 // yamlScalar quotes a name unless every version of YAML reads it as that string. Go's escapes are
 // all YAML's too.
 func yamlScalar(name string) string {
-	plain := name != "" && !slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}, strings.ToLower(name))
+	plain := name != "" &&
+		!slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}, strings.ToLower(name))
 	for i, r := range name {
 		plain = plain && (unicode.IsLetter(r) || i > 0 && (unicode.IsDigit(r) || strings.ContainsRune("_-./+ ", r)))
 	}

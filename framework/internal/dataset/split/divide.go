@@ -19,7 +19,8 @@ type Fold struct {
 // Folds makes k folds, stratified as Divide's parts are. Each example is in the test of exactly one.
 func Folds(examples []nlu.Example, k int, seed uint64) ([]Fold, error) {
 	if k < 2 || k > len(examples) {
-		return nil, fmt.Errorf("cannot make %s of %s; ask for at least 2, and no more than there are examples", diag.Counted(k, "fold"), diag.Counted(len(examples), "example"))
+		return nil, fmt.Errorf("cannot make %s of %s; ask for at least 2, and no more than there are examples",
+			diag.Counted(k, "fold"), diag.Counted(len(examples), "example"))
 	}
 	parts := assign(examples, slices.Repeat([]float64{1 / float64(k)}, k), seed, false)
 	folds := make([]Fold, k)
@@ -56,7 +57,8 @@ func Divide(data *nlu.Dataset, dev, test float64, seed uint64) (map[Name]*nlu.Da
 	}
 	for _, split := range splits {
 		if len(parts[split].Examples) == 0 {
-			return nil, fmt.Errorf("%s cannot fill a %s split of that share; add examples, or raise the share", diag.Counted(len(data.Examples), "example"), split)
+			return nil, fmt.Errorf("%s cannot fill a %s split of that share; add examples, or raise the share",
+				diag.Counted(len(data.Examples), "example"), split)
 		}
 	}
 	parts[Train] = Only(data, parts[Train].Examples)
@@ -102,7 +104,9 @@ func strata(examples []nlu.Example, sizes []int) [][]int {
 		}
 		name := example.Intent
 		if name == "" && len(example.Spans) > 0 {
-			name = " " + slices.MinFunc(example.Spans, func(a, b nlu.Span) int { return entities[a.Entity].Count - entities[b.Entity].Count }).Entity
+			name = " " + slices.MinFunc(example.Spans, func(a, b nlu.Span) int {
+				return entities[a.Entity].Count - entities[b.Entity].Count
+			}).Entity
 		}
 		groups[name] = append(groups[name], i)
 	}

@@ -64,11 +64,14 @@ func TestFoldsCoverEverythingAndKeepCopiesTogether(t *testing.T) {
 		var tested []nlu.Example
 		for _, fold := range folds {
 			tested = append(tested, fold.Test...)
-			if off := len(fold.Test) - len(examples)/k; len(fold.Train)+len(fold.Test) != len(examples) || max(off, -off) > 1+len(copies) {
+			if off := len(fold.Test) - len(examples)/k; len(fold.Train)+len(fold.Test) != len(examples) ||
+				max(off, -off) > 1+len(copies) {
 				t.Fatalf("a fold has %d and %d of %d", len(fold.Train), len(fold.Test), len(examples))
 			}
 			for _, example := range fold.Test {
-				if slices.ContainsFunc(fold.Train, func(e nlu.Example) bool { return nlu.FoldPhrase(e.Text) == nlu.FoldPhrase(example.Text) }) {
+				if slices.ContainsFunc(fold.Train, func(e nlu.Example) bool {
+					return nlu.FoldPhrase(e.Text) == nlu.FoldPhrase(example.Text)
+				}) {
 					t.Fatalf("%q is on both sides", example.Text)
 				}
 			}

@@ -45,11 +45,14 @@ func AdmitAnnotated(data *nlu.Dataset) {
 			}
 			if text := nlu.Slice(example.Text, span.Start, span.End); !values[nlu.FoldPhrase(text)] {
 				values[nlu.FoldPhrase(text)] = true
-				data.Lookups = append(data.Lookups, nlu.Lookup{Name: span.Entity, Entries: []string{text}, Annotated: 1, Source: example.Source})
+				data.Lookups = append(data.Lookups,
+					nlu.Lookup{Name: span.Entity, Entries: []string{text}, Annotated: 1, Source: example.Source})
 			}
 		}
 	}
-	data.Lookups = JoinBy(data.Lookups, func(l nlu.Lookup) string { return l.Name }, func(first *nlu.Lookup, l nlu.Lookup) {
+	data.Lookups = JoinBy(data.Lookups, func(l nlu.Lookup) string {
+		return l.Name
+	}, func(first *nlu.Lookup, l nlu.Lookup) {
 		first.Entries, first.Annotated = append(first.Entries, l.Entries...), first.Annotated+l.Annotated
 	})
 }
