@@ -131,7 +131,22 @@ var _ = Describe("The plugin contract", func() {
 		Expect(parse(model, mockAs("encoder"), "book a flight from Boston to Denver")[0].Intent.Name).To(Equal("book_flight"))
 	})
 
-	It("names the dimensions for a plugin of revision 0, and sends it no vectors", func() {
+	It("runs plugins of revision 0, with names for every dimension and no vectors", func() {
+		old, encoder := "--plugin=old='"+build("./e2e/testdata/revision0", "revision0")+"'", mockAs("encoder")
+		config := write("old.yaml", "featurizers: {a: {plugin: encoder}, b: {plugin: old}}\ntaggers: {c: {plugin: old}}")
+		Expect(parse(train("-c", config, encoderData, old, encoder), old, encoder, "hi")[0].Intent.Name).
+			To(Equal("trained on [a.0 a.1] [3 0] [] [seven] [7] [], saw [] [2 0] [] [] [7] []"))
+	})
+
+	It("gives features to the tagger that labels", func() {
+		config := write("label.yaml", "featurizers: {a: {plugin: encoder}}\ndiscovery: {b: {plugin: tagger-frames}}")
+		frames := write("frames.yaml", "version: 1\nintents: [{name: 'saw 1 5 3 [3]', words: [tea]}]")
+		r := run("label", "--json", "-c", config, "--frames", frames, encoderData, "-o", write("nlu.yml", ""),
+			mockAs("encoder"), mockAs("tagger-frames", "-role=reader"))
+		Expect(decode[labelling](r.stdout).Intents).To(Equal(map[string]int{"saw 1 5 3 [3]": 1}))
+	})
+
+	It("feeds the Python example from a featurizer without names", func() {
 		python, encoder := pythonScript(pythonExample+"/tagger.py"), mockAs("encoder")
 		model := train(python, encoder, "-c", pythonExample+"/config.yaml", encoderData,
 			"--set", "featurizers.encoder={plugin: encoder}")

@@ -190,8 +190,8 @@ var _ = Describe("The default model", func() {
 	},
 		Entry("with three small intents", ""),
 		Entry("with one of them ten times larger", "\n"+fill(
-			"play %|put on some %|i want to hear %|start playing %|queue up %|more % please|shuffle my % songs|find a % "+
-				"station|stream %",
+			"play %|put on some %|i want to hear %|start playing %|queue up %|more % please|shuffle my % songs|"+
+				"find a % station|stream %",
 			"rock|pop|soul|blues|opera|techno|reggae|folk|metal|disco")),
 	)
 
@@ -202,8 +202,8 @@ var _ = Describe("The default model", func() {
 		for _, threads := range []int{1, 8, 2, 8, 1} {
 			GinkgoT().Setenv("GOMAXPROCS", fmt.Sprint(threads))
 			model := train("--data", data)
-			models, answers = append(models, fmt.Sprintf("%x", sha256.Sum256([]byte(read(model))))), append(answers,
-				run("parse", "--json", "-m", model, "the door").stdout)
+			models = append(models, fmt.Sprintf("%x", sha256.Sum256([]byte(read(model)))))
+			answers = append(answers, run("parse", "--json", "-m", model, "the door").stdout)
 		}
 		Expect(models).To(HaveEach(models[0]))
 		Expect(answers).To(HaveEach(answers[0]))

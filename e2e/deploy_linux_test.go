@@ -38,7 +38,8 @@ const proxyConfig = `daemon off; master_process off; pid nginx.pid; error_log st
 events {}
 http {
   access_log off;
-  client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path fastcgi; uwsgi_temp_path uwsgi; scgi_temp_path scgi;
+  client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path fastcgi;
+  uwsgi_temp_path uwsgi; scgi_temp_path scgi;
   upstream replicas { server %s max_fails=0; server %s max_fails=0; server %s max_fails=0; keepalive 16; }
   server {
     listen %s;

@@ -58,7 +58,7 @@ var _ = Describe("The host's distrust of plugins", func() {
 			To(MatchRegexp(`featurizer "rows": plugin broken gave a bad reply: ` + message))
 	},
 		Entry("too many", "wide", `got \d+ numbers for \d+ tokens of 1 dimensions`),
-		Entry("not finite", "infinite", `dimension 0 of a vector is \+Inf`),
+		Entry("not finite", "infinite", `number 0 of its rows is \+Inf`),
 	)
 
 	It("refuses groups that do not fit the utterances", func() {

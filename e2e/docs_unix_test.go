@@ -29,7 +29,9 @@ nluhost() {
 	*) "$BINARY" "$@" ;;
 	esac
 }
-curl() { command curl -fsS --noproxy '*' --retry 30 --retry-delay 1 --retry-connrefused "${@/localhost:5005/$ADDRESS}"; }
+curl() {
+  command curl -fsS --noproxy '*' --retry 30 --retry-delay 1 --retry-connrefused "${@/localhost:5005/$ADDRESS}"
+}
 go() {
 	case "$*" in
 	"run ./cmd/nluhost "*) shift 2; nluhost "$@" ;;

@@ -75,8 +75,8 @@ func nmi(found nlu.Discovery, rows []row) float64 {
 	return 2 * (apart - joint) / apart
 }
 
-// editFrames changes a frames file in place.
-func editFrames(path string, edit func(*schema.File)) {
+// editSchema changes a frames file in place.
+func editSchema(path string, edit func(*schema.File)) {
 	GinkgoHelper()
 	f, err := schema.Load(path)
 	Expect(err).NotTo(HaveOccurred())
@@ -94,7 +94,8 @@ func nameATISSlots(f *schema.File) {
 		kind := map[string]string{"boston": "city", "wednesday": "day_name", "morning": "period_of_day"}[class.Values[0]]
 		for i := range class.Slots {
 			slot := &class.Slots[i]
-			switch slot.Name = kind; {
+			slot.Name = kind
+			switch {
 			case kind != "city":
 			case slices.Contains([]string{"from", "between", "leaving", "leave"}, lastWord(slot.After)) ||
 				slot.After == "out of" || slot.Before == "to":
@@ -157,7 +158,7 @@ var _ = Describe("frames on public corpora", func() {
 		logs := logsOf(rows)
 		found := discover("--data", logs, "--frames", draft)
 		table := crossTable(found, rows)
-		editFrames(draft, func(f *schema.File) {
+		editSchema(draft, func(f *schema.File) {
 			Expect(f.Intents).To(HaveLen(len(found.Groups)))
 			for g := range f.Intents {
 				f.Intents[g].Name = slices.MaxFunc(slices.Sorted(maps.Keys(table[g])), func(a, b string) int {
@@ -176,7 +177,7 @@ var _ = Describe("frames on public corpora", func() {
 		corpus("atis")
 		logs, test := logsOf(rowsOf("corpus:atis", "train")), rowsOf("corpus:atis", "test")
 		run("discover", "--data", logs, "--frames", draft)
-		editFrames(draft, nameATISSlots)
+		editSchema(draft, nameATISSlots)
 		run("label", "--frames", draft, "--data", logs, "-o", labelled)
 		direct := framesF1(train("-c", "builtin:frames", "--set", "taggers.frames.file="+draft), test)
 		AddReportEntry("ATIS test F1 of the frames", direct)
@@ -189,7 +190,7 @@ var _ = Describe("frames on public corpora", func() {
 	It("parses the paper's utterance with frames drafted from its 33-dimension patterns", func() {
 		corpus("atis")
 		run("discover", "-c", "builtin:cpm/frames", "--frames", draft)
-		editFrames(draft, func(f *schema.File) {
+		editSchema(draft, func(f *schema.File) {
 			nameATISSlots(f)
 			var named []nlu.Group
 			for _, pattern := range f.Intents {

@@ -48,7 +48,7 @@ var _ = Describe("frames", func() {
 	// rename names the intent that has a word, or with no name deletes it.
 	rename := func(word, name string) {
 		GinkgoHelper()
-		editFrames(draft, func(f *schema.File) {
+		editSchema(draft, func(f *schema.File) {
 			at := slices.IndexFunc(f.Intents, func(g nlu.Group) bool { return slices.Contains(g.Words, word) })
 			Expect(at).NotTo(Equal(-1), "no intent has the word %s", word)
 			f.Intents[at].Name = name
@@ -71,7 +71,7 @@ var _ = Describe("frames", func() {
 		rename("train", "travel")
 		rename("bus", "travel")
 		rename("weather", "")
-		editFrames(draft, func(f *schema.File) {
+		editSchema(draft, func(f *schema.File) {
 			Expect(f.Classes).To(ConsistOf(HaveField("Values", ContainElements("oslo", "san marino"))))
 			f.Classes[0].Slots = slices.DeleteFunc(f.Classes[0].Slots, func(s nlu.SlotRule) bool { return s.After != "from" })
 			f.Classes[0].Slots[0].Name = "city:from"
@@ -88,7 +88,7 @@ var _ = Describe("frames", func() {
 		Expect(os.Remove(draft)).To(Succeed())
 		Expect(try("data", "convert", unsure, "--to", "csv").stderr).To(ContainSubstring("nobody has accepted"))
 		Expect(rowsOf(filepath.Dir(output), "all")).To(HaveLen(128))
-		Expect(os.WriteFile(unsure, []byte(strings.Replace(read(unsure), ",,\n", ",weather,yes\n", 2)), 0o644)).To(Succeed())
+		Expect(os.WriteFile(unsure, []byte(strings.Replace(read(unsure), ",\n", ",yes\n", 2)), 0o644)).To(Succeed())
 		Expect(rowsOf(unsure, "all")).To(HaveLen(2))
 		Expect(rowsOf(filepath.Dir(output), "all")).To(HaveLen(130))
 	})
@@ -184,7 +184,8 @@ var _ = Describe("the tutorial", func() {
 					words[i] = strings.Trim(words[i], `"'`)
 				}
 				cmd := command(words[1:]...)
-				switch cmd.Dir = dir; {
+				cmd.Dir = dir
+				switch {
 				case words[0] == "cp":
 					copyFile(filepath.Join(dir, words[1]), filepath.Join(dir, words[2]))
 				case words[0] == "curl":

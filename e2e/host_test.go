@@ -108,6 +108,11 @@ featurizers:
 		}
 	})
 
+	It("shows all that a plugin prints under --verbose, without its controls", func() {
+		Expect(run("parse", "--verbose", "-m", train(mockArgs()...), mockPlugin(), "mutter").stderr).
+			To(Equal(" [2Jmuttered\n"))
+	})
+
 	Describe("parsing standard input", func() {
 		var model string
 		BeforeEach(func() { model = train(mockArgs()...) })

@@ -21,6 +21,11 @@ func limited(limit string, args ...string) *exec.Cmd {
 }
 
 var _ = Describe("Under strain", func() {
+	It("a model runs where no file may be as large as its parts", func() {
+		args := []string{"parse", "--json", "-m", travelModel(), "book a flight from Boston to Denver"}
+		Expect(finish(limited("-f 1", args...)).ok().stdout).To(Equal(run(args...).stdout))
+	})
+
 	// A limit on file size fails a write in its middle, as a full disk does.
 	DescribeTable("a write that fails says so, and keeps the old file", func(line string) {
 		dir := GinkgoT().TempDir()

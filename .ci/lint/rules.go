@@ -13,6 +13,10 @@ func hiddenAssignment(m dsl.Matcher) {
 		`if $init; $_ { $*_ } else { $*_ }`,
 		`if $init; $_ { $*_ } else if $*_ { $*_ }`,
 		`if $init; $_ { $*_ } else if $*_ { $*_ } else { $*_ }`,
+		`if $init; $_ { $*_ } else if $*_ { $*_ } else if $*_ { $*_ }`,
+		`if $init; $_ { $*_ } else if $*_ { $*_ } else if $*_ { $*_ } else { $*_ }`,
+		`if $init; $_ { $*_ } else if $*_ { $*_ } else if $*_ { $*_ } else if $*_ { $*_ }`,
+		`if $init; $_ { $*_ } else if $*_ { $*_ } else if $*_ { $*_ } else if $*_ { $*_ } else { $*_ }`,
 	).
 		Where(!m["init"].Text.Matches(`^[\w, ]+:=`)).
 		Report(message)
@@ -21,6 +25,10 @@ func hiddenAssignment(m dsl.Matcher) {
 		`if $a := $_; $test { $*_ } else { $*_ }`,
 		`if $a := $_; $test { $*_ } else if $*_ { $*_ }`,
 		`if $a := $_; $test { $*_ } else if $*_ { $*_ } else { $*_ }`,
+		`if $a := $_; $test { $*_ } else if $*_ { $*_ } else if $*_ { $*_ }`,
+		`if $a := $_; $test { $*_ } else if $*_ { $*_ } else if $*_ { $*_ } else { $*_ }`,
+		`if $a := $_; $test { $*_ } else if $*_ { $*_ } else if $*_ { $*_ } else if $*_ { $*_ }`,
+		`if $a := $_; $test { $*_ } else if $*_ { $*_ } else if $*_ { $*_ } else if $*_ { $*_ } else { $*_ }`,
 	).
 		Where(!m["test"].Contains(`$a`)).
 		Report(message)
@@ -29,6 +37,10 @@ func hiddenAssignment(m dsl.Matcher) {
 		`if $a, $b := $*_; $test { $*_ } else { $*_ }`,
 		`if $a, $b := $*_; $test { $*_ } else if $*_ { $*_ }`,
 		`if $a, $b := $*_; $test { $*_ } else if $*_ { $*_ } else { $*_ }`,
+		`if $a, $b := $*_; $test { $*_ } else if $*_ { $*_ } else if $*_ { $*_ }`,
+		`if $a, $b := $*_; $test { $*_ } else if $*_ { $*_ } else if $*_ { $*_ } else { $*_ }`,
+		`if $a, $b := $*_; $test { $*_ } else if $*_ { $*_ } else if $*_ { $*_ } else if $*_ { $*_ }`,
+		`if $a, $b := $*_; $test { $*_ } else if $*_ { $*_ } else if $*_ { $*_ } else if $*_ { $*_ } else { $*_ }`,
 	).
 		Where(!m["test"].Contains(`$a`) && !m["test"].Contains(`$b`)).
 		Report(message)

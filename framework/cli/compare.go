@@ -43,8 +43,8 @@ func (a *app) compareCommand() *cobra.Command {
 	addReportFlag(cmd, &folder, "write the tables and a plot to this `folder`")
 	cmd.MarkFlagsMutuallyExclusive("test", "folds")
 	cmd.RunE = func(cmd *cobra.Command, names []string) (err error) {
-		if err := errors.Join(checkRepeats(cmd, "seeds", 1), checkRepeats(cmd, "folds", 2),
-			checkRepeats(cmd, "jobs", 1)); err != nil {
+		err = errors.Join(checkRepeats(cmd, "seeds", 1), checkRepeats(cmd, "folds", 2), checkRepeats(cmd, "jobs", 1))
+		if err != nil {
 			return err
 		}
 		if metric != "" {

@@ -18,6 +18,11 @@ import (
 	"github.com/nluhost/nluhost/framework/sdk"
 )
 
+const (
+	barWidth    = 30
+	barInterval = 80 * time.Millisecond
+)
+
 // console writes results to standard output, and everything else to standard error.
 type console struct {
 	out   io.Writer
@@ -63,7 +68,7 @@ func (c *console) report(e sdk.Event) {
 		c.task = e.Task
 		c.bar = progressbar.NewOptions(e.Total,
 			progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(terminal.Line(e.Task)),
-			progressbar.OptionSetWidth(30), progressbar.OptionThrottle(80*time.Millisecond))
+			progressbar.OptionSetWidth(barWidth), progressbar.OptionThrottle(barInterval))
 	}
 	if e.Done >= e.Total {
 		c.clearBar()

@@ -64,9 +64,8 @@ func checkRows(r *audit.Report) [][]string {
 			return
 		}
 		rows = append(rows, []string{heading, unit})
-		for _, name := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-			return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
-		}) {
+		commonestFirst := func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }
+		for _, name := range slices.SortedFunc(maps.Keys(counts), commonestFirst) {
 			rows = append(rows, []string{name, fmt.Sprint(counts[name])})
 		}
 		rows = append(rows, nil)

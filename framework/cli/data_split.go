@@ -97,8 +97,8 @@ func (a *app) writeParts(
 	for _, part := range []split.Name{split.Train, split.Dev, split.Test} {
 		for _, format := range []formats.Format{formats.RasaYAML, formats.JSONLines, formats.CoNLL, formats.CSV} {
 			path := filepath.Join(dir, string(part)+"."+string(format))
-			if _, err := os.Stat(path); err == nil &&
-				!slices.ContainsFunc(written, func(p writtenPart) bool { return p.File == path }) {
+			replaced := slices.ContainsFunc(written, func(p writtenPart) bool { return p.File == path })
+			if _, err := os.Stat(path); err == nil && !replaced {
 				return nil, fmt.Errorf("%s would be read together with the new files, and might share examples with them; "+
 					"move it, or name another folder", path)
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/dataset/corpora"
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/report"
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -38,7 +39,7 @@ func (a *app) discoverCommand() *cobra.Command {
 	cmd.Flags().IntVar(&options.Groups, "groups", 0, "the `number` of groups (default: chosen from the data)")
 	cmd.Flags().StringVar(&outputs.report, "report", "", "write the patterns to an HTML `file`")
 	cmd.Flags().StringVar(&outputs.picture, "picture", "", "write the 2-D picture to a `file` that ends in .svg or .png")
-	cmd.Flags().StringVar(&outputs.frames, "frames", "", "draft intents and slots into a YAML `file`, for nluhost label")
+	cmd.Flags().StringVar(&outputs.schema, "frames", "", "draft intents and slots into a YAML `file`, for nluhost label")
 	cmd.Flags().BoolVar(&outputs.force, "force", false, "replace the frames file if it exists")
 	known := addKnownFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -80,7 +81,7 @@ func (a *app) discoverCommand() *cobra.Command {
 
 // discoveryFiles names the files that discover is asked to write.
 type discoveryFiles struct {
-	report, picture, frames string
+	report, picture, schema string
 	force                   bool
 }
 
@@ -101,11 +102,11 @@ func (f discoveryFiles) check() error {
 	if err := checkOutputs(f.paths()...); err != nil {
 		return err
 	}
-	return f.checkFrames()
+	return f.checkSchema()
 }
 
 func (f discoveryFiles) paths() []string {
-	return slices.DeleteFunc([]string{f.frames, f.report, f.picture}, func(path string) bool { return path == "" })
+	return slices.DeleteFunc([]string{f.schema, f.report, f.picture}, func(path string) bool { return path == "" })
 }
 
 func (f discoveryFiles) write(found *nlu.Discovery, sources []string, utterances int, note func(string)) error {
@@ -113,12 +114,12 @@ func (f discoveryFiles) write(found *nlu.Discovery, sources []string, utterances
 	names := make([]string, len(sources))
 	for i, source := range sources {
 		names[i] = source
-		if !strings.HasPrefix(source, "corpus:") {
+		if !corpora.IsName(source) {
 			names[i] = filepath.Base(source)
 		}
 	}
 	outputs := []files.Output{
-		{Path: f.frames, Fill: func(w io.Writer) error { return f.writeFrames(w, found) }},
+		{Path: f.schema, Fill: func(w io.Writer) error { return f.writeSchema(w, found) }},
 		{Path: f.report, Fill: func(w io.Writer) error {
 			return report.WriteDiscovery(w, found, strings.Join(names, ", "), utterances)
 		}},

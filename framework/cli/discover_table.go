@@ -61,13 +61,13 @@ func patternRows(deck report.Deck) [][]string {
 }
 
 func splitRows(steps []report.Step) [][]string {
-	name := func(p polytope.Pattern) string { return report.Shorten(report.Name(p, 3), 30) }
+	const nameWords, nameWidth, namesInRow = 3, 30, 3
+	name := func(p polytope.Pattern) string { return report.Shorten(report.Name(p, nameWords), nameWidth) }
 	rows := [][]string{{"dims", "from", "into"}}
 	for _, step := range steps {
 		add := func(from string, vertices []int) {
-			// Three to a line keep the table narrow.
 			dims := fmt.Sprintf("%d to %d", step.Lower.Dims, step.Higher.Dims)
-			for some := range slices.Chunk(vertices, 3) {
+			for some := range slices.Chunk(vertices, namesInRow) {
 				var names []string
 				for _, k := range some {
 					names = append(names, name(step.Higher.Vertices[k]))

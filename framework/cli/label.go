@@ -16,7 +16,7 @@ import (
 
 func (a *app) labelCommand() *cobra.Command {
 	var paths []string
-	var framesPath, output string
+	var schemaPath, output string
 	var force bool
 	threshold := shareFlag(labelling.DefaultThreshold)
 	cmd := &cobra.Command{
@@ -33,7 +33,7 @@ func (a *app) labelCommand() *cobra.Command {
 	}
 	configs := addConfigFlags(cmd)
 	addDataFlag(cmd, &paths, "utterances")
-	cmd.Flags().StringVar(&framesPath, "frames", "", "the frames `file`, as drafted by discover and then edited")
+	cmd.Flags().StringVar(&schemaPath, "frames", "", "the frames `file`, as drafted by discover and then edited")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the YAML `file` to write")
 	cmd.Flags().Var(&threshold, "threshold", "the `confidence` below which an utterance is left for review")
 	cmd.Flags().BoolVar(&force, "force", false, "replace the files even if they were edited, or not written by label")
@@ -54,12 +54,12 @@ func (a *app) labelCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		files.Protect(framesPath)
+		files.Protect(schemaPath)
 		if err := checkOutputs(output, labelling.UnsurePath(output)); err != nil {
 			return err
 		}
 		logs := labelling.Logs{Host: &a.host, Config: c, Data: data}
-		labels, err := logs.Label(ctx, framesPath, float64(threshold))
+		labels, err := logs.Label(ctx, schemaPath, float64(threshold))
 		if err != nil {
 			return err
 		}

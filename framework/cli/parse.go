@@ -107,16 +107,16 @@ func appendFrameTable(dst []byte, frame *nlu.Frame, failure error) []byte {
 	switch intent := frame.Intent; {
 	case intent.Name == nlu.Fallback && len(frame.Ranking) > 0:
 		guess := wholeLabel(frame, frame.Ranking[0])
-		rows = append(rows, []string{
-			"", "intent", fmt.Sprintf("%s (best guess: %s, %.2f)", intent.Name, guess.Name, guess.Confidence),
-		})
+		shown := fmt.Sprintf("%s (best guess: %s, %.2f)", intent.Name, guess.Name, guess.Confidence)
+		rows = append(rows, []string{"", "intent", shown})
 	case intent.Name != "":
 		intent = wholeLabel(frame, intent)
 		rows = append(rows, []string{"", "intent", intent.Name, fmt.Sprintf("%.2f", intent.Confidence)})
 	}
 	for _, slot := range frame.Slots {
 		shown := nlu.Slice(frame.Text, slot.Start, slot.End)
-		if value, _ := json.Marshal(slot.Value); slot.Value != any(shown) {
+		if slot.Value != any(shown) {
+			value, _ := json.Marshal(slot.Value)
 			shown += " = " + string(value)
 		}
 		rows = append(rows, []string{"", slot.String(), shown, fmt.Sprintf("%.2f", slot.Confidence)})

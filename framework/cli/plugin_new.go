@@ -28,8 +28,8 @@ func (a *app) pluginNewCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&module.Kind, "kind", "", "the `kind` of plugin: "+strings.Join(config.Kinds, ", "))
 	cmd.Flags().StringVar(&module.Checkout, "sdk", "",
-		"the `folder` of a clone of nluhost to build against (default: "+
-			"the one that you are in, or that this program came from)")
+		"the `folder` of a clone of nluhost to build against "+
+			"(default: the one that you are in, or that this program came from)")
 	_ = cmd.MarkFlagRequired("kind")
 	_ = cmd.MarkFlagDirname("sdk")
 	_ = cmd.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(config.Kinds, cobra.ShellCompDirectiveNoFileComp))

@@ -18,6 +18,8 @@ const (
 	entryBytes = 64
 	// tokensPerCall keeps one message small when a whole training set is featurized.
 	tokensPerCall = 8192
+	// usualWords is about how many distinct words a full batch has.
+	usualWords = 512
 )
 
 // featurizer gets a batch's features from a plugin.
@@ -57,7 +59,7 @@ func (f *featurizer) features(batch *pluginpb.Batch) supervisor.Pending[*pluginp
 
 // distinctWords lists the batch's words once each, and fills index with each token's place there.
 func distinctWords(batch *pluginpb.Batch, index []uint32) []string {
-	places := make(map[string]uint32, min(len(index), 512))
+	places := make(map[string]uint32, min(len(index), usualWords))
 	var words []string
 	var tokens []nlu.Token
 	next := 0

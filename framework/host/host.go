@@ -57,7 +57,7 @@ type Host struct {
 	Timeout time.Duration
 	// Threads is how many cores each plugin may keep busy; all of them if zero. Models do not depend on it.
 	Threads int
-	// Log, if set, gets everything that plugins print.
+	// Log, if set, gets everything that plugins print, with controls blanked.
 	Log io.Writer
 	// Report, if set, gets progress and warnings, perhaps from several goroutines at once.
 	Report sdk.Reporter

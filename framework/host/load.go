@@ -19,6 +19,9 @@ import (
 // ErrDamaged marks the error of a file that is not a whole model.
 var ErrDamaged = bundle.ErrDamaged
 
+// ErrNewer marks the error of a model file that only a later release can read.
+var ErrNewer = bundle.ErrNewer
+
 // Load opens a model file and starts its plugins. The context covers the start alone. The model does not
 // need the file afterwards.
 func (h *Host) Load(ctx context.Context, path string) (m *Model, err error) {
@@ -27,6 +30,16 @@ func (h *Host) Load(ctx context.Context, path string) (m *Model, err error) {
 		return err
 	})
 	return m, err
+}
+
+// LoadFrom is Load for a file of the given size that is open or embedded. Unlike Read and Start, it takes no
+// copy of the model on to the heap.
+func (h *Host) LoadFrom(ctx context.Context, r io.ReaderAt, size int64) (*Model, error) {
+	b, err := bundle.Read(r, size)
+	if err != nil {
+		return nil, err
+	}
+	return h.Start(ctx, &Trained{bundle: b})
 }
 
 // Read reads a model file of the given size, for one that is embedded or downloaded.

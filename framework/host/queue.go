@@ -10,6 +10,8 @@ const (
 	// A batch ends at whichever comes first: so many utterances, or requests of so much Size.
 	batchUtterances = 256
 	batchSize       = 32 << 10
+	// middlingBatchSize keeps a batch of middling requests from holding up the next for long.
+	middlingBatchSize = 4 * LongRequest
 )
 
 // The sizes at which requests part ways, so that none waits behind a much longer one.
@@ -42,7 +44,7 @@ func (m *Model) startQueues(threads int) {
 	// Half the cores leaves some for the callers, and keeps batches large under load.
 	for range max(1, cores/2) {
 		m.workers.Go(func() { m.work(m.queues.short, m.batchSize) })
-		m.workers.Go(func() { m.work(m.queues.middling, min(m.batchSize, 4*LongRequest)) })
+		m.workers.Go(func() { m.work(m.queues.middling, min(m.batchSize, middlingBatchSize)) })
 	}
 }
 

@@ -37,7 +37,8 @@ func (m *Model) Check(r Request) error {
 	}
 	for _, intent := range r.Intents {
 		if !m.domain.HasIntent(intent) {
-			intent = nlu.Slice(intent, 0, 100)
+			const longestQuoted = 100
+			intent = nlu.Slice(intent, 0, longestQuoted)
 			return BadRequest(fmt.Sprintf("the model has no intent %q; %s", intent, suggest.Hint(intent, m.domain.Intents)))
 		}
 	}

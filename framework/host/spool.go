@@ -31,10 +31,8 @@ func (s *spool) fill(
 	if s.shape.Empty() {
 		return nil
 	}
-	var rowsErr, vectorsErr error
-	s.rows, rowsErr = assets.NewFile()
-	s.vectors, vectorsErr = assets.NewFile()
-	if err := errors.Join(rowsErr, vectorsErr, p.Load(ctx, stage.state)); err != nil {
+	s.rows, s.vectors = assets.NewFile(), assets.NewFile()
+	if err := p.Load(ctx, stage.state); err != nil {
 		return err
 	}
 	defer context.AfterFunc(ctx, p.Close)()

@@ -7,13 +7,13 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/nluhost/nluhost/framework/internal/assets"
 	"github.com/nluhost/nluhost/framework/internal/bundle"
 	"github.com/nluhost/nluhost/framework/internal/config"
 	"github.com/nluhost/nluhost/framework/internal/dataset/audit"
+	"github.com/nluhost/nluhost/framework/internal/dataset/corpora"
 	"github.com/nluhost/nluhost/framework/internal/domain"
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
@@ -111,7 +111,7 @@ func (h *Host) train(ctx context.Context, c *Config, data *nlu.Dataset) (*Traine
 	return &Trained{bundle: b}, b.Seal()
 }
 
-func isPath(name string) bool { return !strings.HasPrefix(name, "corpus:") }
+func isPath(name string) bool { return !corpora.IsName(name) }
 
 // learnedStage is a stage that has been fitted or trained.
 type learnedStage struct {

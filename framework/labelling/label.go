@@ -14,8 +14,8 @@ import (
 // DefaultThreshold is the confidence below which a label is left for review, unless the user says otherwise.
 const DefaultThreshold = 0.8
 
-// framesConfig has one stage, whose option "file" names the frames file.
-const framesConfig = "builtin:frames"
+// labellerConfig has one stage, whose option "file" names the frames file.
+const labellerConfig = "builtin:frames"
 
 // Labels is what a frames file makes of the distinct utterances of a corpus.
 type Labels struct {
@@ -38,8 +38,8 @@ type Doubt struct {
 
 // Label labels the logs by a frames file. It is sure of the utterances whose intent and slots all have a
 // confidence of at least threshold.
-func (l Logs) Label(ctx context.Context, framesPath string, threshold float64) (*Labels, error) {
-	file, err := schema.Load(framesPath)
+func (l Logs) Label(ctx context.Context, schemaPath string, threshold float64) (*Labels, error) {
+	file, err := schema.Load(schemaPath)
 	if err != nil {
 		return nil, err
 	}
@@ -50,9 +50,9 @@ func (l Logs) Label(ctx context.Context, framesPath string, threshold float64) (
 		}
 	}
 	if len(labels.Intents) == 0 {
-		return nil, fmt.Errorf("%s has no intents to label with", framesPath)
+		return nil, fmt.Errorf("%s has no intents to label with", schemaPath)
 	}
-	model, err := l.startLabeller(ctx, framesPath)
+	model, err := l.startLabeller(ctx, schemaPath)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (l Logs) Label(ctx context.Context, framesPath string, threshold float64) (
 		return nil, err
 	}
 	if len(labels.Sure) == 0 {
-		return nil, fmt.Errorf("no utterance surely has an intent of %s; are the frames meant for this data?", framesPath)
+		return nil, fmt.Errorf("no utterance surely has an intent of %s; are the frames meant for this data?", schemaPath)
 	}
 	labels.orderDoubts()
 	return labels, nil
@@ -100,7 +100,7 @@ func (l Logs) startLabeller(ctx context.Context, path string) (*host.Model, erro
 	h := l.Host.With(l.Config)
 	// A JSON string is also a YAML one, whatever the path holds.
 	quoted, _ := json.Marshal(path)
-	tagger, err := h.LoadConfig(ctx, framesConfig, "taggers.frames.file="+string(quoted))
+	tagger, err := h.LoadConfig(ctx, labellerConfig, "taggers.frames.file="+string(quoted))
 	if err != nil {
 		return nil, err
 	}

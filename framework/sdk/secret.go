@@ -22,22 +22,17 @@ func requireSecret(secret string) []grpc.ServerOption {
 		}
 		return nil
 	}
-	return []grpc.ServerOption{
-		grpc.UnaryInterceptor(func(
-			ctx context.Context, in any, _ *grpc.UnaryServerInfo, next grpc.UnaryHandler,
-		) (any, error) {
-			if err := check(ctx); err != nil {
-				return nil, err
-			}
-			return next(ctx, in)
-		}),
-		grpc.StreamInterceptor(func(
-			service any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, next grpc.StreamHandler,
-		) error {
-			if err := check(stream.Context()); err != nil {
-				return err
-			}
-			return next(service, stream)
-		}),
+	unary := func(ctx context.Context, in any, _ *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
+		if err := check(ctx); err != nil {
+			return nil, err
+		}
+		return next(ctx, in)
 	}
+	streaming := func(service any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, next grpc.StreamHandler) error {
+		if err := check(stream.Context()); err != nil {
+			return err
+		}
+		return next(service, stream)
+	}
+	return []grpc.ServerOption{grpc.UnaryInterceptor(unary), grpc.StreamInterceptor(streaming)}
 }

@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime/debug"
+	"sync"
 	"syscall"
 
 	"github.com/hashicorp/go-hclog"
@@ -18,6 +19,10 @@ import (
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
 
+// gcPercent is low because most of a plugin's heap is weights, which cost nothing to collect around but would
+// double the garbage.
+const gcPercent = 40
+
 // Serve runs the plugin for the host that started this process, and exits when that host is done
 // or gone. Call it first in main: the host reads the first line of standard output.
 func Serve(p Plugin) {
@@ -26,15 +31,14 @@ func Serve(p Plugin) {
 			"To see what it does, run: nluhost plugin describe %s\n", p.Name, os.Args[0])
 		os.Exit(2)
 	}
-	server, err := newServer(p, requireSecret(os.Getenv(wire.SecretVariable))...)
+	server, err := newServer(p, append(requireSecret(os.Getenv(wire.SecretVariable)), keepOutput())...)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 	go exitWithHost()
-	// Most of a plugin's heap is weights, which cost nothing to collect around but would double the garbage.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40)
+		debug.SetGCPercent(gcPercent)
 	}
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: wire.Handshake,
@@ -61,6 +65,18 @@ func newServer(p Plugin, options ...grpc.ServerOption) (*grpc.Server, error) {
 	)...)
 	pluginpb.RegisterPluginServer(server, s)
 	return server, nil
+}
+
+// keepOutput takes standard output and error back from go-plugin at the host's first call. It would send them
+// over gRPC, where a plugin's last lines are lost when it crashes or is stopped.
+func keepOutput() grpc.ServerOption {
+	stdout, stderr := os.Stdout, os.Stderr
+	restore := sync.OnceFunc(func() { os.Stdout, os.Stderr = stdout, stderr })
+	return grpc.ChainUnaryInterceptor(
+		func(ctx context.Context, in any, _ *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
+			restore()
+			return next(ctx, in)
+		})
 }
 
 // exitWithHost watches standard input, a pipe that closes however the host ends.

@@ -26,6 +26,9 @@ var (
 // weights is the asset of both roles. Its size is that of nothing else in a model.
 var weights = bytes.Repeat([]byte{10}, 8200)
 
+// fitted is set in a process that trains, where no tagger answers beside the encoder.
+var fitted bool
+
 // stage is what both roles have.
 type stage struct{ sdk.Runtime }
 
@@ -41,7 +44,7 @@ func (s *stage) check() error {
 
 // meet returns once two processes have reached the same step.
 func meet(step string) error {
-	if *meeting == "" {
+	if *meeting == "" || fitted && step == "answer" {
 		return nil
 	}
 	if err := os.WriteFile(filepath.Join(*meeting, fmt.Sprint(step, os.Getpid())), nil, 0o600); err != nil {
@@ -62,6 +65,7 @@ type encoder struct {
 }
 
 func (e *encoder) Fit(context.Context, *sdk.Training) (sdk.Fitted, error) {
+	fitted = true
 	return sdk.Fitted{
 		State: []byte(strconv.Itoa(e.Width)), Assets: map[string][]byte{"weights": weights}, Width: e.Width, VectorWidth: 1,
 	}, meet("learn")
@@ -88,7 +92,10 @@ func (e *encoder) Featurize(_ context.Context, batch *sdk.Batch) ([]float32, err
 }
 
 // reader is a tagger and a discovery plugin whose answers spell out the features that it was given.
-type reader struct{ stage }
+type reader struct {
+	stage
+	File string `json:"file" help:"Lets it stand in for tagger-frames."`
+}
 
 func spell(batch *sdk.Batch, utterance int) string {
 	text, u := "saw", batch.Utterances[utterance]

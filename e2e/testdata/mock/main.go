@@ -50,7 +50,6 @@ func (m *mock) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, erro
 	switch m.Training {
 	case "crash":
 		fmt.Fprintln(os.Stderr, "out of biscuits")
-		time.Sleep(100 * time.Millisecond)
 		os.Exit(3)
 	case "panic":
 		panic("no biscuits")
@@ -96,6 +95,8 @@ func (m *mock) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error) 
 			case "outside":
 				span.End += 1000
 				a.Spans = append(a.Spans, span)
+			case "mutter":
+				fmt.Fprintln(os.Stderr, "\x1b[2Jmuttered")
 			case "garble":
 				a.Intents[0].Name = "caf\xe9"
 			case "short":

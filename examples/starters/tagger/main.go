@@ -26,7 +26,7 @@ func main() { sdk.Serve(plugin) }
 
 type tagger struct {
 	// A field with a help tag is an option that configs can set.
-	Share float64 `json:"share" help:"A word is a slot if it had one tag in more than this share of its uses." min:"0.5" max:"1"`
+	Share float64 `json:"share" help:"A word is a slot if one tag has over this share of its uses." min:"0.5" max:"1"`
 
 	state state
 }

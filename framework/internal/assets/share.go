@@ -3,15 +3,21 @@ package assets
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"sync"
 )
 
+// mostOnHeap is as much as a plugin can be sent without a file.
+const mostOnHeap = 1 << 30
+
 // File is a nameless file that plugins inherit. It must not change once one has mapped it.
+//
+// Where the system allows no such file, or none so large, the content is kept on the heap and sent to them.
 type File struct {
-	*os.File
+	// OS is nil if the content is on the heap.
+	OS   *os.File
+	heap []byte
 	size int64
 	// hash and users are guarded by shared.
 	hash  string
@@ -25,26 +31,55 @@ var shared = struct {
 }{files: map[string]*File{}}
 
 // NewFile returns an empty file to write to. Release it when no plugin needs it any more.
-func NewFile() (*File, error) {
+func NewFile() *File {
 	file, err := create()
 	if err != nil {
-		return nil, fmt.Errorf("cannot make a file to share with plugins: %w", err)
+		return &File{users: 1}
 	}
-	return &File{File: file, users: 1}, nil
+	return &File{OS: file, users: 1}
 }
 
 // Write appends to the file.
 func (f *File) Write(p []byte) (int, error) {
-	n, err := f.File.Write(p)
-	f.size += int64(n)
-	return n, err
+	if f.OS != nil {
+		if _, err := f.OS.Write(p); err == nil {
+			f.size += int64(len(p))
+			return len(p), nil
+		}
+	}
+	if f.size+int64(len(p)) > mostOnHeap {
+		return 0, errors.New("there is no room for a file to share with plugins; " +
+			"check the limit on a file's size, and the free memory and temporary space")
+	}
+	if err := f.moveToHeap(); err != nil {
+		return 0, err
+	}
+	f.heap, f.size = append(f.heap, p...), f.size+int64(len(p))
+	return len(p), nil
 }
 
-// Blob returns what has been written so far.
+func (f *File) moveToHeap() (err error) {
+	if f.OS != nil {
+		f.heap, err = f.Blob().Bytes()
+		remove(f.OS)
+		f.OS = nil
+	}
+	return err
+}
+
+func (f *File) reader() io.Reader {
+	if f.OS == nil {
+		return bytes.NewReader(f.heap)
+	}
+	return io.NewSectionReader(f.OS, 0, f.size)
+}
+
+// Blob returns the content, once all of it has been written.
 func (f *File) Blob() Blob {
-	size := f.size
-	b := Stored("", size, func() (io.Reader, error) { return io.NewSectionReader(f.File, 0, size), nil })
-	b.file = f
+	b := Stored("", f.size, func() (io.Reader, error) { return f.reader(), nil })
+	if f.OS != nil {
+		b.file = f
+	}
 	return b
 }
 
@@ -59,22 +94,21 @@ func (f *File) Release() {
 	if shared.files[f.hash] == f {
 		delete(shared.files, f.hash)
 	}
-	remove(f.File)
+	if f.OS != nil {
+		remove(f.OS)
+	}
 }
 
 // Share returns a file with the blob's content, which the caller must release.
 func Share(b Blob) (*File, error) {
 	if f := borrow(b); f != nil {
 		// Comparing is quicker than hashing, and a model that lies about a hash then harms no other.
-		if _, err := b.WriteTo(&comparer{with: io.NewSectionReader(f.File, 0, f.size)}); err == nil {
+		if _, err := b.WriteTo(&comparer{with: f.reader()}); err == nil {
 			return f, nil
 		}
 		f.Release()
 	}
-	f, err := NewFile()
-	if err != nil {
-		return nil, err
-	}
+	f := NewFile()
 	if _, err := b.WriteTo(f); err != nil {
 		f.Release()
 		return nil, err

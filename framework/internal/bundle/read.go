@@ -18,6 +18,9 @@ import (
 // ErrDamaged marks the errors of a file that is not what any release wrote.
 var ErrDamaged = errors.New("not a whole nluhost model")
 
+// ErrNewer marks the error of a file that only a later release can read.
+var ErrNewer = errors.New("a newer nluhost wrote it")
+
 // mostManifest is room for a closed list of some millions of entries.
 const mostManifest = 1 << 30
 
@@ -136,8 +139,8 @@ func (m *Manifest) parse(text []byte) error {
 	// A later format may give a key another type, so its number is looked at before the error.
 	err := decoder.Decode(m)
 	if m.Format > Format || m.TokenizerVersion > nlu.TokenizerVersion {
-		return fmt.Errorf("a newer nluhost wrote it (format %d, tokenizer %d; this one reads up to %d and %d); "+
-			"upgrade nluhost or train again", m.Format, m.TokenizerVersion, Format, nlu.TokenizerVersion)
+		return fmt.Errorf("%w (format %d, tokenizer %d; this one reads up to %d and %d); "+
+			"upgrade nluhost or train again", ErrNewer, m.Format, m.TokenizerVersion, Format, nlu.TokenizerVersion)
 	}
 	if err == nil {
 		err = m.check()

@@ -34,9 +34,9 @@ type Options struct {
 
 // contender is a config and what its runs have shown so far.
 type contender struct {
-	config *host.Config
-	host   *host.Host
-	ground *ground
+	config  *host.Config
+	host    *host.Host
+	testbed *testbed
 
 	mu sync.Mutex
 	// tallies has, for each seed, a tally for each distinct text of the test.
@@ -48,7 +48,7 @@ type contender struct {
 
 // Run trains and scores every config, then times each while nothing else of the comparison runs.
 func Run(ctx context.Context, h *host.Host, configs []*host.Config, options Options) (*Result, error) {
-	grounds, err := groundsOf(ctx, h, configs, options)
+	testbeds, err := testbedsOf(ctx, h, configs, options)
 	if err != nil {
 		return nil, err
 	}
@@ -56,10 +56,12 @@ func Run(ctx context.Context, h *host.Host, configs []*host.Config, options Opti
 	muted.Report = progress.WarningsOnce(h.Report)
 	contenders := make([]*contender, len(configs))
 	for i, c := range configs {
-		g := grounds[i]
-		contenders[i] = &contender{config: c, host: muted.With(c), ground: g, tallies: make([][]score.Tally, len(g.rounds))}
-		for seed := range g.rounds {
-			contenders[i].tallies[seed] = make([]score.Tally, len(g.texts))
+		bed := testbeds[i]
+		contenders[i] = &contender{
+			config: c, host: muted.With(c), testbed: bed, tallies: make([][]score.Tally, len(bed.rounds)),
+		}
+		for seed := range bed.rounds {
+			contenders[i].tallies[seed] = make([]score.Tally, len(bed.texts))
 		}
 	}
 	runs := schedule(contenders)
@@ -91,7 +93,7 @@ func schedule(contenders []*contender) []run {
 	for turn, more := 0, true; more; turn++ {
 		more = false
 		for _, c := range contenders {
-			if folds := len(c.ground.rounds[0]); turn < len(c.ground.rounds)*folds {
+			if folds := len(c.testbed.rounds[0]); turn < len(c.testbed.rounds)*folds {
 				runs, more = append(runs, run{c, turn / folds, turn % folds}), true
 			}
 		}
@@ -125,8 +127,8 @@ func (r run) do(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	fold := r.ground.rounds[r.seed][r.fold]
-	config, data := *r.config, r.ground.data
+	fold := r.testbed.rounds[r.seed][r.fold]
+	config, data := *r.config, r.testbed.data
 	if len(fold.Train) < len(data.Examples) {
 		data = split.Only(data, fold.Train)
 	}
@@ -141,7 +143,7 @@ func (r run) do(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	score.DropUnannotatedValues(r.ground.examples, frames)
+	score.DropUnannotatedValues(r.testbed.examples, frames)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -152,7 +154,7 @@ func (r run) do(ctx context.Context) error {
 	ranks := score.RanksIntents(frames)
 	for i := range fold.Test {
 		example, frame := &fold.Test[i], &frames[i]
-		text := r.ground.texts[nlu.FoldPhrase(example.Text)]
+		text := r.testbed.texts[nlu.FoldPhrase(example.Text)]
 		r.tallies[r.seed][text].Add(score.Judge(example, frame).Tally(example, frame, ranks))
 	}
 	return nil

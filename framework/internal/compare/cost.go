@@ -11,6 +11,8 @@ const (
 	timedRequests = 500
 	timingLimit   = 2 * time.Second
 	warmUps       = 20
+	// primeStride spreads the texts over a test that is sorted by intent.
+	primeStride = 7919
 )
 
 // Cost is what a config takes to train, to run and to store.
@@ -41,11 +43,10 @@ func (c *contender) cost(ctx context.Context) (Cost, error) {
 		return Cost{}, err
 	}
 	defer model.Close()
-	test := c.ground.rounds[0][0].Test
+	test := c.testbed.rounds[0][0].Test
 	var latencies []time.Duration
 	for i, began := 0, time.Now(); i < warmUps+timedRequests && (i == 0 || time.Since(began) < timingLimit); i++ {
-		// A prime stride spreads the texts over a test that is sorted by intent.
-		text, asked := test[i*7919%len(test)].Text, time.Now()
+		text, asked := test[i*primeStride%len(test)].Text, time.Now()
 		if _, err := model.Parse(ctx, text); err != nil {
 			return Cost{}, err
 		}

@@ -85,7 +85,7 @@ func summarise(contenders []*contender, metric score.Metric) *Result {
 
 func (c *contender) entry() Entry {
 	e := Entry{
-		Config: c.config.Name, Test: c.ground.test, Examples: len(c.ground.examples),
+		Config: c.config.Name, Test: c.testbed.test, Examples: len(c.testbed.examples),
 		Scores: map[score.Metric]*Estimate{}, Published: c.config.Published,
 	}
 	var total score.Tally
@@ -127,6 +127,6 @@ func differenceOf(samples []sample, ahead, behind int) Difference {
 		ahead, behind = behind, ahead
 	}
 	by := samples[ahead].mean() - samples[behind].mean()
-	p, margin := differ(samples[ahead], samples[behind])
+	p, margin := pairedTest(samples[ahead], samples[behind])
 	return Difference{Ahead: ahead, Behind: behind, By: by, Low: max(-1, by-margin), High: min(1, by+margin), P: p}
 }

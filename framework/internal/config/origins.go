@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/nluhost/nluhost/framework/internal/dataset/corpora"
 	"github.com/nluhost/nluhost/framework/internal/yamlpos"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -60,7 +61,7 @@ func (o origins) of(at path) origin {
 
 // resolve makes a path absolute. A corpus: name is not a path.
 func (o origin) resolve(name string) string {
-	if name == "" || filepath.IsAbs(name) || strings.HasPrefix(name, "corpus:") {
+	if name == "" || filepath.IsAbs(name) || corpora.IsName(name) {
 		return name
 	}
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {

@@ -82,7 +82,7 @@ func (s *stage) reads() wire.Shape {
 }
 
 // learn runs the kind's long call. If limit is not zero, it cancels the call after that long.
-func (s *stage) learn(in *slot, data *nlu.Dataset, limit time.Duration) (*pluginpb.State, error) {
+func (s *stage) learn(in *instance, data *nlu.Dataset, limit time.Duration) (*pluginpb.State, error) {
 	p, err := s.process(in)
 	if err != nil {
 		return nil, err

@@ -34,8 +34,7 @@ func (s *stage) servingChecks() []check {
 		fix: "Let a row depend on the token's text alone, or do not claim that it does."}
 	if s.kind == wire.Tagger {
 		shapes = fmt.Sprintf("Return an answer for every utterance, with offsets in code points (not bytes), "+
-			"confidences from 0 to 1 "+
-			"and at most %d intents, each once.", nlu.MaxRanking)
+			"confidences from 0 to 1 and at most %d intents, each once.", nlu.MaxRanking)
 		special = check{name: "answers only allowed intents", run: s.allowedOnly,
 			fix: "Where an utterance's context lists intents, rank only those."}
 	}
@@ -96,8 +95,8 @@ func (a answer) equal(b answer) bool {
 		})
 }
 
-// serving returns the slot's process, with the state loaded.
-func (s *stage) serving(in *slot) (*supervisor.Process, error) {
+// serving returns the instance's process, with the state loaded.
+func (s *stage) serving(in *instance) (*supervisor.Process, error) {
 	p, err := s.process(in)
 	if err == nil && !in.loaded {
 		err = p.Load(s.ctx, supervisor.StateOf(s.state))
@@ -107,7 +106,7 @@ func (s *stage) serving(in *slot) (*supervisor.Process, error) {
 }
 
 // ask sends examples as one batch, which change may alter first.
-func (s *stage) ask(in *slot, examples []nlu.Example, change func(*pluginpb.Batch)) ([]answer, error) {
+func (s *stage) ask(in *instance, examples []nlu.Example, change func(*pluginpb.Batch)) ([]answer, error) {
 	p, err := s.serving(in)
 	if err != nil {
 		return nil, err

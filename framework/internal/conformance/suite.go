@@ -113,7 +113,7 @@ type run struct {
 	description *pluginpb.Description
 	options     string
 	// As with the host, one process learns and another answers.
-	first, second slot
+	first, second instance
 }
 
 // checks runs checks in order, and reports whether it came to the end.
@@ -137,20 +137,20 @@ func (r *run) checks(kind string, checks []check) bool {
 	return true
 }
 
-// slot holds a process, which is replaced if a check leaves it dead.
-type slot struct {
+// instance holds a process, which is replaced if a check leaves it dead.
+type instance struct {
 	process *supervisor.Process
 	loaded  bool
 }
 
-func (s *slot) stop() {
+func (s *instance) stop() {
 	if s.process != nil {
 		s.process.Close()
 	}
-	*s = slot{}
+	*s = instance{}
 }
 
-func (r *run) process(s *slot) (*supervisor.Process, error) {
+func (r *run) process(s *instance) (*supervisor.Process, error) {
 	if s.process != nil && s.process.Alive() {
 		return s.process, nil
 	}

@@ -11,11 +11,9 @@ import (
 	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 )
 
-const corpusPrefix = "corpus:"
-
 // corpus reads "corpus:NAME" or "corpus:NAME/SPLIT", fetching it if need be.
 func (fi *finder) corpus(path string, opts Options) ([]*file, error) {
-	name, given, _ := strings.Cut(strings.TrimPrefix(path, corpusPrefix), "/")
+	name, given, _ := strings.Cut(strings.TrimPrefix(path, corpora.Prefix), "/")
 	c, err := corpora.Named(name)
 	if err != nil {
 		return nil, err

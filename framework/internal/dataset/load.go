@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nluhost/nluhost/framework/internal/dataset/corpora"
 	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
 	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 	"github.com/nluhost/nluhost/framework/internal/dataset/split"
@@ -86,7 +87,7 @@ func Collect(ctx context.Context, paths, tests []string, opts Options) (*Collect
 	for i, path := range all {
 		finder := finder{ctx: ctx, raw: opts.Raw, seen: map[string]bool{}}
 		var err error
-		if strings.HasPrefix(path, corpusPrefix) {
+		if corpora.IsName(path) {
 			found[i], err = finder.corpus(path, opts)
 		} else {
 			found[i] = finder.read(path)

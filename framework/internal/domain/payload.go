@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-faster/jx"
 
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
+	"github.com/nluhost/nluhost/framework/internal/jsontext"
 	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -34,7 +36,8 @@ func (d *Domain) Payload(frame *nlu.Frame, allowed []string) bool {
 		return false
 	}
 	intent := nlu.Intent{Name: text[at[2]:at[3]], Confidence: 1}
-	known := has(d.Intents, intent.Name) || d.Responses[intent.Name] != nil || slices.Contains(rasaIntents, intent.Name)
+	known := has(d.Intents, intent.Name) || d.Responses[intent.Name] != nil ||
+		slices.Contains(formats.RasaIntents, intent.Name)
 	if !known || len(allowed) > 0 && !slices.Contains(allowed, intent.Name) {
 		return false
 	}
@@ -60,31 +63,31 @@ func (d *Domain) Payload(frame *nlu.Frame, allowed []string) bool {
 	return true
 }
 
-// rasaIntents are in every Rasa domain without being listed.
-var rasaIntents = []string{"restart", "back", "out_of_scope", "session_start", nlu.Fallback}
-
 func (d *Domain) payloadSlots(object string, start int) []nlu.Slot {
 	if !json.Valid([]byte(object)) {
 		return nil
 	}
 	var slots []nlu.Slot
 	end := start + utf8.RuneCountInString(object)
-	err := jx.DecodeStr(object).Obj(func(decoder *jx.Decoder, entity string) error {
-		raw, err := decoder.Raw()
-		if err != nil || d.Declared && !has(d.Entities, entity) {
+	err := jx.DecodeBytes(jsontext.ReplaceLoneSurrogates([]byte(object))).
+		Obj(func(decoder *jx.Decoder, entity string) error {
+			raw, err := decoder.Raw()
+			if err != nil || d.Declared && !has(d.Entities, entity) {
+				return err
+			}
+			value, err := wire.UnpackValue(raw.String())
+			values, isList := value.([]any)
+			if !isList {
+				values = []any{value}
+			}
+			for _, value := range values {
+				span := nlu.Span{
+					Label: nlu.Label{Entity: entity}, Start: start, End: end, Value: value, Confidence: 1, Listed: true,
+				}
+				slots = append(slots, nlu.Slot{Span: span, Extractor: payloadExtractor})
+			}
 			return err
-		}
-		value, err := wire.UnpackValue(raw.String())
-		values, isList := value.([]any)
-		if !isList {
-			values = []any{value}
-		}
-		for _, value := range values {
-			span := nlu.Span{Label: nlu.Label{Entity: entity}, Start: start, End: end, Value: value, Confidence: 1, Listed: true}
-			slots = append(slots, nlu.Slot{Span: span, Extractor: payloadExtractor})
-		}
-		return err
-	})
+		})
 	if err != nil {
 		return nil
 	}

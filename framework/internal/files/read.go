@@ -12,8 +12,8 @@ import (
 var (
 	// ErrTooLarge is the error of a file, a pipe or a device that holds more than Read may take.
 	ErrTooLarge = errors.New("it is too large")
-	// ErrNotRegular is OpenRegular's error for a folder, a pipe or a device.
-	ErrNotRegular = errors.New("it is not a file")
+	// errNotRegular is OpenRegular's error for a folder, a pipe or a device.
+	errNotRegular = errors.New("it is not a file")
 )
 
 // Read returns the content of a file or a pipe of up to limit bytes. Its errors leave the path out.
@@ -52,7 +52,7 @@ func OpenRegular(path string) (*os.File, error) {
 	}
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
 		file.Close()
-		return nil, ErrNotRegular
+		return nil, errNotRegular
 	}
 	Protect(path)
 	return file, nil

@@ -17,7 +17,7 @@ func TestDevicesAndPipesNeitherFloodNorHang(t *testing.T) {
 	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := OpenRegular(pipe); !errors.Is(err, ErrNotRegular) {
+	if _, err := OpenRegular(pipe); !errors.Is(err, errNotRegular) {
 		t.Errorf("a named pipe: got %v", err)
 	}
 }

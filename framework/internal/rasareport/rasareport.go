@@ -41,7 +41,8 @@ func (e *evaluation) record(right bool, item any) {
 }
 
 func (e *evaluation) count(wanted string, guess nlu.Intent) {
-	switch e.counts.add(wanted, guess.Name); guess.Name {
+	e.counts.add(wanted, guess.Name)
+	switch guess.Name {
 	case "":
 	case wanted:
 		e.hits = append(e.hits, guess.Confidence)
@@ -187,9 +188,8 @@ func evaluateEntities(examples []nlu.Example, frames []nlu.Frame) map[string]*ev
 
 // tagName joins a label as Rasa does: entity, group and role, with dots.
 func tagName(l nlu.Label) string {
-	return strings.Join(slices.DeleteFunc([]string{l.Entity, l.Group, l.Role}, func(part string) bool {
-		return part == ""
-	}), ".")
+	parts := slices.DeleteFunc([]string{l.Entity, l.Group, l.Role}, func(part string) bool { return part == "" })
+	return strings.Join(parts, ".")
 }
 
 type entity struct {

@@ -52,8 +52,8 @@ func TestIntents(t *testing.T) {
 	var examples []nlu.Example
 	var frames []nlu.Frame
 	for _, pair := range []string{"aa", "aa", "ab", "bb", "bd", "ca"} {
-		examples, frames = append(examples, nlu.Example{Text: pair, Intent: pair[:1]}), append(frames,
-			frameOf(pair, pair[1:]))
+		examples = append(examples, nlu.Example{Text: pair, Intent: pair[:1]})
+		frames = append(frames, frameOf(pair, pair[1:]))
 	}
 	frames[0].Intent = nlu.Intent{Name: nlu.Fallback, Confidence: 0.8}
 	const e = "intent_evaluation"

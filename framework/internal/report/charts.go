@@ -40,8 +40,10 @@ func Histogram(right, wrong []float64) Drawing {
 		p.grid(x, y)
 		for kind, ink := range []color.Color{rightColor, wrongColor} {
 			for bin, count := range counts[kind] {
-				if left := (float64(bin) + 0.1 + 0.4*float64(kind)) / bins; count > 0 {
-					p.box(x.at(left), y.start, x.at(left+0.4/bins), max(y.start+1, y.at(count)), ink)
+				if count > 0 {
+					const gap, bar = 0.1, 0.4 // shares of a bin
+					left := (float64(bin) + gap + bar*float64(kind)) / bins
+					p.box(x.at(left), y.start, x.at(left+bar/bins), max(y.start+1, y.at(count)), ink)
 				}
 			}
 			left := chartLeft + 110*vg.Length(kind)

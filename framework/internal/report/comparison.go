@@ -45,8 +45,8 @@ func ComparisonPlot(metric string, costs []string, contenders []Contender) Drawi
 			names[i] = "…" + string([]rune(c.Name)[len([]rune(c.Name))-mostLabel+1:])
 		}
 		if len(c.Runs) > 0 {
-			low, high = min(low, c.Low, slices.Min(c.Runs), cmp.Or(c.Published, 1)), max(high, c.High,
-				slices.Max(c.Runs), c.Published)
+			low = min(low, c.Low, slices.Min(c.Runs), cmp.Or(c.Published, 1))
+			high = max(high, c.High, slices.Max(c.Runs), c.Published)
 		}
 	}
 	if low >= high {

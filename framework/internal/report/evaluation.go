@@ -112,9 +112,8 @@ func mistakeOf(v score.Mistake, ranks bool) mistake {
 func pieces(text string, spans, wrong []nlu.Span) []piece {
 	var all []piece
 	done := 0
-	for _, span := range slices.SortedStableFunc(slices.Values(spans), func(a, b nlu.Span) int {
-		return a.Start - b.Start
-	}) {
+	byStart := func(a, b nlu.Span) int { return a.Start - b.Start }
+	for _, span := range slices.SortedStableFunc(slices.Values(spans), byStart) {
 		if span.Start > done {
 			all = append(all, piece{Text: nlu.Slice(text, done, span.Start)})
 		}

@@ -15,8 +15,8 @@ var templates embed.FS
 
 // writePage fills the page shell with the template "body", which the named file defines.
 func writePage(w io.Writer, file, title string, body any) error {
-	page, err := template.New("page.html").Funcs(template.FuncMap{"percent": Percent}).ParseFS(templates, "page.html",
-		"page.css", file)
+	page, err := template.New("page.html").Funcs(template.FuncMap{"percent": Percent}).
+		ParseFS(templates, "page.html", "page.css", file)
 	if err != nil {
 		return err
 	}

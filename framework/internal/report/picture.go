@@ -65,7 +65,7 @@ func paint(p *painter, found *nlu.Discovery) error {
 		dots[i] = []float64{float64(point[0]), float64(point[1])}
 	}
 	hull, simplex := coordinates(picture.Hull), coordinates(picture.Simplex)
-	p.frame(slices.Concat(dots, hull, simplex))
+	p.zoomTo(slices.Concat(dots, hull, simplex))
 
 	p.FillPolygon(hullFill, p.place(hull))
 	p.outline(p.place(hull), hullColor, 0.6)
@@ -94,8 +94,8 @@ func coordinates(corners []polytope.Pattern) [][]float64 {
 	return all
 }
 
-// frame chooses the scale at which the points fill the picture.
-func (p *painter) frame(points [][]float64) {
+// zoomTo chooses the scale at which the points fill the picture.
+func (p *painter) zoomTo(points [][]float64) {
 	p.scale = math.Inf(1)
 	for axis, room := range []float64{pictureWidth - 2*pictureMargin, pictureHeight - 2*pictureMargin} {
 		low, high := math.Inf(1), math.Inf(-1)

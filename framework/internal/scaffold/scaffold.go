@@ -13,6 +13,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/nluhost/nluhost/examples/starters"
+	"github.com/nluhost/nluhost/framework/internal/files"
 )
 
 const sdkModule = "github.com/nluhost/nluhost"
@@ -28,25 +29,18 @@ type Module struct {
 
 // Write puts the module in a folder that is new or empty. If it fails, it leaves no file.
 func (m Module) Write(dir string) error {
-	files, err := m.files()
+	contents, err := m.files()
 	if err != nil {
 		return err
 	}
 	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
 		return fmt.Errorf("%s is not empty; choose another name, or remove it", dir)
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
+	var outputs []files.Output
+	for name, content := range contents {
+		outputs = append(outputs, files.Output{Path: filepath.Join(dir, name), Fill: files.Bytes(content)})
 	}
-	for name, content := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), content, 0o666); err != nil {
-			for name := range files {
-				_ = os.Remove(filepath.Join(dir, name))
-			}
-			return err
-		}
-	}
-	return nil
+	return files.WriteAll(outputs...)
 }
 
 func (m Module) files() (map[string][]byte, error) {
@@ -58,7 +52,7 @@ func (m Module) files() (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := map[string][]byte{
+	contents := map[string][]byte{
 		"go.mod": goMod, "go.sum": goSum, ".gitignore": fmt.Appendf(nil, "/%s\n/%[1]s.exe\n*.nlu\n", m.Executable),
 	}
 	entries, err := fs.ReadDir(starters.Files, m.Kind)
@@ -67,9 +61,9 @@ func (m Module) files() (map[string][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		files[entry.Name()] = bytes.ReplaceAll(content, []byte("my-"+m.Kind), []byte(m.Name))
+		contents[entry.Name()] = bytes.ReplaceAll(content, []byte("my-"+m.Kind), []byte(m.Name))
 	}
-	return files, err
+	return contents, err
 }
 
 // goMod requires the checkout's own versions, so that the first build needs nothing that the

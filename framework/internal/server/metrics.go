@@ -27,9 +27,10 @@ func newMetrics(s *Server) *metrics {
 	add := promauto.With(m.registry)
 	m.requests = add.NewCounterVec(prometheus.CounterOpts{Name: "nluhost_requests_total", Help: "Requests answered."},
 		[]string{"route", "code"})
+	const firstBucket, bucketFactor, buckets = 50e-6, 3, 12
 	m.seconds = add.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "nluhost_request_seconds", Help: "Time to answer a request.",
-		Buckets: prometheus.ExponentialBuckets(50e-6, 3, 12),
+		Buckets: prometheus.ExponentialBuckets(firstBucket, bucketFactor, buckets),
 	}, []string{"route"})
 	m.utterances = add.NewCounter(prometheus.CounterOpts{Name: "nluhost_utterances_total", Help: "Utterances answered."})
 	m.fallbacks = add.NewCounter(prometheus.CounterOpts{
@@ -43,17 +44,15 @@ func newMetrics(s *Server) *metrics {
 	}, []string{"result"})
 	add.NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "nluhost_waiting_utterances", Help: "Utterances waiting for the model or in it.",
-	},
-		func() float64 { return float64(s.short.waiting() + s.long.waiting() + s.batches.waiting()) })
+	}, func() float64 { return float64(s.short.waiting() + s.long.waiting() + s.batches.waiting()) })
 	add.NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "nluhost_plugin_restarts", Help: "Times that the current model's plugins were started again.",
-	},
-		func() float64 {
-			if current := s.models.current.Load(); current != nil {
-				return float64(current.Restarts())
-			}
-			return 0
-		})
+	}, func() float64 {
+		if current := s.models.current.Load(); current != nil {
+			return float64(current.Restarts())
+		}
+		return 0
+	})
 	m.unrouted = m.meter("other")
 	return m
 }

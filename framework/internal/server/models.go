@@ -202,11 +202,10 @@ func (m *models) start(ctx context.Context, name string) (*running, error) {
 	if err != nil || !info.Mode().IsRegular() {
 		return nil, errNoFile(name)
 	}
-	trained, err := host.Read(file, info.Size())
-	if err != nil {
+	model, err := m.host.LoadFrom(ctx, file, info.Size())
+	if errors.Is(err, host.ErrDamaged) || errors.Is(err, host.ErrNewer) {
 		return nil, badRequest("%s: %v", inside, err)
 	}
-	model, err := m.host.Start(ctx, trained)
 	return &running{model, filepath.Join(m.folder, inside), info.Size()}, err
 }
 

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"unicode/utf8"
 
 	"github.com/valyala/fasthttp"
 
@@ -101,7 +102,7 @@ func (s *Server) withModel(job parseJob, inTurn bool, use func(context.Context, 
 		size, longest = size+request.Size(), max(longest, len(request.Text))
 	}
 	// What is larger than any legal request is refused at once, and so need not wait longer.
-	return blame("ParsingError", s.turns.take(limited, min(size, 4*nlu.MaxTextLength), func() error {
+	return blame("ParsingError", s.turns.take(limited, min(size, utf8.UTFMax*nlu.MaxTextLength), func() error {
 		if longest > host.LongRequest {
 			return s.longTurns.take(limited, longest, work)
 		}

@@ -3,15 +3,14 @@ package server
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"time"
-	"unicode/utf8"
 
 	"github.com/go-faster/jx"
 	"github.com/valyala/fasthttp"
 
 	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/jsontext"
 )
 
 // readObject calls field for each key of a JSON body whose value is not null.
@@ -26,7 +25,7 @@ func readObject(body []byte, field func(d *jx.Decoder, key string) error) error 
 	}
 	d := jx.GetDecoder()
 	defer jx.PutDecoder(d)
-	d.ResetBytes(body)
+	d.ResetBytes(jsontext.ReplaceLoneSurrogates(body))
 	err := readFields(d, field)
 	if f, ok := errors.AsType[*failure](err); ok {
 		return f
@@ -47,18 +46,8 @@ func readString(d *jx.Decoder, key string) (string, error) {
 	if d.Next() != jx.String {
 		return "", badRequest("%q must be a string", key)
 	}
-	raw, err := d.Raw()
-	if err != nil {
-		return "", err
-	}
 	// Bad UTF-8 stays, to be refused by name.
-	if bytes.IndexByte(raw, '\\') < 0 || !utf8.Valid(raw) {
-		return string(raw[1 : len(raw)-1]), nil
-	}
-	// jx lets a lone surrogate swallow half of the pair after it, which shifts every later offset.
-	var text string
-	err = json.Unmarshal(raw, &text)
-	return text, err
+	return d.Str()
 }
 
 func readList(d *jx.Decoder, key string, item func(*jx.Decoder) error) error {
@@ -192,8 +181,11 @@ func readBatch(body []byte) (job parseJob, err error) {
 			var item parseRequest
 			if d.Next() != jx.Object {
 				item.Text, err = readString(d, "each of texts")
-			} else if err = readFields(d, item.field); err == nil && !item.hasText {
-				err = errNoText()
+			} else {
+				err = readFields(d, item.field)
+				if err == nil && !item.hasText {
+					err = errNoText()
+				}
 			}
 			requests = append(requests, item.Request)
 			return cmp.Or(err, job.include(&item))

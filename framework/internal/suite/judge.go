@@ -10,8 +10,8 @@ import (
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
-// slack keeps a score that is exactly at its bound from failing by rounding.
-const slack = 1e-9
+// roundingError keeps a score that is exactly at its bound from failing by rounding.
+const roundingError = 1e-9
 
 // The kinds of check.
 const (
@@ -109,12 +109,12 @@ func (s *Suite) judge(a answers, old baseline, enforce bool) (*Result, error) {
 	floors, floorErr := resolve(s.floors, a.scores)
 	for _, l := range floors {
 		value := l.read(a.scores)
-		r.check(kindFloor, l.String(), l.at, value >= l.value-slack, "%.4f, floor %v", value, l.value)
+		r.check(kindFloor, l.String(), l.at, value >= l.value-roundingError, "%.4f, floor %v", value, l.value)
 	}
 	ceilings, ceilingErr := resolve(s.ceilings, a.scores)
 	for _, l := range ceilings {
 		value := l.read(a.scores)
-		r.check(kindCeiling, l.String(), l.at, value <= l.value+slack, "%.4f, ceiling %v", value, l.value)
+		r.check(kindCeiling, l.String(), l.at, value <= l.value+roundingError, "%.4f, ceiling %v", value, l.value)
 	}
 	var baselineErr error
 	if old != nil {
@@ -162,8 +162,8 @@ func (s *Suite) holdToBaseline(r *Result, a answers, old baseline) error {
 	var oldFrames, newFrames []nlu.Frame
 	for i := range a.test {
 		if frame, saved := old.frame(&a.frames[i]); saved {
-			examples, oldFrames, newFrames = append(examples, a.test[i]), append(oldFrames,
-				frame), append(newFrames, a.frames[i])
+			examples = append(examples, a.test[i])
+			oldFrames, newFrames = append(oldFrames, frame), append(newFrames, a.frames[i])
 		}
 	}
 	if len(examples) == 0 && (len(a.test) > 0 || r.Unsaved == len(s.utterances)) {
@@ -180,7 +180,8 @@ func (s *Suite) holdToBaseline(r *Result, a answers, old baseline) error {
 		if l.metric == score.FallbackRate {
 			drop, word = -drop, "rise"
 		}
-		r.check(kindBaseline, l.String(), l.at, drop <= l.value+slack, "%.4f, was %.4f, may %s by %v", is, was, word, l.value)
+		r.check(kindBaseline, l.String(), l.at, drop <= l.value+roundingError, "%.4f, was %.4f, may %s by %v",
+			is, was, word, l.value)
 	}
 	if rule.mostBroken >= 0 {
 		r.check(kindBaseline, "broken utterances", rule.at, len(r.Broken) <= rule.mostBroken, "%d, at most %d allowed",

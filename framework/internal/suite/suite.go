@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/nluhost/nluhost/framework/internal/dataset/corpora"
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/yamlpos"
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -155,7 +156,7 @@ func (s *Suite) readBaseline(r *reader, node *yaml.Node) {
 
 // locate makes a path count from the suite's folder.
 func (s *Suite) locate(name string) string {
-	if name == "" || filepath.IsAbs(name) || strings.HasPrefix(name, "corpus:") || strings.HasPrefix(name, "builtin:") {
+	if name == "" || filepath.IsAbs(name) || corpora.IsName(name) || strings.HasPrefix(name, "builtin:") {
 		return name
 	}
 	return filepath.Join(filepath.Dir(s.path), name)

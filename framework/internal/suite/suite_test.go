@@ -264,7 +264,8 @@ func TestBadBaselines(t *testing.T) {
 
 // Whatever is read must either be refused or make at least one check.
 func FuzzSuite(f *testing.F) {
-	const saved = `{"format":"nluhost-baseline","version":1,"answers":[{"text":"b","intent":"a","slots":[{"entity":"c","end":1}]}]}`
+	const saved = `{"format":"nluhost-baseline","version":1,` +
+		`"answers":[{"text":"b","intent":"a","slots":[{"entity":"c","end":1}]}]}`
 	for text := range mistakes {
 		f.Add(text, saved)
 	}

@@ -9,13 +9,13 @@ import (
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
 
-// slot is room for one stream, which is opened when it is first needed.
-type slot struct {
+// pooledStream is room for one stream, which is opened when it is first needed.
+type pooledStream struct {
 	wire.Stream
 	silence watchdog
 }
 
-func (s *slot) drop() {
+func (s *pooledStream) drop() {
 	if direct, ok := s.Stream.(*wire.Direct); ok {
 		direct.Close()
 	}

@@ -83,15 +83,16 @@ func (p *Process) Discover(ctx context.Context, job Job) (*nlu.Discovery, error)
 	return found, nil
 }
 
-// Ping kills the plugin if it does not answer a health check in time.
-func (p *Process) Ping(ctx context.Context) {
+// ping kills the plugin if it does not answer a health check in time.
+func (p *Process) ping(ctx context.Context) {
 	// Any answer, an error too, shows that it is not frozen.
 	_, _ = unary(ctx, p, grpc_health_v1.NewHealthClient(p.conn).Check,
 		&grpc_health_v1.HealthCheckRequest{Service: "plugin"})
 }
 
 func unary[Request, Reply any](
-	ctx context.Context, p *Process, call func(context.Context, Request, ...grpc.CallOption) (Reply, error), request Request,
+	ctx context.Context, p *Process,
+	call func(context.Context, Request, ...grpc.CallOption) (Reply, error), request Request,
 ) (Reply, error) {
 	bounded, done := p.bound(ctx)
 	defer done()
@@ -184,7 +185,7 @@ func (p *Process) watch(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-			p.Ping(ctx)
+			p.ping(ctx)
 		}
 	}
 }

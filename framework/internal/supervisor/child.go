@@ -12,7 +12,11 @@ import (
 	"time"
 )
 
-const longestHandshake = 4096
+const (
+	longestHandshake = 4096
+	// outputGrace bounds the wait for a plugin's output, which its own children may hold open after it has gone.
+	outputGrace = 200 * time.Millisecond
+)
 
 // child runs a plugin's process for go-plugin. Its stock runner hands the plugin the host's
 // standard input, and leaves the plugin's own children running.
@@ -30,8 +34,7 @@ func newChild(ctx context.Context, c Command, env []string, log io.Writer) *chil
 	cmd.Stderr = log
 	cmd.SysProcAttr = ownGroup()
 	cmd.Cancel = func() error { return killGroup(cmd.Process) }
-	// A plugin's own children may hold its output open after it has gone.
-	cmd.WaitDelay = 200 * time.Millisecond
+	cmd.WaitDelay = outputGrace
 	return &child{cmd: cmd, exited: make(chan struct{})}
 }
 

@@ -91,7 +91,8 @@ func (c Command) verify() error {
 
 // socketRoot keeps socket paths under the hundred or so bytes that Unix allows them.
 func socketRoot() string {
-	if dir := os.TempDir(); len(dir) <= 60 || runtime.GOOS == "windows" {
+	const longestRoot = 60
+	if dir := os.TempDir(); len(dir) <= longestRoot || runtime.GOOS == "windows" {
 		return dir
 	}
 	return "/tmp"

@@ -13,7 +13,7 @@ import (
 // inherit passes on the files, and after them the socket for direct streams.
 func inherit(cmd *exec.Cmd, files []*assets.File, socket *os.File) {
 	for _, file := range files {
-		cmd.ExtraFiles = append(cmd.ExtraFiles, file.File)
+		cmd.ExtraFiles = append(cmd.ExtraFiles, file.OS)
 	}
 	cmd.ExtraFiles = append(cmd.ExtraFiles, socket)
 }

@@ -72,7 +72,7 @@ func (k *Keeper) keep(ctx context.Context, p *Process) {
 		if time.Since(born) > longestPause || p.answered.Load() {
 			pause = 0
 		}
-		for restarted := false; !restarted; {
+		for {
 			select {
 			case <-time.After(pause):
 			case <-ctx.Done():
@@ -80,14 +80,14 @@ func (k *Keeper) keep(ctx context.Context, p *Process) {
 			pause = min(max(2*pause, firstPause), longestPause)
 			next, err := k.start(ctx)
 			k.announce(next, err)
-			restarted = err == nil
-			if restarted {
+			if err == nil {
 				p = next
-			} else if ctx.Err() != nil {
-				return
-			} else {
-				k.lost(err)
+				break
 			}
+			if ctx.Err() != nil {
+				return
+			}
+			k.lost(err)
 		}
 	}
 }

@@ -56,9 +56,9 @@ func (p *Process) Load(ctx context.Context, state State) error {
 	p.batchTokens = int(loaded.BatchTokens)
 	// The socket is offered until it is taken, and then serves every later state.
 	p.direct = p.direct || loaded.Direct && p.dialer != nil
-	p.streams = make(chan *slot, min(max(loaded.Streams, 1), mostStreams))
+	p.streams = make(chan *pooledStream, min(max(loaded.Streams, 1), mostStreams))
 	for range cap(p.streams) {
-		p.streams <- &slot{silence: watchdog{timeout: p.timeout, expired: p.freeze}}
+		p.streams <- &pooledStream{silence: watchdog{timeout: p.timeout, expired: p.freeze}}
 	}
 	return nil
 }

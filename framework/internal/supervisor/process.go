@@ -24,6 +24,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/nluhost/nluhost/framework/internal/assets"
+	"github.com/nluhost/nluhost/framework/internal/terminal"
 	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
@@ -38,7 +39,7 @@ const startTimeout = time.Minute
 type Options struct {
 	// Timeout replaces DefaultTimeout.
 	Timeout time.Duration
-	// Log, if set, gets everything that plugins print.
+	// Log, if set, gets everything that plugins print, with controls blanked, since it may quote users' text.
 	Log io.Writer
 	// Threads is how many cores a plugin may keep busy; 0 leaves that to it.
 	Threads int
@@ -65,8 +66,8 @@ type Process struct {
 	end  context.CancelCauseFunc
 	// release waits for the process to be gone and frees what it held.
 	release func()
-	// streams holds a slot for each stream that the loaded plugin allows.
-	streams     chan *slot
+	// streams holds a place for each stream that the loaded plugin allows.
+	streams     chan *pooledStream
 	batchTokens int
 	// dialer opens the streams, in place of gRPC, once the plugin has said that it takes direct ones.
 	dialer *wire.Dialer
@@ -79,7 +80,10 @@ var errClosed = errors.New("was stopped")
 
 func newProcess(name string, options Options) *Process {
 	p := &Process{
-		name: name, timeout: cmp.Or(options.Timeout, DefaultTimeout), threads: options.Threads, log: &tail{echo: options.Log},
+		name: name, timeout: cmp.Or(options.Timeout, DefaultTimeout), threads: options.Threads, log: &tail{},
+	}
+	if options.Log != nil {
+		p.log.echo = &terminal.Writer{To: options.Log}
 	}
 	p.release = func() {}
 	p.life, p.end = context.WithCancelCause(context.Background())

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,6 +24,21 @@ func TestControlsNeverReachTheTerminal(t *testing.T) {
 		}
 		if strings.ContainsFunc(body, steers) {
 			t.Fatalf("%q holds a control", body)
+		}
+	})
+}
+
+func TestAStreamIsShownAlikeHoweverItIsCut(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		pieces := rapid.SampledFrom([]string{"a", "\n", "\x1b", "\u009b", "\x9b", "\xe2", "\u202e", "é", "😀"})
+		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "") + "\n"
+		var shown strings.Builder
+		w := &Writer{To: &shown}
+		for chunk := range slices.Chunk([]byte(text), rapid.IntRange(1, 5).Draw(t, "size")) {
+			_, _ = w.Write(chunk)
+		}
+		if shown.String() != Lines(text) {
+			t.Fatalf("%+q was shown as %+q", text, shown.String())
 		}
 	})
 }

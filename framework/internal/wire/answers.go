@@ -34,7 +34,8 @@ func PackAnswers(n int, at func(i int) *Answer) (*pluginpb.Answers, error) {
 		Names:       make([]uint32, 0, total),
 		Confidences: make([]float32, 0, total),
 	}
-	places := make(map[string]uint32, min(total, 64))
+	const usualIntents = 64
+	places := make(map[string]uint32, min(total, usualIntents))
 	for i := range n {
 		r.Counts[i], r.None[i] = uint32(len(at(i).Intents)), float32(at(i).None)
 		for _, intent := range at(i).Intents {

@@ -114,9 +114,8 @@ func UnpackVectors(reply *pluginpb.Vectors, batch *pluginpb.Batch, s Shape) (row
 	return reply.Rows[:size:size], reply.Rows[size:], nil
 }
 
-// FloatBytes and BytesFloats view the same memory, as every processor that nluhost runs on is little-endian.
-
-// FloatBytes gives floats as a blob holds them.
+// FloatBytes gives floats as a blob holds them. It copies nothing, as every processor that nluhost runs on is
+// little-endian.
 func FloatBytes(floats []float32) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(floats))), 4*len(floats))
 }

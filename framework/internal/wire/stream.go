@@ -46,8 +46,8 @@ func (d *Direct) SendMsg(message any) error {
 
 // RecvMsg implements Stream.
 func (d *Direct) RecvMsg(message any) error {
-	return asStatus(protodelim.UnmarshalOptions{MaxSize: MaxTransfer}.UnmarshalFrom(d.buffer.Reader,
-		message.(proto.Message)))
+	options := protodelim.UnmarshalOptions{MaxSize: MaxTransfer}
+	return asStatus(options.UnmarshalFrom(d.buffer.Reader, message.(proto.Message)))
 }
 
 // asStatus reports a broken connection as gRPC would.

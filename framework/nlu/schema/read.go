@@ -202,9 +202,8 @@ func (r *reader) texts(node *yaml.Node, separators string) []string {
 			texts = append(texts, r.text(item))
 		}
 	} else {
-		for item := range strings.FieldsFuncSeq(r.text(node), func(c rune) bool {
-			return strings.ContainsRune(separators, c)
-		}) {
+		isSeparator := func(c rune) bool { return strings.ContainsRune(separators, c) }
+		for item := range strings.FieldsFuncSeq(r.text(node), isSeparator) {
 			texts = append(texts, strings.TrimPrefix(strings.TrimSpace(item), "- "))
 		}
 	}

@@ -100,7 +100,8 @@ func writeRow(b *strings.Builder, key string, items []string) {
 	const width = 110
 	line := "    " + key + ": ["
 	for i, item := range items {
-		switch item = quote(item); {
+		item = quote(item)
+		switch {
 		case i == 0:
 			line += item
 		case len(line)+len(item) > width:

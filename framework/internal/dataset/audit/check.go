@@ -8,15 +8,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 	"github.com/nluhost/nluhost/framework/internal/dataset/tally"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
 // minExamples is how many examples a label needs not to be called rare.
 const minExamples = 3
-
-// defaultIntents are in every Rasa domain, whether it lists them or not.
-var defaultIntents = []string{nlu.Fallback, "out_of_scope", "restart", "back", "session_start"}
 
 // Check finds what is wrong with data that could be read. Training can live with all of it.
 // Errors come first; within a severity the order is that of files and lines.
@@ -185,7 +183,7 @@ func (c *checker) labels(data *nlu.Dataset, examples []nlu.Example) {
 		return
 	}
 	declared := map[string]bool{}
-	for _, name := range slices.Concat(data.Intents, defaultIntents) {
+	for _, name := range slices.Concat(data.Intents, formats.RasaIntents) {
 		declared[name] = true
 	}
 	for _, name := range intents.Names() {

@@ -1,7 +1,17 @@
 // Package corpora lists the public corpora, and fetches them.
 package corpora
 
-import "github.com/nluhost/nluhost/framework/internal/dataset/split"
+import (
+	"strings"
+
+	"github.com/nluhost/nluhost/framework/internal/dataset/split"
+)
+
+// Prefix starts the name of a corpus where a path may stand.
+const Prefix = "corpus:"
+
+// IsName tells "corpus:NAME/SPLIT" from a path.
+func IsName(path string) bool { return strings.HasPrefix(path, Prefix) }
 
 // Corpus is a public corpus that can be fetched, pinned to a commit of a GitHub repository.
 type Corpus struct {
@@ -93,8 +103,8 @@ func All() []Corpus {
 			Licence: "CC BY 3.0",
 			Credit:  "Larson et al. (2019)",
 			Splits: []split.Name{
-				split.Train, split.Dev, split.Test, split.OutOfScope + split.Train, split.OutOfScope + split.Dev,
-				split.OutOfScope + split.Test,
+				split.Train, split.Dev, split.Test,
+				split.OutOfScope + split.Train, split.OutOfScope + split.Dev, split.OutOfScope + split.Test,
 			},
 			repository: "clinc/oos-eval",
 			commit:     "828f8093932c8fe6ca7936c3d2e52903b1c523de",

@@ -128,7 +128,8 @@ func readCoNLL(f *File, text string) {
 	var s sentence
 	var fields []string
 	for n, line := range numbered(text) {
-		switch fields = conllFields(fields, line); {
+		fields = conllFields(fields, line)
+		switch {
 		case len(fields) == 0:
 			endSentence(f, &s)
 			if f.stopped() {

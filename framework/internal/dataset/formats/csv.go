@@ -8,8 +8,12 @@ import (
 
 	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
 	"github.com/nluhost/nluhost/framework/internal/dataset/tally"
+	"github.com/nluhost/nluhost/framework/internal/jsontext"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
+
+// loneHeaderLines is how far down a header may stand if only one of its names is known.
+const loneHeaderLines = 5
 
 // tableReader reads CSV and TSV.
 type tableReader struct{}
@@ -42,7 +46,7 @@ func readTable(rows *rowReader, text string) {
 	}
 	guessed, ok := guessColumns(text)
 	switch {
-	case t.known > 1, t.known == 1 && t.line <= 5 && !ok: // Else it may be an utterance such as "question".
+	case t.known > 1, t.known == 1 && t.line <= loneHeaderLines && !ok: // Else it may be an utterance such as "question".
 		readRows(rows, text, t)
 	case looksJointSLU(text):
 		readJointSLU(rows.File, text)
@@ -143,7 +147,7 @@ func readRow(rows *rowReader, t table, rec record) {
 		}
 		name, isText := strings.TrimSpace(t.names[i]), c.column == textColumn || c.column == markedColumn
 		if value := strings.TrimSpace(cell); !isText && strings.IndexAny(value, "[{") == 0 && json.Valid([]byte(value)) {
-			r.setJSON(name, jsonValue(value))
+			r.setJSON(name, jsontext.ReplaceLoneSurrogates([]byte(value)))
 		} else {
 			r.setNamed(name, c.column, c.rank, unguard(cell))
 		}

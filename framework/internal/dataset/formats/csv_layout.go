@@ -23,10 +23,11 @@ const (
 	separators = ",;\t|"
 	// noSeparator is a character that no table holds, so that a line is one cell.
 	noSeparator = '\x1f'
+	headBytes   = 256 << 10
 )
 
 // head cuts text to a start that is long enough to find a table's layout in.
-func head(text string) string { return text[:min(len(text), 1<<18)] }
+func head(text string) string { return text[:min(len(text), headBytes)] }
 
 func tableOf(separator rune, line int, names []string) table {
 	t := table{separator: separator, line: line, names: slices.Clone(names)}
@@ -49,7 +50,7 @@ func tableOf(separator rune, line int, names []string) table {
 // findHeader tries each separator on the first rows, since a title may stand above the header.
 // The row with the most known names wins, and of those the widest.
 func findHeader(text string) table {
-	const maxAbove = 50
+	const maxAbove, maxBelowRival = 50, 3
 	var best table
 	for _, separator := range separators {
 		for r := range records(head(text), separator) {
@@ -57,8 +58,8 @@ func findHeader(text string) table {
 				break
 			}
 			t := tableOf(separator, r.line, r.cells)
-			if t.known > best.known ||
-				t.known > 0 && t.known == best.known && filled(t.names) > filled(best.names) && t.line <= best.line+3 {
+			wider := filled(t.names) > filled(best.names) && t.line <= best.line+maxBelowRival
+			if t.known > best.known || t.known > 0 && t.known == best.known && wider {
 				best = t
 			}
 		}
@@ -100,16 +101,20 @@ func guessColumns(text string) (table, bool) {
 			label = 0
 			slices.Reverse(names)
 		}
+		if pairs == 0 || !nearlyAll(pairs, rows) || 2*len(counts[label]) > len(counts[1-label]) {
+			continue
+		}
 		// A first row whose intent never comes again may be a header in other words.
-		if pairs*10 >= rows*9 && pairs > 0 && 2*len(counts[label]) <= len(counts[1-label]) &&
-			counts[label][first[label]] > 1 &&
-			strings.ContainsFunc(first[1-label], unicode.IsLetter) &&
+		if counts[label][first[label]] > 1 && strings.ContainsFunc(first[1-label], unicode.IsLetter) &&
 			!strings.ContainsAny(strings.TrimSpace(first[label]), " .?!") {
 			return tableOf(separator, 0, names), true
 		}
 	}
 	return table{}, false
 }
+
+// nearlyAll is true of nine in ten.
+func nearlyAll(part, whole int) bool { return 10*part >= 9*whole }
 
 func looksTable(text string) bool { return findHeader(text).known > 1 }
 
@@ -139,7 +144,7 @@ func isOneColumn(text string) bool {
 				parted++
 			}
 		}
-		if parted*10 >= rows*9 {
+		if nearlyAll(parted, rows) {
 			return false
 		}
 	}

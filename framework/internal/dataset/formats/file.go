@@ -110,12 +110,14 @@ func (f *File) add(line int, example nlu.Example, part split.Name) {
 			span.Value = nil
 		}
 	}
-	slices.SortStableFunc(example.Spans, func(a, b nlu.Span) int { return a.Start - b.Start })
+	slices.SortStableFunc(example.Spans, byStart)
 	example.Intent = strings.TrimSpace(example.Intent)
 	example.Source = f.at(line)
 	f.Data.Examples = append(f.Data.Examples, example)
 	f.Splits = append(f.Splits, part)
 }
+
+func byStart(a, b nlu.Span) int { return a.Start - b.Start }
 
 // decode is files.Text with the error recorded.
 func (f *File) decode(name string, content []byte) (string, bool) {

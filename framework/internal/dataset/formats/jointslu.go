@@ -15,8 +15,9 @@ func (jointSLUReader) matches(in input, by clue) bool {
 func (jointSLUReader) read(f *File, in input) { readJointSLU(f, in.text) }
 
 func looksJointSLU(text string) bool {
+	const linesTried = 5
 	lines := opening(text)
-	return slices.ContainsFunc(lines[:min(len(lines), 5)], func(line string) bool {
+	return slices.ContainsFunc(lines[:min(len(lines), linesTried)], func(line string) bool {
 		fields := strings.Fields(line)
 		return fields[0] == "BOS" && slices.Contains(fields, "EOS")
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/go-faster/jx"
 
 	"github.com/nluhost/nluhost/framework/internal/dataset/split"
+	"github.com/nluhost/nluhost/framework/internal/jsontext"
 )
 
 // jsonReader reads the JSON of Rasa and Snips, and rows: in a list, under a key, or as JSON Lines.
@@ -35,7 +36,7 @@ func looksJSON(text string) bool {
 
 // readJSON reads one document, or a series of rows: JSON Lines.
 func readJSON(rows *rowReader, text string) {
-	t := &jsonText{content: []byte(text)}
+	t := &jsonText{content: jsontext.ReplaceLoneSurrogates([]byte(text))}
 	defer rows.reportTextless()
 	rows.Rasa.Readable = strings.Contains(text, `"rasa_nlu_data"`)
 	broken := false

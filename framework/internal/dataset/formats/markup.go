@@ -77,8 +77,11 @@ func parseMarkup(s string, colons bool) (nlu.Example, error) {
 		var err error
 		if name, text, ok := cutSlot(inner); colons && ok && open >= 0 && !opensLabel(rest) {
 			spans, inner = []nlu.Span{entitySpan(name)}, text
-		} else if spans, size, err = parseLabel(rest); len(spans) > 0 && (open < 0 || blank(inner)) {
-			spans, err = nil, brokenMarkup("the label has no [text] before it")
+		} else {
+			spans, size, err = parseLabel(rest)
+			if len(spans) > 0 && (open < 0 || blank(inner)) {
+				spans, err = nil, brokenMarkup("the label has no [text] before it")
+			}
 		}
 		if why, ok := errors.AsType[brokenMarkup](err); ok {
 			if broken == nil {
@@ -162,10 +165,12 @@ func (d doubtfulKey) Error() string { return string(d) }
 
 // mistypedKey passes over other keys, which Rasa ignores too.
 func mistypedKey(label jsonValue) error {
+	const longestKey, mostEdits = 9, 2
 	for key := range label.fields() {
 		for _, known := range []string{"role", "group", "value"} {
 			lower := strings.ToLower(key)
-			alike := strings.HasPrefix(lower, known[:1]) && len(key) < 10 && levenshtein.ComputeDistance(lower, known) <= 2
+			alike := strings.HasPrefix(lower, known[:1]) && len(key) <= longestKey &&
+				levenshtein.ComputeDistance(lower, known) <= mostEdits
 			if alike && lower != known {
 				return doubtfulKey(fmt.Sprintf("the annotation's key %s means nothing; did you mean %q?", diag.Quote(key), known))
 			}

@@ -8,6 +8,9 @@ import (
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
+// RasaIntents are in every Rasa domain, whether it lists them or not.
+var RasaIntents = []string{nlu.Fallback, "out_of_scope", "restart", "back", "session_start"}
+
 // block is a named list in Rasa's YAML or Markdown: an intent, a synonym, a regex or a lookup.
 type block struct {
 	kind, name string
@@ -90,8 +93,9 @@ func lookupFile(f *File, line int, path string) []item {
 			"or in a project give a path inside it", diag.Quote(path))
 		return nil
 	}
+	const foldersTried = 4
 	dir := filepath.Dir(f.Name)
-	for range 4 {
+	for range foldersTried {
 		name := filepath.Join(dir, local)
 		if content, err := readFile(name); err == nil {
 			f.Used = append(f.Used, name)

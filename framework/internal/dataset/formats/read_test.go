@@ -112,6 +112,10 @@ func TestReads(t *testing.T) {
 			"nlu:\n- {intent: on, examples: '- a'}\n- {intent: no, examples: [1.50]}\n- {intent: 007, examples: [{text: null}]}",
 			"on|a\nno|1.50\n007|null", nil,
 		},
+		{
+			"a lone surrogate is one character", "a.jsonl",
+			`{"text": "\ud83d\ud83d\ude00 to Oslo", "entities": [[6, 10, "city"]]}`, "|\ufffd😀 to Oslo|city 6-10", nil,
+		},
 		{"escapes in ASCII", "a.yml", datatest.Rasa("i", `caf\u00e9 \ud83c\udf81 [x](y)`), "i|café 🎁 x|y 7-8", nil},
 		{
 			"a line with no hyphen", "a.yml", datatest.Rasa("i", "a") + "    b\n- intent: j\n",
@@ -132,7 +136,8 @@ func TestReads(t *testing.T) {
 		},
 		{"other rows",
 			"a.json",
-			`[{"Sentence": "to Oslo", "label": 3, "spans": [[3, 7.0, "city"]]}, {"tokens": ["to", "Oslo"], "ner_tags": ["O", "B-city"]},
+			`[{"Sentence": "to Oslo", "label": 3, "spans": [[3, 7.0, "city"]]},
+			{"tokens": ["to", "Oslo"], "ner_tags": ["O", "B-city"]},
 			{"text": "a b", "intent": {"name": "i"}, "tags": ["x", "y"]}]`, "3|to Oslo|city 3-7\n|to Oslo|city 3-7\ni|a b",
 			[]string{`ignored "tags"`}},
 		{

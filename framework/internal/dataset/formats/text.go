@@ -38,11 +38,12 @@ func readFile(path string) ([]byte, error) {
 
 // opening returns the first lines of text that are not blank: enough to tell a format by.
 func opening(text string) []string {
+	const enough = 200
 	var lines []string
 	for _, line := range numbered(text) {
 		if !blank(line) {
 			lines = append(lines, line)
-			if len(lines) == 200 {
+			if len(lines) == enough {
 				break
 			}
 		}

@@ -72,7 +72,9 @@ func isEmpty(value string) bool {
 
 // isName is true of what could be an intent's name.
 func isName(value string) bool {
-	return len(value) <= 80 && strings.ContainsFunc(value, unicode.IsLetter) && !strings.ContainsAny(value, "[{@") &&
+	const longestName = 80
+	return len(value) <= longestName && strings.ContainsFunc(value, unicode.IsLetter) &&
+		!strings.ContainsAny(value, "[{@") &&
 		value != "true" && value != "false"
 }
 
@@ -93,7 +95,8 @@ func (u *unreadField) repeats() bool {
 	for _, value := range u.values {
 		names[value] = true
 	}
-	return len(names) > 1 && len(names) < len(u.values) && 10*len(names) <= 7*len(u.values)
+	const mostDistinctPercent = 70
+	return len(names) > 1 && 100*len(names) <= mostDistinctPercent*len(u.values)
 }
 
 // reportUnread warns of each field that looks like labels and was not read. Where the rows have no

@@ -71,9 +71,7 @@ func (w *writer) label(spans []nlu.Span) string {
 func (w *writer) apart(format string, example nlu.Example, stacked bool) nlu.Example {
 	var kept []nlu.Span
 	var last nlu.Span
-	for _, span := range slices.SortedStableFunc(slices.Values(example.Spans), func(a, b nlu.Span) int {
-		return a.Start - b.Start
-	}) {
+	for _, span := range slices.SortedStableFunc(slices.Values(example.Spans), byStart) {
 		switch {
 		case span.Start < 0 || span.End > len([]rune(example.Text)) || blank(nlu.Slice(example.Text, span.Start, span.End)):
 			w.lost.Add(format+" cannot hold an entity with no text, so it is left out", example.Source)

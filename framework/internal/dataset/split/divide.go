@@ -47,7 +47,8 @@ func Divide(data *nlu.Dataset, dev, test float64, seed uint64) (map[Name]*nlu.Da
 	parts := map[Name]*nlu.Dataset{Train: {}}
 	splits, shares := []Name{Train}, []float64{1 - dev - test}
 	for i, share := range []float64{dev, test} {
-		if split := []Name{Dev, Test}[i]; share > 0 {
+		if share > 0 {
+			split := []Name{Dev, Test}[i]
 			splits, shares = append(splits, split), append(shares, share)
 			parts[split] = &nlu.Dataset{Retrieval: data.Retrieval, Language: data.Language}
 		}
@@ -104,9 +105,8 @@ func strata(examples []nlu.Example, sizes []int) [][]int {
 		}
 		name := example.Intent
 		if name == "" && len(example.Spans) > 0 {
-			name = " " + slices.MinFunc(example.Spans, func(a, b nlu.Span) int {
-				return entities[a.Entity].Count - entities[b.Entity].Count
-			}).Entity
+			rarer := func(a, b nlu.Span) int { return entities[a.Entity].Count - entities[b.Entity].Count }
+			name = " " + slices.MinFunc(example.Spans, rarer).Entity
 		}
 		groups[name] = append(groups[name], i)
 	}

@@ -50,9 +50,8 @@ func AdmitAnnotated(data *nlu.Dataset) {
 			}
 		}
 	}
-	data.Lookups = JoinBy(data.Lookups, func(l nlu.Lookup) string {
-		return l.Name
-	}, func(first *nlu.Lookup, l nlu.Lookup) {
+	name := func(l nlu.Lookup) string { return l.Name }
+	data.Lookups = JoinBy(data.Lookups, name, func(first *nlu.Lookup, l nlu.Lookup) {
 		first.Entries, first.Annotated = append(first.Entries, l.Entries...), first.Annotated+l.Annotated
 	})
 }

@@ -20,8 +20,8 @@ const (
 	defaultSeeds = 3
 )
 
-// ground is the data that a config is trained and scored on.
-type ground struct {
+// testbed is the data that a config is trained and scored on.
+type testbed struct {
 	data *nlu.Dataset
 	// rounds has the folds of each seed. With a test set there is one fold.
 	rounds [][]split.Fold
@@ -32,10 +32,10 @@ type ground struct {
 	examples []nlu.Example
 }
 
-// groundsOf gives each config its ground, reading each source once.
-func groundsOf(ctx context.Context, h *host.Host, configs []*host.Config, options Options) ([]*ground, error) {
-	grounds := make([]*ground, len(configs))
-	known := map[string]*ground{}
+// testbedsOf gives each config its testbed, reading each source once.
+func testbedsOf(ctx context.Context, h *host.Host, configs []*host.Config, options Options) ([]*testbed, error) {
+	testbeds := make([]*testbed, len(configs))
+	known := map[string]*testbed{}
 	for i, c := range configs {
 		train, test := c.Data.Train, c.Data.Test
 		if len(options.Data) > 0 {
@@ -49,25 +49,25 @@ func groundsOf(ctx context.Context, h *host.Host, configs []*host.Config, option
 		}
 		key := fmt.Sprintf("%q %q", train, test)
 		if known[key] == nil {
-			g, err := readGround(ctx, h, train, test, c.Seed, options)
+			bed, err := readTestbed(ctx, h, train, test, c.Seed, options)
 			if err != nil {
 				return nil, err
 			}
-			known[key] = g
+			known[key] = bed
 		}
-		grounds[i] = known[key]
+		testbeds[i] = known[key]
 	}
-	return grounds, nil
+	return testbeds, nil
 }
 
-func readGround(
+func readTestbed(
 	ctx context.Context, h *host.Host, train, test []string, seed uint64, options Options,
-) (*ground, error) {
+) (*testbed, error) {
 	data, err := h.TrainingData(ctx, train...)
 	if err != nil {
 		return nil, err
 	}
-	g := &ground{data: data, test: strings.Join(train, ", ")}
+	bed := &testbed{data: data, test: strings.Join(train, ", ")}
 	var held []nlu.Example
 	switch {
 	case options.Folds > 0:
@@ -76,32 +76,32 @@ func readGround(
 		if err != nil {
 			return nil, err
 		}
-		held, g.test = tests.Examples, strings.Join(test, ", ")
+		held, bed.test = tests.Examples, strings.Join(test, ", ")
 	default:
 		held, err = testSplit(ctx, train, data)
 		if err != nil {
 			return nil, err
 		}
 		if len(held) > 0 {
-			g.test = "the test split of " + g.test
+			bed.test = "the test split of " + bed.test
 		} else if h.Note != nil {
-			h.Note(g.test + " has no test split, so it is cross-validated; choose with --test or --folds")
+			h.Note(bed.test + " has no test split, so it is cross-validated; choose with --test or --folds")
 		}
 	}
 	if len(held) == 0 {
-		return g, g.crossValidate(seed, options)
+		return bed, bed.crossValidate(seed, options)
 	}
 	all := len(held)
 	held, seen, err := score.HeldOut(held, split.Texts(data.Examples))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w; cross-validate with --folds 5", g.test, err)
+		return nil, fmt.Errorf("%s: %w; cross-validate with --folds 5", bed.test, err)
 	}
 	if len(held) < all {
 		h.Report.Warn(score.LeftOutNote(seen, all))
 	}
-	g.rounds = slices.Repeat([][]split.Fold{{{Train: data.Examples, Test: held}}}, cmp.Or(options.Seeds, defaultSeeds))
-	g.index(held)
-	return g, nil
+	bed.rounds = slices.Repeat([][]split.Fold{{{Train: data.Examples, Test: held}}}, cmp.Or(options.Seeds, defaultSeeds))
+	bed.index(held)
+	return bed, nil
 }
 
 // testSplit returns the examples that the paths hold apart from their training split.
@@ -123,26 +123,26 @@ func testSplit(ctx context.Context, paths []string, training *nlu.Dataset) ([]nl
 }
 
 // crossValidate divides the data anew for each seed, and alike for every config.
-func (g *ground) crossValidate(seed uint64, options Options) error {
-	g.index(g.data.Examples)
-	folds := cmp.Or(options.Folds, max(2, min(defaultFolds, len(g.texts))))
+func (bed *testbed) crossValidate(seed uint64, options Options) error {
+	bed.index(bed.data.Examples)
+	folds := cmp.Or(options.Folds, max(2, min(defaultFolds, len(bed.texts))))
 	for round := range cmp.Or(options.Seeds, 1) {
-		parts, err := split.Folds(g.data.Examples, folds, seed+uint64(round))
+		parts, err := split.Folds(bed.data.Examples, folds, seed+uint64(round))
 		if err != nil {
-			return fmt.Errorf("%s: %w", g.test, err)
+			return fmt.Errorf("%s: %w", bed.test, err)
 		}
-		g.rounds = append(g.rounds, parts)
+		bed.rounds = append(bed.rounds, parts)
 	}
-	g.test = fmt.Sprintf("%d folds of %s", folds, g.test)
+	bed.test = fmt.Sprintf("%d folds of %s", folds, bed.test)
 	return nil
 }
 
-func (g *ground) index(test []nlu.Example) {
-	g.examples, g.texts = test, map[string]int{}
+func (bed *testbed) index(test []nlu.Example) {
+	bed.examples, bed.texts = test, map[string]int{}
 	for _, example := range test {
 		text := nlu.FoldPhrase(example.Text)
-		if _, ok := g.texts[text]; !ok {
-			g.texts[text] = len(g.texts)
+		if _, ok := bed.texts[text]; !ok {
+			bed.texts[text] = len(bed.texts)
 		}
 	}
 }

@@ -21,8 +21,8 @@ const (
 	alpha = 0.05
 	// manyDegrees of freedom make Student's distribution the normal one.
 	manyDegrees = 1e6
-	// tiny is a variance that only rounding could have made.
-	tiny = 1e-20
+	// epsilon is a variance that only rounding could have made.
+	epsilon = 1e-20
 )
 
 // sample is one metric of one config.
@@ -104,7 +104,7 @@ func (n noise) student() distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu
 func (s sample) interval() (low, high float64) {
 	p, all := s.mean(), combine(textNoise(s.influence), s.seedNoise())
 	trials := float64(len(s.influence))
-	if all.variance > tiny {
+	if all.variance > epsilon {
 		trials = p * (1 - p) / all.variance
 	}
 	t := all.student().Quantile(1 - alpha/2)
@@ -113,10 +113,10 @@ func (s sample) interval() (low, high float64) {
 	return max(0, min(p, (p+k/2-half)/(1+k))), min(1, max(p, (p+k/2+half)/(1+k)))
 }
 
-// differ tests a against b on the same texts. It returns the two-sided p-value, and half the width
+// pairedTest tests a against b on the same texts. It returns the two-sided p-value, and half the width
 // of the interval around the difference of their means. For an accuracy and one seed, this is
 // McNemar's test with its continuity correction.
-func differ(a, b sample) (p, margin float64) {
+func pairedTest(a, b sample) (p, margin float64) {
 	gap := a.mean() - b.mean()
 	// If the two are equally good, each text's part of the gap could as well have had the other sign.
 	var squares, sizes float64
@@ -125,13 +125,13 @@ func differ(a, b sample) (p, margin float64) {
 		squares, sizes = squares+part*part, sizes+math.Abs(part)
 	}
 	all := combine(noise{squares, manyDegrees}, a.seedNoise(), b.seedNoise())
-	if all.variance < tiny {
+	if all.variance < epsilon {
 		return 1, 0
 	}
 	// The texts on which they disagree may be a handful, and then the gap moves in steps of this size.
-	step, deviation := squares/max(sizes, tiny), math.Sqrt(all.variance)
-	return min(1,
-		2*all.student().Survival((math.Abs(gap)-step)/deviation)), all.student().Quantile(1-alpha/2)*deviation + step
+	step, deviation := squares/max(sizes, epsilon), math.Sqrt(all.variance)
+	t := all.student()
+	return min(1, 2*t.Survival((math.Abs(gap)-step)/deviation)), t.Quantile(1-alpha/2)*deviation + step
 }
 
 // holm raises p-values so that the chance of any false finding among them all stays at alpha.

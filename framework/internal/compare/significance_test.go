@@ -30,7 +30,7 @@ func runs(counts ...int) (pattern []int) {
 func TestOneSeedIsCloseToMcNemar(t *testing.T) {
 	for wins := range 60 {
 		for losses := range wins + 1 {
-			p, _ := differ(outcomes(runs(wins, losses, 500, 40)), outcomes(runs(0, wins, losses+500, 40)))
+			p, _ := pairedTest(outcomes(runs(wins, losses, 500, 40)), outcomes(runs(0, wins, losses+500, 40)))
 			coin := distuv.Binomial{N: float64(wins + losses), P: 0.5}
 			exact := 1.0
 			if wins > 0 {
@@ -87,10 +87,10 @@ func TestErrorRatesInSimulation(t *testing.T) {
 		var alarms, covered, found float64
 		for range trials {
 			s := w.test(0.15, 0.15, 0.4)
-			if p, _ := differ(s[0], s[1]); p < alpha {
+			if p, _ := pairedTest(s[0], s[1]); p < alpha {
 				alarms++
 			}
-			if p, _ := differ(s[0], s[2]); p < alpha {
+			if p, _ := pairedTest(s[0], s[2]); p < alpha {
 				found++
 			}
 			if low, high := s[0].interval(); low <= 0.85 && 0.85 <= high {
@@ -117,7 +117,7 @@ func TestDegenerateSamples(t *testing.T) {
 		a, b []int
 		p    float64
 	}{{runs(7, 3), runs(7, 3), 1}, {runs(1), runs(0, 1), 1}, {runs(3), runs(0, 3), 0.25}} {
-		if p, margin := differ(outcomes(c.a), outcomes(c.b)); math.Abs(p-c.p) > 0.01 || math.IsNaN(margin) {
+		if p, margin := pairedTest(outcomes(c.a), outcomes(c.b)); math.Abs(p-c.p) > 0.01 || math.IsNaN(margin) {
 			t.Errorf("%v against %v: p %v, margin %v", c.a, c.b, p, margin)
 		}
 	}

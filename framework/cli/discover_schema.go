@@ -15,10 +15,10 @@ import (
 	"github.com/nluhost/nluhost/framework/nlu/schema"
 )
 
-// checkFrames keeps a draft from replacing a person's edits.
-func (f discoveryFiles) checkFrames() error {
-	if !f.force && hasContent(f.frames) {
-		return fmt.Errorf("%s exists and may hold your edits; name another file, or pass --force to replace it", f.frames)
+// checkSchema keeps a draft from replacing a person's edits.
+func (f discoveryFiles) checkSchema() error {
+	if !f.force && hasContent(f.schema) {
+		return fmt.Errorf("%s exists and may hold your edits; name another file, or pass --force to replace it", f.schema)
 	}
 	return nil
 }
@@ -28,13 +28,13 @@ func hasContent(path string) bool {
 	return err == nil && info.Mode().IsRegular() && info.Size() > 0
 }
 
-func (f discoveryFiles) writeFrames(w io.Writer, found *nlu.Discovery) error {
+func (f discoveryFiles) writeSchema(w io.Writer, found *nlu.Discovery) error {
 	draft := schema.Draft(found)
 	if len(draft.Intents) == 0 {
 		return errors.New("no intents were found to draft")
 	}
 	// The file may have appeared during the run.
-	if err := f.checkFrames(); err != nil {
+	if err := f.checkSchema(); err != nil {
 		return err
 	}
 	return draft.Write(w)
