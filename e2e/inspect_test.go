@@ -28,8 +28,8 @@ var _ = Describe("A model", func() {
 	DescribeTable("runs only with a plugin that can read it", func(arguments, problem string) {
 		model, plugin := train(mockArgs()...), mockPlugin()+" "+arguments
 		r, shown := try("parse", "-m", model, plugin, "hello"), inspect(model, plugin).Stages[0].Problem
-		Expect(r.status == 0).To(Equal(problem == ""), r.stderr)
-		Expect(shown == "").To(Equal(problem == ""), shown)
+		runs, fine := r.status == 0, shown == ""
+		Expect([]bool{runs, fine}).To(HaveEach(problem == ""), r.stderr+shown)
 		Expect([]string{r.stderr, shown}).To(HaveEach(ContainSubstring(problem)))
 	},
 		Entry("a later minor version", "-version 1.7.0", ""),

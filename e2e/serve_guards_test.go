@@ -61,7 +61,8 @@ var _ = Describe("The server's guards", func() {
 			r, err := s.send("OPTIONS", "/model/parse", "", "Origin", origin, "Access-Control-Request-Headers", "content-type")
 			Expect(err).NotTo(HaveOccurred())
 			Expect(r.StatusCode).To(Equal(status))
-			Expect(r.Header.Get("Access-Control-Allow-Headers") == "content-type").To(Equal(status == 204))
+			allowed := r.Header.Get("Access-Control-Allow-Headers") == "content-type"
+			Expect(allowed).To(Equal(status == 204))
 		}
 	})
 

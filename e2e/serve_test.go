@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -158,7 +159,7 @@ var _ = Describe("The server", func() {
 			old := s.raw(fmt.Sprintf("POST /model/parse/batch HTTP/1.0\r\nContent-Length: %d\r\n\r\n%s", len(body), body))
 			header, answer, _ := strings.Cut(old, "\r\n\r\n")
 			Expect(header).To(And(ContainSubstring(" 200 "), Not(ContainSubstring("Length")), Not(ContainSubstring("chunked"))))
-			Expect(answer == r.body).To(BeTrue())
+			Expect(sha256.Sum256([]byte(answer))).To(Equal(sha256.Sum256([]byte(r.body))), "the answers differ")
 		})
 
 		It("refuses a large body from its header alone", func() {

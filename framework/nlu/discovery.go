@@ -9,7 +9,7 @@ const NoGroup = -1
 type Discovery struct {
 	// Polytopes are in order of rising dimension.
 	Polytopes []polytope.Polytope `json:"polytopes"`
-	Groups    []Group    `json:"groups"`
+	Groups    []Group             `json:"groups"`
 	// Assignments gives each utterance the index of its group, or NoGroup. It may be empty.
 	Assignments []int `json:"assignments"`
 	// Classes holds the drafted slots.
