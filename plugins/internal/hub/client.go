@@ -24,19 +24,21 @@ var licencePattern = regexp.MustCompile(`^[\w.+-]{1,64}$`)
 // client asks the hub about one model.
 type client struct {
 	environment
-	repo string
-	http *http.Client
+	repo        string
+	http        *http.Client
+	connections *http.Transport
 }
 
 func newClient(env environment, repo string) *client {
-	transport := authorizer{http.DefaultTransport.(*http.Transport).Clone(), env.endpoint, env.token}
-	return &client{env, repo, &http.Client{Transport: transport, CheckRedirect: checkRedirect}}
+	connections := http.DefaultTransport.(*http.Transport).Clone()
+	transport := authorizer{connections, env.endpoint, env.token}
+	return &client{env, repo, &http.Client{Transport: transport, CheckRedirect: checkRedirect}, connections}
 }
 
 // authorizer adds the token to each request for the endpoint itself. Left to net/http, the header would follow
 // redirects to subdomains, to other ports and from https to http.
 type authorizer struct {
-	*http.Transport
+	next     http.RoundTripper
 	endpoint *url.URL
 	token    string
 }
@@ -46,7 +48,7 @@ func (a authorizer) RoundTrip(request *http.Request) (*http.Response, error) {
 		request = request.Clone(request.Context())
 		request.Header.Set("Authorization", "Bearer "+a.token)
 	}
-	return a.Transport.RoundTrip(request)
+	return a.next.RoundTrip(request)
 }
 
 func checkRedirect(next *http.Request, via []*http.Request) error {

@@ -63,11 +63,11 @@ func (f *fetcher) download(ctx context.Context, remote remoteFile, progress *met
 		}
 		return offset > 0, err
 	}
-	resumed, err := retry(ctx, transfer)
+	resumed, err := retryWhileGrowing(ctx, file, transfer)
 	if resumed && errors.Is(err, errWrongHash) { // the earlier part may be what is wrong
 		err = file.Truncate(0)
 		if err == nil {
-			_, err = retry(ctx, transfer)
+			_, err = retryWhileGrowing(ctx, file, transfer)
 		}
 	}
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
@@ -77,6 +77,18 @@ func (f *fetcher) download(ctx context.Context, remote remoteFile, progress *met
 		return err
 	}
 	return os.Rename(partial, f.cache.blob(remote.blob))
+}
+
+// retryWhileGrowing gives up only after a round of tries that gained nothing, so a line that often drops will do.
+func retryWhileGrowing[T any](ctx context.Context, file *os.File, try func() (T, error)) (T, error) {
+	for reached := int64(0); ; {
+		result, err := retry(ctx, try)
+		size, _ := file.Seek(0, io.SeekEnd)
+		if !errors.Is(err, errUnavailable) || ctx.Err() != nil || size <= reached {
+			return result, err
+		}
+		reached = size
+	}
 }
 
 // receive writes the rest of a remote file, of which file has offset bytes.

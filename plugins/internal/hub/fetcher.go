@@ -84,6 +84,9 @@ func (f *fetcher) fetch(ctx context.Context, revision string) (string, error) {
 	if err == nil {
 		err = f.cache.setCommit(revision, commit)
 	}
+	if usable && errors.Is(err, errUnavailable) && ctx.Err() == nil {
+		return f.fromCache(held, err)
+	}
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 		return f.fromCache(held, fmt.Errorf("the cache that HF_HOME or HF_HUB_CACHE names is read-only (%w)", err))
 	}
@@ -112,8 +115,11 @@ func (f *fetcher) notCached(held holding, reason error) error {
 		files += " (and, if the model has them, " + list(held.unknown) + ")"
 	}
 	if held.commit == "" {
-		return fmt.Errorf("it is not in the cache, and %w. Copy %s from a machine that has it, or put %s and the "+
-			"weights from %s in a folder and name that folder", reason, f.cache.dir, files, f.client.page())
+		if !slices.Contains(held.missing, weightsFile) { // a later request will want them
+			files += " and the weights"
+		}
+		return fmt.Errorf("it is not in the cache, and %w. Copy %s from a machine that has it, or put %s "+
+			"from %s in a folder and name that folder", reason, f.cache.dir, files, f.client.page())
 	}
 	lack := "the cache lacks files"
 	if held.damage != nil {

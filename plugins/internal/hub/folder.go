@@ -9,6 +9,8 @@ import (
 	"slices"
 )
 
+const weightsFile = "model.safetensors"
+
 func fromFolder(r Request) (string, error) {
 	dir, err := absolute(r.Name)
 	if err != nil {
@@ -45,7 +47,7 @@ func weightsHint(missing []string, has func(file string) bool) string {
 	const remedy = "; load it with transformers and call save_pretrained(folder, max_shard_size=\"100GB\"), " +
 		"which writes one model.safetensors, then name that folder"
 	switch {
-	case !slices.Contains(missing, "model.safetensors"):
+	case !slices.Contains(missing, weightsFile):
 		return ""
 	case has("model.safetensors.index.json"), has("pytorch_model.bin.index.json"):
 		return ". Its weights are sharded over several files, which are not read" + remedy

@@ -66,7 +66,7 @@ func find(ctx context.Context, r Request, report sdk.Reporter) (string, error) {
 	f := &fetcher{Request: r, repo: repo, report: report, offline: env.offline}
 	f.cache = newCache(env, repo)
 	f.client = newClient(env, repo)
-	defer f.client.http.CloseIdleConnections()
+	defer f.client.connections.CloseIdleConnections()
 	if r.Beside != "" {
 		revision = filepath.Base(r.Beside)
 		if !commitPattern.MatchString(revision) || r.Beside != f.cache.snapshot(revision) {
