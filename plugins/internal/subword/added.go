@@ -3,6 +3,7 @@ package subword
 import (
 	"bytes"
 	"unicode"
+	"unicode/utf8"
 )
 
 // addedTokens are those, such as [MASK], that are cut out of a text whole wherever they stand.
@@ -32,10 +33,11 @@ func (a addedTokens) find(text []byte) addedMatch {
 			continue
 		}
 		value, length := a.longest(root, text[start:])
-		if length == 0 {
+		end := start + length
+		splitsRune := !utf8.RuneStart(b) || end < len(text) && !utf8.RuneStart(text[end]) // the trie is damaged
+		if length == 0 || splitsRune {
 			continue
 		}
-		end := start + length
 		match := addedMatch{true, value &^ (stripsLeft | stripsRight), start, start, end, end}
 		if value&stripsLeft != 0 {
 			match.before = len(bytes.TrimRightFunc(text[:start], unicode.IsSpace))

@@ -82,7 +82,7 @@ func (m charsMap) normalize(out *aligned, text []byte, at int32) {
 func (m charsMap) addCluster(out *aligned, cluster []byte, at int32) int32 {
 	if len(cluster) <= maxClusterBytes {
 		if replacement, ok := m.lookup(cluster); ok {
-			end := at + int32(utf8.RuneCount(cluster))
+			end := at + int32(runeCount(cluster))
 			out.add(replacement, span{at, end})
 			return end
 		}

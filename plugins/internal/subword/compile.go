@@ -57,14 +57,14 @@ func (c *compiler) model() error {
 		return errors.New("model.max_input_chars_per_word is missing")
 	}
 	c.set.MaxWordRunes, c.parts.prefix = *m.MaxWordRunes, []byte(m.Prefix)
-	return checkToken(m.Prefix)
+	return checkToken(c.parts.prefix)
 }
 
 // sequenceName names a Sequence by its steps.
 func sequenceName[T any](steps []T, name func(*T) string) string {
 	names := make([]string, len(steps))
 	for i := range steps {
-		names[i] = name(&steps[i])
+		names[i] = fmt.Sprintf("%.100s", name(&steps[i]))
 	}
 	return strings.Join(names, " + ")
 }
@@ -91,13 +91,15 @@ func (p *preTokenizer) name() string {
 }
 
 func (c *compiler) preTokenizer() error {
-	want := "BertPreTokenizer"
+	supported := []string{"BertPreTokenizer"}
 	if c.set.Unigram {
-		want = "WhitespaceSplit + Metaspace"
+		supported = []string{"Metaspace", "WhitespaceSplit + Metaspace"}
 	}
-	if name := c.file.PreTokenizer.name(); name != want {
+	name := c.file.PreTokenizer.name()
+	if !slices.Contains(supported, name) {
 		return unsupported(c.file.Model.kind()+" pre-tokenizer", name)
 	}
+	c.set.KeepsSpaces = name == "Metaspace"
 	return nil
 }
 
@@ -110,8 +112,10 @@ func (n *normalizer) name() string {
 
 func (c *compiler) normalizer() error {
 	n := c.file.Normalizer
-	for n != nil && n.Type == "Sequence" && len(n.Steps) == 1 {
-		n = &n.Steps[0]
+	if n != nil && n.Type == "Sequence" {
+		if steps := c.spaceNormalizer(n.Steps); len(steps) == 1 {
+			n = &steps[0]
+		}
 	}
 	switch {
 	case n == nil:
@@ -133,6 +137,19 @@ func (c *compiler) normalizer() error {
 	return unsupported("normalizer", n.name())
 }
 
+// spaceNormalizer takes its own from the end of a Sequence's steps, and returns the others.
+func (c *compiler) spaceNormalizer(steps []normalizer) []normalizer {
+	if last := len(steps) - 1; last > 0 && steps[last].Type == "Replace" && steps[last].Pattern.Regex == " {2,}" {
+		if content := steps[last].Content; content == " " || content == string(metaspace) {
+			c.set.Spaces.Run, steps = []rune(content)[0], steps[:last]
+		}
+	}
+	if last := len(steps) - 1; last > 0 && steps[last].Type == "Strip" && !steps[last].StripLeft {
+		c.set.Spaces.StripRight, steps = steps[last].StripRight, steps[:last]
+	}
+	return steps
+}
+
 func (c *compiler) vocabulary() error {
 	m := c.file.Model
 	var v vocabulary
@@ -140,7 +157,11 @@ func (c *compiler) vocabulary() error {
 	if c.set.Unigram {
 		read = v.readUnigram
 	}
-	if err := read(m.vocabulary); err != nil {
+	err := v.reserve(m.vocabulary)
+	if err == nil {
+		err = read(m.vocabulary)
+	}
+	if err != nil {
 		return fmt.Errorf("model.vocab: %s", strings.ReplaceAll(err.Error(), "callback: ", ""))
 	}
 	c.tokens = uint32(len(v.entries))
@@ -202,7 +223,7 @@ func (c *compiler) addedTokens() error {
 		} else {
 			raw = append(raw, e)
 		}
-		if err := checkToken(e.key); err != nil {
+		if err := checkToken([]byte(e.key)); err != nil {
 			return fmt.Errorf("added_tokens: %w", err)
 		}
 	}

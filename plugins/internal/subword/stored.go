@@ -22,6 +22,8 @@ type settings struct {
 	Unigram                     bool    // or else WordPiece
 	Precompiled                 bool    // or else Bert
 	Bert                        bertNormalizer
+	Spaces                      spaceNormalizer
+	KeepsSpaces                 bool // Unigram: no WhitespaceSplit comes before Metaspace
 }
 
 type sections struct{ vocabulary, prefix, scores, charsMap, rawAdded, normalizedAdded []byte }

@@ -54,10 +54,10 @@ func (t *Tokenizer) Append(dst []Piece, text string) []Piece {
 		if !added.found {
 			break
 		}
-		start := at + int32(utf8.RuneCount(rest[:added.start]))
-		end := start + int32(utf8.RuneCount(rest[added.start:added.end]))
+		start := at + int32(runeCount(rest[:added.start]))
+		end := start + int32(runeCount(rest[added.start:added.end]))
 		dst = append(dst, Piece{t.checked(added.id), start, end})
-		at = end + int32(utf8.RuneCount(rest[added.end:added.after]))
+		at = end + int32(runeCount(rest[added.end:added.after]))
 		rest = rest[added.after:]
 	}
 	if len(text) <= maxPooledText {
@@ -74,6 +74,7 @@ func (t *Tokenizer) normalize(s *scratch, text []byte, at int32) {
 	} else {
 		t.Bert.normalize(s, text, at)
 	}
+	t.Spaces.normalize(s)
 }
 
 func (t *Tokenizer) appendNormalized(dst []Piece, s *scratch) []Piece {
@@ -105,6 +106,7 @@ func (t *Tokenizer) checked(id uint32) int32 {
 type scratch struct {
 	raw        []byte
 	normalized aligned
+	spare      aligned
 	decomposed [3 * utf8.UTFMax]byte
 	marks      []mark
 	word       aligned

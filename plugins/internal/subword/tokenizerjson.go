@@ -8,7 +8,6 @@ import (
 	"io"
 	"math"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/go-faster/jx"
@@ -21,6 +20,8 @@ const (
 	maxIDs           = 1 << 20 // LaBSE has half as many
 	maxTokenBytes    = 256     // multilingual BERT's longest has 60
 	maxSettingsBytes = 2 << 20 // all but the vocabulary and merges; a character map takes 0.3 MB
+	maxSettings      = 1 << 16 // values among them, each of which may become a struct; an added token has 7
+	maxScoreBytes    = 64
 )
 
 // tokenizerFile is what matters of a tokenizer.json. Truncation and padding are left to the caller.
@@ -41,13 +42,17 @@ type addedToken struct {
 }
 
 type normalizer struct {
-	Type               string       `json:"type"`
-	CleanText          bool         `json:"clean_text"`
-	HandleChineseChars bool         `json:"handle_chinese_chars"`
-	StripAccents       *bool        `json:"strip_accents"`
-	Lowercase          bool         `json:"lowercase"`
-	CharsMap           []byte       `json:"precompiled_charsmap"`
-	Steps              []normalizer `json:"normalizers"`
+	Type               string                 `json:"type"`
+	CleanText          bool                   `json:"clean_text"`
+	HandleChineseChars bool                   `json:"handle_chinese_chars"`
+	StripAccents       *bool                  `json:"strip_accents"`
+	Lowercase          bool                   `json:"lowercase"`
+	CharsMap           []byte                 `json:"precompiled_charsmap"`
+	StripLeft          bool                   `json:"strip_left"`
+	StripRight         bool                   `json:"strip_right"`
+	Pattern            struct{ Regex string } `json:"pattern"`
+	Content            string                 `json:"content"`
+	Steps              []normalizer           `json:"normalizers"`
 }
 
 type preTokenizer struct {
@@ -114,6 +119,9 @@ func parseFile(data []byte) (*tokenizerFile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("it is cut short or is not a JSON object (%.200s); download it again", err.Error())
 	}
+	if bytes.Count(split.settings.Bytes(), []byte(",")) > maxSettings {
+		return nil, fmt.Errorf("apart from the vocabulary it has over %d values, the limit", maxSettings)
+	}
 	var file tokenizerFile
 	if err := json.Unmarshal(split.settings.Bytes(), &file); err != nil {
 		return nil, fmt.Errorf("a setting is not as Hugging Face writes it: %.200s", err.Error())
@@ -136,7 +144,12 @@ type fileSplitter struct {
 func (s *fileSplitter) object(d *jx.Decoder, isModel bool) error {
 	s.settings.ObjStart()
 	defer s.settings.ObjEnd()
-	return d.Obj(func(d *jx.Decoder, key string) error {
+	return d.ObjBytes(func(d *jx.Decoder, name []byte) error {
+		room := maxSettingsBytes - len(s.settings.Bytes()) - len(name)
+		if room < 0 {
+			return errLargeSettings
+		}
+		key := string(name)
 		if !isModel && key == "model" {
 			s.settings.FieldStart(key)
 			return s.object(d, true)
@@ -150,7 +163,7 @@ func (s *fileSplitter) object(d *jx.Decoder, isModel bool) error {
 			s.vocabulary = value
 		case isModel && key == "merges":
 			s.hasMerges = true
-		case len(s.settings.Bytes())+len(key)+len(value) > maxSettingsBytes:
+		case len(value) > room:
 			return errLargeSettings
 		default:
 			s.settings.FieldStart(key)
@@ -168,22 +181,41 @@ type vocabulary struct {
 
 var errManyIDs = fmt.Errorf("it has over %d tokens, the limit", maxIDs)
 
-func (v *vocabulary) add(token string, id uint32) error {
-	if len(v.entries) == maxIDs {
+// reserve counts the entries, so that too many are refused before any is kept.
+func (v *vocabulary) reserve(raw jx.Raw) (err error) {
+	count := 0
+	skip := func(d *jx.Decoder) error {
+		count++
+		return d.Skip()
+	}
+	if d := jx.DecodeBytes(raw); raw.Type() == jx.Array {
+		err = d.Arr(skip)
+	} else {
+		err = d.ObjBytes(func(d *jx.Decoder, _ []byte) error { return skip(d) })
+	}
+	if count > maxIDs {
 		return errManyIDs
+	}
+	v.entries = make([]entry, 0, count)
+	return err
+}
+
+func (v *vocabulary) add(token []byte, id uint32) error {
+	if err := checkToken(token); err != nil {
+		return err
 	}
 	if id >= maxIDs {
 		return fmt.Errorf("token %.40q has the id %d, and the limit is %d", token, id, maxIDs-1)
 	}
-	v.entries = append(v.entries, entry{token, id})
-	return checkToken(token)
+	v.entries = append(v.entries, entry{string(token), id})
+	return nil
 }
 
-func checkToken(token string) error {
+func checkToken(token []byte) error {
 	if len(token) > maxTokenBytes {
-		return fmt.Errorf("token %.40q has %d bytes, and the limit is %d", token, len(token), maxTokenBytes)
+		return fmt.Errorf("token %q has %d bytes, and the limit is %d", token[:40], len(token), maxTokenBytes)
 	}
-	if !utf8.ValidString(token) || strings.ContainsRune(token, 0) {
+	if !utf8.Valid(token) || bytes.ContainsRune(token, 0) {
 		return fmt.Errorf("token %.40q holds a NUL or is not UTF-8", token)
 	}
 	return nil
@@ -191,10 +223,10 @@ func checkToken(token string) error {
 
 // readWordPiece reads {"token": id, ...}.
 func (v *vocabulary) readWordPiece(raw jx.Raw) error {
-	return jx.DecodeBytes(raw).Obj(func(d *jx.Decoder, token string) error {
+	return jx.DecodeBytes(raw).ObjBytes(func(d *jx.Decoder, token []byte) error {
 		id, err := d.UInt32()
 		if err != nil {
-			return fmt.Errorf("the id of %.40q: %w", token, err)
+			return fmt.Errorf("the id of %q: %w", token[:min(len(token), 40)], err)
 		}
 		return v.add(token, id)
 	})
@@ -212,12 +244,12 @@ func (v *vocabulary) readUnigram(raw jx.Raw) error {
 	})
 }
 
-func readScored(d *jx.Decoder) (token string, score float64, err error) {
+func readScored(d *jx.Decoder) (token []byte, score float64, err error) {
 	fields := 0
 	err = d.Arr(func(d *jx.Decoder) (err error) {
 		fields++
 		if fields == 1 {
-			token, err = d.Str()
+			token, err = d.StrBytes()
 		} else {
 			score, err = readScore(d)
 		}
@@ -236,6 +268,9 @@ func readScore(d *jx.Decoder) (float64, error) {
 	number, err := d.Raw()
 	if err != nil {
 		return 0, err
+	}
+	if len(number) > maxScoreBytes {
+		return 0, strconv.ErrRange
 	}
 	whole, fraction, _ := bytes.Cut(number, []byte("."))
 	digits, err := strconv.ParseInt(string(whole)+string(fraction), 10, 64)

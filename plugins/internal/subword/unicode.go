@@ -79,3 +79,13 @@ func appendJamo(dst []byte, syllable rune) []byte {
 	}
 	return dst
 }
+
+// runeCount stands in for utf8.RuneCount, which copies any long text that is not ASCII.
+func runeCount(text []byte) (count int) {
+	for _, b := range text {
+		if utf8.RuneStart(b) {
+			count++
+		}
+	}
+	return count
+}

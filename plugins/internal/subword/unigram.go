@@ -19,16 +19,20 @@ func (t *Tokenizer) appendUnigram(dst []Piece, text aligned, s *scratch) []Piece
 	s.word.reset()
 	for i := 0; i < len(text.bytes); {
 		r, size := utf8.DecodeRune(text.bytes[i:])
-		isSpace := unicode.IsSpace(r)
-		if isSpace || r == metaspace {
+		switch origin := text.origins[i]; {
+		case !t.KeepsSpaces && unicode.IsSpace(r):
 			dst = t.appendViterbi(dst, s)
 			s.word.reset()
-		}
-		if !isSpace {
-			if len(s.word.bytes) == 0 && r != metaspace {
-				s.word.addRune(metaspace, text.origins[i])
+		case r == ' ' || r == metaspace:
+			dst = t.appendViterbi(dst, s)
+			s.word.reset()
+			s.word.addRune(metaspace, origin)
+		default:
+			if len(s.word.bytes) <= len(string(metaspace)) { // a word starts at its first character, not at the space
+				s.word.reset()
+				s.word.addRune(metaspace, origin)
 			}
-			s.word.add(text.bytes[i:i+size], text.origins[i])
+			s.word.add(text.bytes[i:i+size], origin)
 		}
 		i += size
 	}

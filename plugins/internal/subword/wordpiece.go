@@ -58,7 +58,7 @@ func (t *Tokenizer) appendWordPiece(dst []Piece, text aligned) []Piece {
 // appendGreedy spells the word at start:end, longest match first. A word that fails anywhere is unknown as a whole.
 func (t *Tokenizer) appendGreedy(dst []Piece, text *aligned, start, end int) []Piece {
 	limit := uint64(t.MaxWordRunes)
-	if uint64(end-start) > limit && uint64(utf8.RuneCount(text.bytes[start:end])) > limit {
+	if uint64(end-start) > limit && uint64(runeCount(text.bytes[start:end])) > limit {
 		return append(dst, text.piece(t.Unknown(), start, end))
 	}
 	before := len(dst)
