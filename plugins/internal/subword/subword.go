@@ -28,9 +28,7 @@ type Tokenizer struct {
 }
 
 // Ends returns the ids that go before and after a text's pieces: [CLS] and [SEP], or <s> and </s>.
-func (t *Tokenizer) Ends() (first, last int32) {
-	return int32(t.settings.First), int32(t.settings.Last)
-}
+func (t *Tokenizer) Ends() (first, last int32) { return int32(t.First), int32(t.Last) }
 
 // Size is above every id that t gives.
 func (t *Tokenizer) Size() int { return int(t.IDs) }

@@ -188,7 +188,8 @@ func (v *vocabulary) reserve(raw jx.Raw) (err error) {
 		count++
 		return d.Skip()
 	}
-	if d := jx.DecodeBytes(raw); raw.Type() == jx.Array {
+	d := jx.DecodeBytes(raw)
+	if raw.Type() == jx.Array {
 		err = d.Arr(skip)
 	} else {
 		err = d.ObjBytes(func(d *jx.Decoder, _ []byte) error { return skip(d) })

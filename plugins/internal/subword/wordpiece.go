@@ -35,7 +35,8 @@ var asciiClasses = func() (classes [utf8.RuneSelf]bertClass) {
 func (t *Tokenizer) appendWordPiece(dst []Piece, text aligned) []Piece {
 	start := 0
 	for i := 0; i < len(text.bytes); {
-		class, size := inWord, 1
+		var class bertClass
+		size := 1
 		if b := text.bytes[i]; b < utf8.RuneSelf {
 			class = asciiClasses[b]
 		} else {
