@@ -8,6 +8,12 @@ type Runner[N any] interface {
 	Dropout(x N, share float64) N
 }
 
+// InPlaceLayer is a layer whose Forward may write over its only input, which no other layer may read.
+type InPlaceLayer interface {
+	Layer
+	InPlace()
+}
+
 // Eager runs each layer as it is applied. It keeps its memory from pass to pass, and serves one goroutine.
 type Eager struct {
 	// outputs holds a matrix for each layer, of which used are taken.
@@ -19,11 +25,11 @@ type Eager struct {
 // Reset begins a pass, which reuses the outputs of the last.
 func (e *Eager) Reset() { e.used = 0 }
 
-// Apply implements Runner. A Relu overwrites its input.
+// Apply implements Runner. An InPlaceLayer overwrites its input.
 func (e *Eager) Apply(layer Layer, in ...*Matrix) *Matrix {
 	// The copy keeps the caller's arguments off the heap.
 	e.in = append(e.in[:0], in...)
-	if _, inPlace := layer.(Relu); inPlace {
+	if _, inPlace := layer.(InPlaceLayer); inPlace {
 		layer.Forward(e.in[0], e.in...)
 		return e.in[0]
 	}

@@ -63,8 +63,11 @@ func (l Linear) Backward(p *Pass) {
 	}
 }
 
-// Relu keeps what is positive. Called directly, it may write over its input.
+// Relu keeps what is positive.
 type Relu struct{ NoParams }
+
+// InPlace implements InPlaceLayer.
+func (Relu) InPlace() {}
 
 // Forward implements Layer.
 func (Relu) Forward(out *Matrix, in ...*Matrix) {

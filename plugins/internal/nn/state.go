@@ -89,6 +89,26 @@ func Open(stored []byte, version uint64, header any, blocks ...*[]byte) (*Reader
 // Matrix returns a tensor, which must have this shape and not have been read before. It allocates no more
 // than twice what the state holds, so the shape may come from an unchecked header.
 func (r *Reader) Matrix(name string, rows, cols int) Matrix {
+	stored, precision := r.take(name, rows, cols)
+	if r.err == nil && precision != Int8 {
+		if values, ok := decodeValues(stored, precision); ok {
+			return kernel.View(values, rows, cols)
+		}
+	}
+	r.err = state.ErrDamaged
+	return Matrix{}
+}
+
+// Bytes is Matrix for a BytesTensor.
+func (r *Reader) Bytes(name string, size int) []byte {
+	stored, precision := r.take(name, 1, size)
+	if precision != Int8 {
+		r.err = state.ErrDamaged
+	}
+	return stored
+}
+
+func (r *Reader) take(name string, rows, cols int) ([]byte, Precision) {
 	e, found := r.index[name]
 	delete(r.index, name)
 	if r.unnamed {
@@ -96,19 +116,18 @@ func (r *Reader) Matrix(name string, rows, cols int) Matrix {
 	}
 	if r.err != nil || !found || e.Rows != rows || e.Cols != cols || !e.fits(len(r.values)) {
 		r.err = state.ErrDamaged
-		return Matrix{}
+		return nil, ""
 	}
 	end := e.Offset + rows*cols*e.Precision.size()
-	values, ok := decodeValues(r.values[e.Offset:end], e.Precision)
-	r.read += end - e.Offset
+	stored := r.values[e.Offset:end]
+	r.read += len(stored)
 	if r.unnamed {
 		r.values, r.read = r.values[end:], 0
 	}
-	if !ok || r.read > len(r.values) {
+	if r.read > len(r.values) {
 		r.err = state.ErrDamaged
-		return Matrix{}
 	}
-	return kernel.View(values, rows, cols)
+	return stored, e.Precision
 }
 
 // fits reports whether the tensor lies within a block of this size.

@@ -11,7 +11,9 @@ import (
 func TestTensorsSurviveSaving(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	exact, halved := NewParam(3, 5, 1, rng).Matrix, NewParam(301, 101, 1, rng).Matrix
-	tensors := []Tensor{{"halved", BFloat16, halved}, {"exact", Float32, exact}}
+	tensors := []Tensor{
+		{Name: "halved", Precision: BFloat16, Matrix: halved}, {Name: "exact", Precision: Float32, Matrix: exact},
+	}
 	for size := range 2 * alignment {
 		stored, err := Save(2, strings.Repeat("h", size), tensors, []byte("own"))
 		if err != nil {
@@ -39,7 +41,7 @@ func TestTensorsSurviveSaving(t *testing.T) {
 }
 
 func TestWrongTensorsAreRefused(t *testing.T) {
-	weights := Tensor{"weights", Float32, NewParam(3, 5, 0, nil).Matrix}
+	weights := Tensor{Name: "weights", Precision: Float32, Matrix: NewParam(3, 5, 0, nil).Matrix}
 	stored, err := Save(2, nil, []Tensor{weights})
 	if err != nil {
 		t.Fatal(err)

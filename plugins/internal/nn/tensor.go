@@ -17,6 +17,8 @@ const (
 	Float32 Precision = "float32"
 	// BFloat16 is the upper half of a float32, rounded. It is widened when it is loaded.
 	BFloat16 Precision = "bfloat16"
+	// Int8 is for values that were quantised already. They are used where they lie.
+	Int8 Precision = "int8"
 )
 
 // size is the bytes that a value takes, or 0 if the precision is not known.
@@ -26,6 +28,8 @@ func (p Precision) size() int {
 		return 4
 	case BFloat16:
 		return 2
+	case Int8:
+		return 1
 	}
 	return 0
 }
@@ -35,6 +39,12 @@ type Tensor struct {
 	Name      string
 	Precision Precision
 	Matrix
+	bytes []byte
+}
+
+// BytesTensor is one row of quantised values, for Reader.Bytes.
+func BytesTensor(name string, values []byte) Tensor {
+	return Tensor{Name: name, Precision: Int8, Matrix: Matrix{Rows: 1, Cols: len(values)}, bytes: values}
 }
 
 // PrecisionBySize is BFloat16 for a matrix of over a megabyte, and otherwise Float32. In the small taggers
@@ -54,6 +64,9 @@ func magnitude(x float32) uint32 { return math.Float32bits(x) &^ (1 << 31) }
 
 // appendValues adds the tensor's values to block.
 func (t *Tensor) appendValues(block []byte) ([]byte, error) {
+	if t.Precision == Int8 {
+		return append(block, t.bytes...), nil
+	}
 	for i := range t.Rows {
 		for _, x := range t.Row(i) {
 			switch {

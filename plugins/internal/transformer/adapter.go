@@ -1,0 +1,64 @@
+package transformer
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/nluhost/nluhost/plugins/internal/kernel"
+	"github.com/nluhost/nluhost/plugins/internal/nn"
+)
+
+// adapter is a low-rank change A·B to a matrix that itself stays fixed (LoRA; Hu et al., 2022). So the matrix
+// can stay in bytes both forwards and backwards, and needs no gradient and no moments of its own.
+type adapter struct {
+	a, b       *nn.Param
+	transposed matrix
+}
+
+// Adaptation says how an encoder is fine-tuned. The rates multiply the plan's.
+type Adaptation struct {
+	Rank int
+	// AdapterRate is for the adapters, and BiasRate for biases and layer norms.
+	AdapterRate, BiasRate float32
+}
+
+// Adapt gives every projection of an encoder made from this checkpoint an adapter that as yet changes nothing.
+func (c *Checkpoint) Adapt(e *Encoder, how Adaptation, rng *rand.Rand) error {
+	e.visit(visitor{
+		param: func(_ part, p **nn.Param, _, _ int) { (*p).Rate = how.BiasRate },
+		projection: func(name part, p *projection, in, out int) {
+			p.adapter = &adapter{
+				a:          nn.NewParam(in, how.Rank, 1/math.Sqrt(float64(in)), rng),
+				b:          nn.NewParam(how.Rank, out, 0, nil),
+				transposed: newMatrix(transpose(c.read(name, out, in)), e.Precision),
+			}
+			p.a.Rate, p.b.Rate = how.AdapterRate, how.AdapterRate
+		},
+	})
+	return c.err
+}
+
+// Merge folds the adapters into the matrices. It starts from the checkpoint's exact values: a change is often
+// smaller than a byte's step, and added to rounded values it would be rounded away.
+func (c *Checkpoint) Merge(e *Encoder) error {
+	e.visit(visitor{projection: func(name part, p *projection, in, out int) {
+		weights := c.read(name, out, in)
+		if c.err == nil {
+			kernel.ProductT(weights, p.b.Matrix, transpose(p.a.Matrix))
+			p.weights, p.adapter = newMatrix(weights, e.Precision), nil
+		}
+	}})
+	return c.err
+}
+
+// Build adds the adapted encoder to a shard's graph. Each run of the graph reads what the Input then holds, and
+// gives a vector for each token and each text; the latter is not normalised.
+func (in *Input) Build(g *nn.Graph, dropout float64) (tokens, texts func() nn.Node) {
+	l := in.encoder.newLayers(&in.windows)
+	x := g.Dropout(g.Apply(&l.embeddings), dropout)
+	for i := range l.blocks {
+		x = applyBlock(g, l, i, x, dropout)
+	}
+	// A graph must not hold a node that no loss reads, so each is made on demand.
+	return func() nn.Node { return g.Apply(&in.tokens, x) }, func() nn.Node { return g.Apply(&in.texts, x) }
+}

@@ -1,0 +1,97 @@
+package transformer
+
+import (
+	"context"
+	"math"
+
+	"github.com/nluhost/nluhost/plugins/internal/kernel"
+	"github.com/nluhost/nluhost/plugins/internal/nn"
+	"github.com/nluhost/nluhost/plugins/internal/parallel"
+)
+
+// groupRows is about how many pieces go through the layers together: enough to pay for reading the weights, and
+// few enough for a core's own cache.
+const groupRows = 96
+
+// BatchTokens is a batch that takes about ten milliseconds, for sdk.BatchSizer.
+func (e *Encoder) BatchTokens() int {
+	const multiplyAdds = 3e9
+	perToken := e.Layers * e.Width * (4*e.Width + 2*e.Inner)
+	return min(max(multiplyAdds/perToken, groupRows), 4*groupRows)
+}
+
+// Output holds the vectors of an Input. It keeps its memory from call to call.
+type Output struct {
+	// Tokens has the mean of each token's pieces, and Texts each text's vector.
+	Tokens, Texts nn.Matrix
+
+	states nn.Matrix
+	// cuts has the first window of each group, and then the number of windows.
+	cuts []int
+}
+
+// Encode runs the encoder on the cores that are free.
+func (e *Encoder) Encode(ctx context.Context, out *Output, in *Input) error {
+	defer parallel.Reserve()()
+	out.states.Resize(in.Pieces(), e.Width)
+	out.cutGroups(&in.windows)
+	parallel.For(len(out.cuts)-1, func(group int) {
+		if ctx.Err() != nil {
+			return
+		}
+		w, _ := e.workers.Get().(*worker)
+		if w == nil {
+			w = new(worker)
+			w.layers = e.newLayers(&w.group)
+		}
+		w.run(&out.states, &in.windows, out.cuts[group], out.cuts[group+1])
+		e.workers.Put(w)
+	})
+	in.tokens.Forward(&out.Tokens, &out.states)
+	in.texts.Forward(&out.Texts, &out.states)
+	if e.Normalize {
+		for i := range out.Texts.Rows {
+			row := out.Texts.Row(i)
+			kernel.Affine(row, row, float32(1/max(math.Sqrt(float64(kernel.Dot(row, row))), 1e-12)), 0)
+		}
+	}
+	return ctx.Err()
+}
+
+// cutGroups shares the windows among groups of about equal size.
+func (out *Output) cutGroups(w *windows) {
+	groups := (len(w.ids) + groupRows - 1) / groupRows
+	out.cuts = append(out.cuts[:0], 0)
+	start := 0
+	for i, end := range w.Ends {
+		if (end-start)*groups >= len(w.ids) || i == len(w.Ends)-1 {
+			out.cuts, start = append(out.cuts, i+1), end
+		}
+	}
+}
+
+// worker runs one group of windows at a time.
+type worker struct {
+	*layers
+	group windows
+	eager nn.Eager
+	x     nn.Matrix
+}
+
+// run fills the rows of states that belong to the windows from first up to last.
+func (w *worker) run(states *nn.Matrix, all *windows, first, last int) {
+	start, _ := all.Sentence(first)
+	w.group.ids = all.ids[start:all.Ends[last-1]]
+	w.group.Reset()
+	for _, end := range all.Ends[first:last] {
+		w.group.End(end - start)
+	}
+	w.embeddings.Forward(&w.x)
+	for i := range w.blocks {
+		// Every block works in the same memory, which so stays in the cache.
+		w.eager.Reset()
+		next := applyBlock(&w.eager, w.layers, i, &w.x, 0)
+		w.x, *next = *next, w.x
+	}
+	copy(states.Data[start*states.Cols:], w.x.Data)
+}
