@@ -3,13 +3,10 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/bulk"
@@ -53,36 +50,20 @@ func (a *app) parseCommand() *cobra.Command {
 				return usageError("--shard takes I/N with I from 0 to N-1, and works on standard input")
 			}
 		}
-		job.Model, _, err = models.load(cmd.Context(), &a.host)
+		model, _, err := models.load(cmd.Context(), &a.host)
 		if err != nil {
 			return err
 		}
-		defer job.Model.Close()
-		if err := job.Model.Check(host.Request{Context: job.Context}); err != nil {
+		defer model.Close()
+		if err := model.Check(host.Request{Context: job.Context}); err != nil {
 			return usageError(err.Error())
 		}
-		failed := false
-		job.Failed = func(err error) {
-			_, badLine := errors.AsType[host.BadRequest](err)
-			failed = failed || !skipBad || !badLine
-			a.say("nluhost: " + err.Error())
-		}
-		job.Format = appendFrameTable
+		format := appendFrameTable
 		if a.json {
-			job.Format = appendFrameJSON
+			format = appendFrameJSON
 		}
-		if len(texts) > 0 {
-			err = job.Texts(cmd.Context(), texts, a.out)
-		} else {
-			if term.IsTerminal(int(os.Stdin.Fd())) {
-				a.note("Type an utterance on each line; Ctrl-D ends.")
-			}
-			err = job.Lines(cmd.Context(), os.Stdin, a.out)
-		}
-		if err == nil && failed {
-			return errReported
-		}
-		return err
+		job.Answer = bulk.Each(model.ParseBatch, format)
+		return a.runBulk(cmd.Context(), job, texts, skipBad)
 	}
 	return cmd
 }

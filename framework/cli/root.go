@@ -99,6 +99,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.demoCommand(),
 		a.trainCommand(),
 		a.parseCommand(),
+		a.embedCommand(),
 		a.evalCommand(),
 		a.inspectCommand(),
 		a.compareCommand(),

@@ -90,7 +90,7 @@ func (h *Host) command(name string) (supervisor.Command, error) {
 	default:
 		err = missing(name, installed)
 	}
-	command.Args = []string{self, "plugin", "run", name}
+	command.Args, command.Builtin = []string{self, "plugin", "run", name}, true
 	return command, err
 }
 

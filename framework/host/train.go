@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -150,7 +151,8 @@ func (s learnedStage) addTo(b *bundle.Bundle) {
 func withoutPaths(options map[string]any, d *pluginpb.Description) map[string]any {
 	options = maps.Clone(options)
 	for _, option := range d.Options {
-		if option.Path {
+		text, _ := options[option.Name].(string)
+		if option.Path || option.PathOrName && filepath.IsAbs(text) {
 			delete(options, option.Name)
 		}
 	}

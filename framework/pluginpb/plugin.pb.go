@@ -9,11 +9,12 @@
 package pluginpb
 
 import (
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
+
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -174,7 +175,8 @@ type Option struct {
 	Min           *float64               `protobuf:"fixed64,5,opt,name=min,proto3,oneof" json:"min,omitempty"`
 	Max           *float64               `protobuf:"fixed64,6,opt,name=max,proto3,oneof" json:"max,omitempty"`
 	Choices       []string               `protobuf:"bytes,7,rep,name=choices,proto3" json:"choices,omitempty"`
-	Path          bool                   `protobuf:"varint,8,opt,name=path,proto3" json:"path,omitempty"` // every string in the value is a path, which the host makes absolute
+	Path          bool                   `protobuf:"varint,8,opt,name=path,proto3" json:"path,omitempty"`                                 // every string in the value is a path, which the host makes absolute
+	PathOrName    bool                   `protobuf:"varint,9,opt,name=path_or_name,json=pathOrName,proto3" json:"path_or_name,omitempty"` // the value is made absolute only if it is written as a path, or something is there
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -261,6 +263,13 @@ func (x *Option) GetChoices() []string {
 func (x *Option) GetPath() bool {
 	if x != nil {
 		return x.Path
+	}
+	return false
+}
+
+func (x *Option) GetPathOrName() bool {
+	if x != nil {
+		return x.PathOrName
 	}
 	return false
 }
@@ -1966,7 +1975,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\aoptions\x18\x05 \x03(\v2\x19.nluhost.plugin.v1.OptionR\aoptions\x12\x18\n" +
 	"\aaccepts\x18\x06 \x03(\tR\aaccepts\x12\x1a\n" +
 	"\brevision\x18\a \x01(\rR\brevision\x12\x18\n" +
-	"\aignores\x18\b \x01(\rR\aignores\"\xd3\x01\n" +
+	"\aignores\x18\b \x01(\rR\aignores\"\xf5\x01\n" +
 	"\x06Option\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x12\n" +
@@ -1975,7 +1984,9 @@ const file_plugin_proto_rawDesc = "" +
 	"\x03min\x18\x05 \x01(\x01H\x00R\x03min\x88\x01\x01\x12\x15\n" +
 	"\x03max\x18\x06 \x01(\x01H\x01R\x03max\x88\x01\x01\x12\x18\n" +
 	"\achoices\x18\a \x03(\tR\achoices\x12\x12\n" +
-	"\x04path\x18\b \x01(\bR\x04pathB\x06\n" +
+	"\x04path\x18\b \x01(\bR\x04path\x12 \n" +
+	"\fpath_or_name\x18\t \x01(\bR\n" +
+	"pathOrNameB\x06\n" +
 	"\x04_minB\x06\n" +
 	"\x04_max\"\x1d\n" +
 	"\aOptions\x12\x12\n" +

@@ -31,7 +31,8 @@ type Plugin struct {
 	//	Mode  string   `json:"mode"  help:"How to match." choices:"exact,loose"`
 	//	Lists []string `json:"lists" help:"Files of names." path:"true"`
 	//
-	// Every string in a path option is made absolute, counting from the config that gave it.
+	// Every string in a path option is made absolute, counting from the config that gave it. With
+	// path:"or-name", a string that neither starts with a dot nor names anything on disk is left alone.
 	// Options are set before Validate, Fit, Train and Discover, but not before Load: whatever a
 	// loaded model needs belongs in its state.
 	New func() any

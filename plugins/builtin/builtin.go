@@ -4,6 +4,7 @@ package builtin
 import (
 	"github.com/nluhost/nluhost/framework/sdk"
 	cpm "github.com/nluhost/nluhost/plugins/discovery-cpm"
+	frozen "github.com/nluhost/nluhost/plugins/featurizer-encoder"
 	externallib "github.com/nluhost/nluhost/plugins/featurizer-external-lib"
 	vectors "github.com/nluhost/nluhost/plugins/featurizer-vectors"
 	biscnn "github.com/nluhost/nluhost/plugins/tagger-bisCNN"
@@ -18,6 +19,7 @@ import (
 func Plugins() []sdk.Plugin {
 	return []sdk.Plugin{
 		cpm.Plugin(),
+		frozen.Plugin(),
 		externallib.Plugin(),
 		vectors.Plugin(),
 		biscnn.Plugin(),

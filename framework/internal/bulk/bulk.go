@@ -1,4 +1,4 @@
-// Package bulk parses a stream of utterances on every core, and writes the answers in order.
+// Package bulk answers a stream of utterances on every core, and writes the answers in order.
 package bulk
 
 import (
@@ -25,14 +25,13 @@ const (
 	bufferBytes = 256 << 10
 )
 
-// Job says how to parse and print.
+// Job says how to answer and print.
 type Job struct {
-	Model   *host.Model
+	// Answer appends the output for some requests. If only some fail, the error is a host.Failures.
+	Answer  func(ctx context.Context, dst []byte, requests []host.Request) ([]byte, error)
 	Context nlu.Context
 	// Shard and Shards, if set, keep only the lines whose index leaves that remainder.
 	Shard, Shards int
-	// Format appends a frame's output. For an input that failed, the frame has only its text.
-	Format func(dst []byte, frame *nlu.Frame, failure error) []byte
 	// Failed hears, in order, of each input that could not be parsed.
 	Failed func(error)
 }
@@ -147,17 +146,26 @@ func readLine(in *bufio.Reader) (string, error) {
 
 func (j *Job) parse(ctx context.Context, c *chunk) {
 	defer close(c.done)
-	frames, err := j.Model.ParseBatch(ctx, c.requests)
-	if err != nil && !errors.As(err, &c.failures) {
-		c.err = err
-		return
-	}
 	c.output = buffers.Get().(*[]byte)
-	out := (*c.output)[:0]
-	for i := range frames {
-		out = j.Format(out, &frames[i], c.failures.Of(i))
-	}
+	out, err := j.Answer(ctx, (*c.output)[:0], c.requests)
 	*c.output = out
+	if !errors.As(err, &c.failures) {
+		c.err = err
+	}
+}
+
+// Each makes a Job's Answer from a function that answers a batch, and one that appends an answer's output.
+func Each[T any](
+	batch func(context.Context, []host.Request) ([]T, error), format func(dst []byte, answer *T, failure error) []byte,
+) func(context.Context, []byte, []host.Request) ([]byte, error) {
+	return func(ctx context.Context, dst []byte, requests []host.Request) ([]byte, error) {
+		answers, err := batch(ctx, requests)
+		failures, _ := errors.AsType[host.Failures](err)
+		for i := range answers {
+			dst = format(dst, &answers[i], failures.Of(i))
+		}
+		return dst, err
+	}
 }
 
 func (j *Job) write(c *chunk, unit string, w io.Writer) error {

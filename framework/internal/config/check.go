@@ -39,6 +39,9 @@ func (c *Config) checkKeys(at path, given map[string]any, keys []*pluginpb.Optio
 		if keys[i].Path {
 			value = c.resolvePaths(here, value)
 		}
+		if text, ok := value.(string); ok && keys[i].PathOrName {
+			value = c.origins.of(here).resolveUnlessName(text)
+		}
 		sound[name] = value
 	}
 	return sound

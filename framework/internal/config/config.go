@@ -192,7 +192,7 @@ func (c *Config) CheckStage(stage *Stage, d *pluginpb.Description) bool {
 	stage.Options = c.checkKeys(stage.path(), stage.Options, d.Options)
 	stage.Ignores = wire.Ignores(d)
 	for _, option := range d.Options {
-		if option.Path {
+		if option.Path || option.PathOrName {
 			protect(stage.Options[option.Name])
 		}
 	}

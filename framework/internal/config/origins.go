@@ -76,6 +76,15 @@ func (o origin) resolve(name string) string {
 	return absolute
 }
 
+// resolveUnlessName is resolve for a text that may instead name something elsewhere, such as a model on a hub.
+func (o origin) resolveUnlessName(text string) string {
+	path := o.resolve(text)
+	if _, err := os.Stat(path); err == nil || strings.HasPrefix(text, ".") || strings.HasPrefix(text, "~/") {
+		return path
+	}
+	return text
+}
+
 // resolveWord makes a word of a command absolute if it names a file. A program's bare name is
 // left for the PATH, as in a shell.
 func (o origin) resolveWord(word string, program bool) string {

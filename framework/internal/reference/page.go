@@ -85,7 +85,7 @@ func Meaning(o *pluginpb.Option) string {
 		return fmt.Sprintf("%s At least %s.", o.Help, number(o.Min))
 	case o.Max != nil:
 		return fmt.Sprintf("%s At most %s.", o.Help, number(o.Max))
-	case o.Path:
+	case o.Path || o.PathOrName:
 		return o.Help + " Paths count from the config's folder."
 	}
 	return o.Help

@@ -24,6 +24,8 @@ type Command struct {
 	SHA256 string
 	// Env names variables to pass on from the host's environment, beyond the harmless ones.
 	Env []string
+	// Builtin marks the host's own program, which has no secrets to be kept from and gets every variable.
+	Builtin bool
 	// Files are those that it may be asked to map.
 	Files []*assets.File
 }
@@ -36,6 +38,9 @@ var harmless = []string{
 }
 
 func (c Command) environment() []string {
+	if c.Builtin {
+		return os.Environ()
+	}
 	var env []string
 	for _, name := range slices.Concat(harmless, c.Env) {
 		if value, ok := os.LookupEnv(name); ok {

@@ -7,7 +7,10 @@
 // memory a slice lies; the forms differ in the last bits.
 package kernel
 
-import "os"
+import (
+	"math"
+	"os"
+)
 
 //go:generate go run -C gen . -out ../kernel_amd64.s -stubs ../stubs_amd64.go -pkg kernel
 
@@ -83,6 +86,14 @@ func ReluGrad(dst, grad, y []float32) { active.reluGrad(dst, grad[:len(dst)], y[
 
 // Dot returns the sum of x*y.
 func Dot(x, y []float32) float32 { return active.dot(x, y[:len(x)]) }
+
+// Normalize gives x unit length, unless it is all but zero, and returns the factor.
+func Normalize(x []float32) float32 {
+	const shortest = 1e-12
+	factor := float32(1 / max(math.Sqrt(float64(Dot(x, x))), shortest))
+	Affine(x, x, factor, 0)
+	return factor
+}
 
 // Largest returns the maximum of x, or -Inf if x is empty.
 func Largest(x []float32) float32 { return active.largest(x) }

@@ -2,7 +2,6 @@ package transformer
 
 import (
 	"context"
-	"math"
 
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
 	"github.com/nluhost/nluhost/plugins/internal/nn"
@@ -20,22 +19,21 @@ func (e *Encoder) BatchTokens() int {
 	return min(max(multiplyAdds/perToken, groupRows), 4*groupRows)
 }
 
-// Output holds the vectors of an Input. It keeps its memory from call to call.
-type Output struct {
-	// Tokens has the mean of each token's pieces, and Texts each text's vector.
-	Tokens, Texts nn.Matrix
-
-	states nn.Matrix
+// output is the memory of Encode.
+type output struct {
+	states, tokenVectors, textVectors nn.Matrix
 	// cuts has the first window of each group, and then the number of windows.
 	cuts []int
 }
 
-// Encode runs the encoder on the cores that are free.
-func (e *Encoder) Encode(ctx context.Context, out *Output, in *Input) error {
+// Encode runs the encoder on the cores that are free. It gives each token the mean of its pieces, and each text
+// its vector. Both are valid until the Input is changed or released.
+func (in *Input) Encode(ctx context.Context) (tokens, texts nn.Matrix, err error) {
 	defer parallel.Reserve()()
-	out.states.Resize(in.Pieces(), e.Width)
-	out.cutGroups(&in.windows)
-	parallel.For(len(out.cuts)-1, func(group int) {
+	e := in.encoder
+	in.states.Resize(len(in.windows.ids), e.Width)
+	in.cutGroups(&in.windows)
+	parallel.For(len(in.cuts)-1, func(group int) {
 		if ctx.Err() != nil {
 			return
 		}
@@ -44,22 +42,21 @@ func (e *Encoder) Encode(ctx context.Context, out *Output, in *Input) error {
 			w = new(worker)
 			w.layers = e.newLayers(&w.group)
 		}
-		w.run(&out.states, &in.windows, out.cuts[group], out.cuts[group+1])
+		w.run(&in.states, &in.windows, in.cuts[group], in.cuts[group+1])
 		e.workers.Put(w)
 	})
-	in.tokens.Forward(&out.Tokens, &out.states)
-	in.texts.Forward(&out.Texts, &out.states)
+	in.tokens.Forward(&in.tokenVectors, &in.states)
+	in.texts.Forward(&in.textVectors, &in.states)
 	if e.Normalize {
-		for i := range out.Texts.Rows {
-			row := out.Texts.Row(i)
-			kernel.Affine(row, row, float32(1/max(math.Sqrt(float64(kernel.Dot(row, row))), 1e-12)), 0)
+		for i := range in.textVectors.Rows {
+			kernel.Normalize(in.textVectors.Row(i))
 		}
 	}
-	return ctx.Err()
+	return in.tokenVectors, in.textVectors, ctx.Err()
 }
 
 // cutGroups shares the windows among groups of about equal size.
-func (out *Output) cutGroups(w *windows) {
+func (out *output) cutGroups(w *windows) {
 	groups := (len(w.ids) + groupRows - 1) / groupRows
 	out.cuts = append(out.cuts[:0], 0)
 	start := 0

@@ -30,7 +30,7 @@ type Encoder struct {
 	distances nn.Matrix
 	blocks    []block
 
-	workers sync.Pool
+	workers, inputs sync.Pool
 }
 
 // block holds the weights of one transformer layer.

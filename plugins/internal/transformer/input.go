@@ -20,7 +20,7 @@ func (w *windows) reset() {
 	w.Reset()
 }
 
-// Input is a batch of texts, cut into pieces and windows. It keeps its memory, and serves one goroutine.
+// Input is a batch of texts, cut into pieces and windows. It serves one goroutine.
 type Input struct {
 	encoder *Encoder
 	windows windows
@@ -30,11 +30,26 @@ type Input struct {
 	pieces []subword.Piece
 	// rows gives each piece's row, in the window where it has the most context.
 	rows []int32
+	output
 }
 
-// NewInput returns an empty batch.
-func (e *Encoder) NewInput() *Input {
+// Input returns an empty batch.
+func (e *Encoder) Input() *Input {
+	if in, ok := e.inputs.Get().(*Input); ok {
+		return in
+	}
 	return &Input{encoder: e, texts: pool{largest: e.Pooling == Max}}
+}
+
+// pooledRows is the size past which a batch's memory is not worth keeping.
+const pooledRows = 2048
+
+// Release hands the batch's memory on to a later one.
+func (in *Input) Release() {
+	if len(in.windows.ids) <= pooledRows {
+		in.Reset()
+		in.encoder.inputs.Put(in)
+	}
 }
 
 // Reset empties the batch.
@@ -43,9 +58,6 @@ func (in *Input) Reset() {
 	in.tokens.reset()
 	in.texts.reset()
 }
-
-// Pieces counts the rows that the encoder will work on.
-func (in *Input) Pieces() int { return len(in.windows.ids) }
 
 // Add adds a text, and the tokens of it whose vectors are wanted. Only their bounds are read.
 func (in *Input) Add(text string, tokens []nlu.Token) {
