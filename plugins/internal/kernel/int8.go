@@ -105,10 +105,11 @@ type Activations struct {
 	rows, cols, stride int
 	values             []byte
 	scales             []float32
+	scaled             Matrix
 }
 
-// Resize gives it a shape, for SetRow to fill.
-func (q *Activations) Resize(rows, cols int) {
+func (q *Activations) resize(rows, cols int) {
+	q.scaled.Resize(1, cols)
 	q.rows, q.cols, q.stride = rows, cols, roundUp(cols, panel)
 	if len(q.values) < rows*q.stride {
 		q.values = make([]byte, 2*rows*q.stride)
@@ -118,8 +119,8 @@ func (q *Activations) Resize(rows, cols int) {
 	}
 }
 
-// SetRow quantises one row over its own range, which need not be even about zero: GELU's is far from it.
-func (q *Activations) SetRow(i int, x []float32) {
+// setRow quantises one row over its own range, which need not be even about zero: GELU's is far from it.
+func (q *Activations) setRow(i int, x []float32) {
 	low, high := activations.extremes(x[:q.cols])
 	// The middle is rounded too, so a range that is tiny beside it must be widened, or a byte would overflow.
 	const rounding = 1e-4
@@ -129,11 +130,16 @@ func (q *Activations) SetRow(i int, x []float32) {
 	q.scales[2*i], q.scales[2*i+1] = scale, middle-scale*int8s.zero
 }
 
-// Set quantises a matrix.
-func (q *Activations) Set(x Matrix) {
-	q.Resize(x.Rows, x.Cols)
+// Set quantises a matrix, with each column times its factor if there are factors.
+func (q *Activations) Set(x Matrix, factors []float32) {
+	q.resize(x.Rows, x.Cols)
 	for i := range x.Rows {
-		q.SetRow(i, x.Row(i))
+		row := x.Row(i)
+		if factors != nil {
+			Mul(q.scaled.Data, row, factors)
+			row = q.scaled.Data
+		}
+		q.setRow(i, row)
 	}
 }
 

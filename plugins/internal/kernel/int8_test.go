@@ -36,7 +36,7 @@ func TestProduct8(t *testing.T) {
 			x, transposed, c := fencedNormal(rng, rows, inner), fencedNormal(rng, cols, inner), fencedNormal(rng, rows, cols)
 			bias, w := fencedNormal(rng, 1, cols).Data, QuantizeWeights(transposed)
 			var a Activations
-			a.Set(x)
+			a.Set(x, nil)
 			Product8(c, Repeat(bias, rows), &a, &w)
 			for i := range rows {
 				for j, got := range c.Row(i) {

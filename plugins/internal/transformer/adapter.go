@@ -28,10 +28,10 @@ func (c *Checkpoint) Adapt(e *Encoder, how Adaptation, rng *rand.Rand) error {
 		param: func(_ part, p **nn.Param, _, _ int) { (*p).Rate = how.BiasRate },
 		projection: func(name part, p *projection, in, out int) {
 			p.adapter = &adapter{
-				a:          nn.NewParam(in, how.Rank, 1/math.Sqrt(float64(in)), rng),
-				b:          nn.NewParam(how.Rank, out, 0, nil),
-				transposed: newMatrix(transpose(c.read(name, out, in)), e.Precision),
+				a: nn.NewParam(in, how.Rank, 1/math.Sqrt(float64(in)), rng),
+				b: nn.NewParam(how.Rank, out, 0, nil),
 			}
+			p.transposed.set(transpose(c.read(name, out, in)), e.Precision)
 			p.a.Rate, p.b.Rate = how.AdapterRate, how.AdapterRate
 		},
 	})
@@ -45,7 +45,8 @@ func (c *Checkpoint) Merge(e *Encoder) error {
 		weights := c.read(name, out, in)
 		if c.err == nil {
 			kernel.ProductT(weights, p.b.Matrix, transpose(p.a.Matrix))
-			p.weights, p.adapter = newMatrix(weights, e.Precision), nil
+			p.weights.set(weights, e.Precision)
+			p.adapter = nil
 		}
 	}})
 	return c.err

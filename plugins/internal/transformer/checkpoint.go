@@ -192,6 +192,7 @@ func (c *Checkpoint) Encoder() (*Encoder, error) {
 		return nil, err
 	}
 	e.words = c.readWords()
+	calibration := calibrator{pending: map[*projection]func() nn.Matrix{}}
 	e.visit(visitor{
 		param: func(name part, p **nn.Param, rows, cols int) {
 			if name == positionsPart {
@@ -201,10 +202,17 @@ func (c *Checkpoint) Encoder() (*Encoder, error) {
 			}
 		},
 		projection: func(name part, p *projection, in, out int) {
-			p.weights = newMatrix(c.read(name, out, in), e.Precision)
+			if read := func() nn.Matrix { return c.read(name, out, in) }; e.Precision == nn.Int8 && smoothed(name) {
+				calibration.pending[p] = read
+			} else {
+				p.weights.set(read(), e.Precision)
+			}
 		},
 	})
 	e.layOutDistances()
+	if c.err == nil && e.Precision == nn.Int8 {
+		calibration.run(e)
+	}
 	return e, c.err
 }
 

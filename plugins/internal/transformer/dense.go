@@ -9,14 +9,20 @@ import (
 type matrix struct {
 	exact     nn.Matrix
 	quantized kernel.Weights
+	// smoothing, if any, multiplies each row of the input before that is quantised.
+	smoothing []float32
 }
 
-// newMatrix takes the transpose, as PyTorch stores it.
-func newMatrix(transposed nn.Matrix, precision nn.Precision) matrix {
-	if precision == nn.Int8 {
-		return matrix{quantized: kernel.QuantizeWeights(transposed)}
+// set takes the transpose, as PyTorch stores it, and may change it.
+func (m *matrix) set(transposed nn.Matrix, precision nn.Precision) {
+	if precision == nn.Float32 {
+		m.exact = transpose(transposed)
+		return
 	}
-	return matrix{exact: transpose(transposed)}
+	if m.smoothing != nil {
+		unsmooth(transposed, m.smoothing)
+	}
+	m.quantized = kernel.QuantizeWeights(transposed)
 }
 
 func transpose(m nn.Matrix) nn.Matrix {
@@ -28,7 +34,7 @@ func transpose(m nn.Matrix) nn.Matrix {
 // multiply sets out to base + x·m. Base may be out itself.
 func (m *matrix) multiply(out, base, x nn.Matrix, scratch *kernel.Activations) {
 	if m.exact.Data == nil {
-		scratch.Set(x)
+		scratch.Set(x, m.smoothing)
 		kernel.Product8(out, base, scratch, &m.quantized)
 		return
 	}

@@ -37,6 +37,9 @@ func (e *Encoder) Assets() (map[string][]byte, error) {
 	e.visit(visitor{
 		param: func(name part, p **nn.Param, _, _ int) { layers = append(layers, exact(name.String(), (*p).Matrix)) },
 		projection: func(name part, p *projection, _, _ int) {
+			if factors := p.weights.smoothing; factors != nil {
+				layers = append(layers, exact(name.String()+".smoothing", kernel.View(factors, 1, len(factors))))
+			}
 			if q := p.weights.quantized; e.Precision == nn.Int8 {
 				layers = append(layers, quantized(name.String(), q.Values, q.Columns)...)
 			} else {
@@ -73,6 +76,9 @@ func Load(assets map[string][]byte) (*Encoder, error) {
 			if e.Precision == nn.Float32 {
 				p.weights.exact = layers.Matrix(name.String(), in, out)
 				return
+			}
+			if smoothed(name) {
+				p.weights.smoothing = layers.Matrix(name.String()+".smoothing", 1, in).Data
 			}
 			values, columns := kernel.WeightsSize(in, out)
 			p.weights.quantized = kernel.Weights{

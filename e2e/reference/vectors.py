@@ -1,0 +1,35 @@
+"""Prints PyTorch's mean-pooled vectors, as JSON, for the JSON list of texts on standard input."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+BATCH = 16
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path, help="the model's folder")
+    parser.add_argument("--prefix", default="")
+    args = parser.parse_args()
+    tokenizer = AutoTokenizer.from_pretrained(args.model)
+    model = AutoModel.from_pretrained(args.model).eval().requires_grad_(False)
+    modules = args.model / "modules.json"
+    normalize = modules.exists() and "Normalize" in modules.read_text()
+    texts = [args.prefix + text for text in json.load(sys.stdin)]
+    vectors: list[list[float]] = []
+    for start in range(0, len(texts), BATCH):
+        batch = tokenizer(texts[start : start + BATCH], padding=True, return_tensors="pt")
+        mask = batch["attention_mask"]
+        states = model(input_ids=batch["input_ids"], attention_mask=mask).last_hidden_state
+        means = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+        vectors += (torch.nn.functional.normalize(means) if normalize else means).tolist()
+    json.dump(vectors, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()
