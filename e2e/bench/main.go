@@ -5,6 +5,8 @@
 //	taskset -c 0 go run ./e2e/bench default  # one part, on one core
 //	go run ./e2e/bench scale kernels soak    # the parts that have no peer
 //	go run ./e2e/bench worst                 # the server under the worst mix of legal requests
+//	go run ./e2e/bench encoder finetune      # the pretrained encoders' speed
+//	go run ./e2e/bench -config builtin:pretrained accuracy
 package main
 
 import (
@@ -21,18 +23,23 @@ import (
 var parts = map[string]func(*bench){
 	"paper": (*bench).paper, "default": (*bench).defaultModel, "serve": (*bench).serve, "discover": (*bench).discover,
 	"scale": (*bench).scale, "kernels": (*bench).kernels, "soak": (*bench).soak, "worst": (*bench).worst,
+	"encoder": (*bench).encoder, "finetune": (*bench).fineTuning, "accuracy": (*bench).accuracy,
 }
 
 // bench holds what the parts share.
 type bench struct {
 	dir, binary, python string
+	// encoderPython runs the peers of the encoders.
+	encoderPython string
+	// config is what the worst mix is run on, and what accuracy scores.
+	config string
 	// runs is how often each of nluhost's own figures is taken; the median counts.
 	runs int
 	// alone leaves the peers out.
 	alone bool
-	// siege is how long the worst mix lasts, and crowds picks its clients by name.
-	siege  time.Duration
-	crowds string
+	// siege is how long the worst mix lasts, and only picks its clients, or the corpora to score, by name.
+	siege time.Duration
+	only  string
 }
 
 func main() {
@@ -40,10 +47,13 @@ func main() {
 	b := &bench{}
 	flag.StringVar(&b.python, "python", "",
 		"a Python with the packages of peers/environment.yml (default: make one with micromamba)")
+	flag.StringVar(&b.encoderPython, "encoder-python", "",
+		"a Python with the packages of peers/requirements-encoders.txt (default: make one with pip)")
+	flag.StringVar(&b.config, "config", "builtin:default", "the config for worst and accuracy")
 	flag.IntVar(&b.runs, "runs", 3, "how often to take each of nluhost's figures")
 	flag.BoolVar(&b.alone, "alone", false, "leave the peers out")
 	flag.DurationVar(&b.siege, "siege", time.Minute, "how long the worst mix lasts")
-	flag.StringVar(&b.crowds, "crowds", "", "keep only the worst mix's clients whose name matches this regexp")
+	flag.StringVar(&b.only, "only", "", "keep only the worst mix's clients, or the corpora, whose name matches this regexp")
 	flag.Parse()
 	names := flag.Args()
 	if len(names) == 0 {
@@ -61,7 +71,7 @@ func main() {
 	if os.Getenv("NLUHOST_DATA") == "" {
 		check(os.Setenv("NLUHOST_DATA", filepath.Join(cacheDir(), "data")))
 	}
-	for _, corpus := range []string{"atis", "snips", "hwu64", "mit-restaurant"} {
+	for _, corpus := range []string{"atis", "snips", "hwu64", "mit-restaurant", "clinc150"} {
 		if !slices.Equal(names, []string{"worst"}) {
 			output(b.nluhost("data", "fetch", corpus))
 		}

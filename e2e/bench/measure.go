@@ -25,6 +25,10 @@ func command(name string, args ...string) *exec.Cmd {
 func (b *bench) nluhost(args ...string) *exec.Cmd { return command(b.binary, args...) }
 
 func (b *bench) peerCommand(script string, args ...string) *exec.Cmd {
+	args = append([]string{"-B", filepath.Join("e2e/bench/peers", script)}, args...)
+	if slices.Contains([]string{"embed.py", "fewshot.py", "finetune.py"}, script) {
+		return command(b.pythonForEncoders(), args...)
+	}
 	if b.python == "" {
 		env := filepath.Join(cacheDir(), "peers")
 		b.python = filepath.Join(env, "bin", "python")
@@ -32,7 +36,19 @@ func (b *bench) peerCommand(script string, args ...string) *exec.Cmd {
 			output(command("micromamba", "create", "-y", "-p", env, "-f", "e2e/bench/peers/environment.yml"))
 		}
 	}
-	return command(b.python, append([]string{"-B", filepath.Join("e2e/bench/peers", script)}, args...)...)
+	return command(b.python, args...)
+}
+
+func (b *bench) pythonForEncoders() string {
+	if b.encoderPython == "" {
+		env := filepath.Join(cacheDir(), "encoder-peers")
+		b.encoderPython = filepath.Join(env, "bin", "python")
+		if !exists(b.encoderPython) {
+			output(command("python3", "-m", "venv", env))
+		}
+		output(command(b.encoderPython, "-m", "pip", "install", "-r", "e2e/bench/peers/requirements-encoders.txt"))
+	}
+	return b.encoderPython
 }
 
 func exists(path string) bool {
@@ -141,6 +157,27 @@ func residentOf(pid int) (megabytes, ofFiles float64) {
 	return pages * page, filePages * page
 }
 
+// proportional adds up processes' megabytes with every shared page once, and with the whole of their mapped
+// assets, read or not, since those are held in memory.
+func proportional(pids []int) (total float64) {
+	for _, pid := range pids {
+		rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
+		for line := range strings.Lines(string(rollup)) {
+			if fields := strings.Fields(line); fields[0] == "Pss_Anon:" || fields[0] == "Pss_File:" {
+				total += must(strconv.ParseFloat(fields[1], 64)) * 1024 / 1e6
+			}
+		}
+	}
+	descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pids[0]))
+	for _, descriptor := range descriptors {
+		target, _ := os.Readlink(descriptor)
+		if info, err := os.Stat(descriptor); err == nil && strings.HasPrefix(target, "/memfd:") {
+			total += float64(info.Size()) / 1e6
+		}
+	}
+	return total
+}
+
 // family lists a process and its descendants.
 func family(pid int) []int {
 	pids := []int{pid}
@@ -154,13 +191,17 @@ func family(pid int) []int {
 	return pids
 }
 
-// texts returns the utterances of a corpus.
-func (b *bench) texts(data string) []string {
+// rows returns a corpus as JSON Lines.
+func (b *bench) rows(data string) []byte {
 	rows := b.path("rows.jsonl")
 	_ = os.Remove(rows)
 	output(b.nluhost("data", "convert", "--data", data, "-o", rows))
-	var texts []string
-	for line := range bytes.Lines(must(os.ReadFile(rows))) {
+	return must(os.ReadFile(rows))
+}
+
+// texts returns the utterances of a corpus.
+func (b *bench) texts(data string) (texts []string) {
+	for line := range bytes.Lines(b.rows(data)) {
 		var row struct{ Text string }
 		check(json.Unmarshal(line, &row))
 		if row.Text != "" {

@@ -57,13 +57,19 @@ func (s server) wrk(connections int, duration string, scriptArgs ...string) (res
 
 // snipsServer serves the default model, and returns a file of request bodies for it.
 func (b *bench) snipsServer(overrides ...string) (server, string) {
-	model, texts := b.path("serve.nlu"), b.texts("corpus:snips/test")
+	model := b.path("serve.nlu")
 	output(b.nluhost(append([]string{"train", "--data", "corpus:snips/train", "-o", model}, overrides...)...))
-	bodies := b.write("bodies.txt",
-		len(texts), func(i int) string { return string(must(json.Marshal(map[string]string{"text": texts[i]}))) })
-	return listen(func(port string) *exec.Cmd {
-		return b.nluhost("serve", "-m", model, "--addr", "127.0.0.1:"+port)
-	}), bodies
+	return b.serveModel(model), b.bodies(b.texts("corpus:snips/test"))
+}
+
+func (b *bench) serveModel(model string) server {
+	return listen(func(port string) *exec.Cmd { return b.nluhost("serve", "-m", model, "--addr", "127.0.0.1:"+port) })
+}
+
+func (b *bench) bodies(texts []string) string {
+	return b.write("bodies.txt", len(texts), func(i int) string {
+		return string(must(json.Marshal(map[string]string{"text": texts[i]})))
+	})
 }
 
 func (b *bench) serve() {

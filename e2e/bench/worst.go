@@ -9,7 +9,6 @@ import (
 	"maps"
 	"net"
 	"net/http"
-	"os/exec"
 	"regexp"
 	"runtime"
 	"runtime/debug"
@@ -78,13 +77,14 @@ func worstMix() []crowd {
 // what an ordinary caller sees meanwhile.
 func (b *bench) worst() {
 	model := b.path("worst.nlu")
-	output(b.nluhost("train", "--data", "examples/travel", "--set", "taggers.values.kinds=all", "-o", model))
-	s := listen(func(port string) *exec.Cmd { return b.nluhost("serve", "-m", model, "--addr", "127.0.0.1:"+port) })
+	output(b.nluhost("train", "-c", b.config, "--data", "examples/travel", "--set",
+		"taggers.values.kinds=all", "-o", model))
+	s := b.serveModel(model)
 	defer s.stop()
 	// With threads to spare, the probe does not wait behind this program's own clients.
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(16))
 	defer debug.SetGCPercent(debug.SetGCPercent(800)) // nor behind its collector
-	wanted := must(regexp.Compile(b.crowds))
+	wanted := must(regexp.Compile(b.only))
 	mix := slices.DeleteFunc(worstMix(), func(c crowd) bool { return !wanted.MatchString(c.name) })
 	s.probeOnce(http.DefaultClient) // the model is loaded once this is answered
 	ctx, cancel := context.WithTimeout(context.Background(), b.siege)

@@ -44,7 +44,7 @@ func Need(t testing.TB, variable, what string) string {
 // Python returns the interpreter that runs the scripts. A test calls it before it downloads anything.
 func Python(t testing.TB) string {
 	t.Helper()
-	return Need(t, "NLUHOST_ENCODER_PYTHON", "a Python that has the packages in e2e/reference/requirements.txt")
+	return Need(t, "NLUHOST_ENCODER_PYTHON", "a Python that has the packages in e2e/reference/environment.yml")
 }
 
 // Run gives a script the texts, a line of JSON each, and returns its answers, which come in the same way.

@@ -1,4 +1,4 @@
-"""Prints PyTorch's mean-pooled vectors, as JSON, for the JSON list of texts on standard input."""
+"""Prints PyTorch's mean-pooled vector for each text of standard input. Both are a line of JSON each."""
 
 import argparse
 import json
@@ -20,15 +20,14 @@ def main() -> None:
     model = AutoModel.from_pretrained(args.model).eval().requires_grad_(False)
     modules = args.model / "modules.json"
     normalize = modules.exists() and "Normalize" in modules.read_text()
-    texts = [args.prefix + text for text in json.load(sys.stdin)]
-    vectors: list[list[float]] = []
+    texts = [args.prefix + json.loads(line) for line in sys.stdin]
     for start in range(0, len(texts), BATCH):
         batch = tokenizer(texts[start : start + BATCH], padding=True, return_tensors="pt")
         mask = batch["attention_mask"]
         states = model(input_ids=batch["input_ids"], attention_mask=mask).last_hidden_state
         means = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
-        vectors += (torch.nn.functional.normalize(means) if normalize else means).tolist()
-    json.dump(vectors, sys.stdout)
+        for vector in (torch.nn.functional.normalize(means) if normalize else means).tolist():
+            print(json.dumps(vector))
 
 
 if __name__ == "__main__":

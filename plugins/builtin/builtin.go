@@ -8,6 +8,7 @@ import (
 	externallib "github.com/nluhost/nluhost/plugins/featurizer-external-lib"
 	vectors "github.com/nluhost/nluhost/plugins/featurizer-vectors"
 	biscnn "github.com/nluhost/nluhost/plugins/tagger-bisCNN"
+	finetuned "github.com/nluhost/nluhost/plugins/tagger-encoder"
 	framestagger "github.com/nluhost/nluhost/plugins/tagger-frames"
 	joint "github.com/nluhost/nluhost/plugins/tagger-joint"
 	rules "github.com/nluhost/nluhost/plugins/tagger-rules"
@@ -24,6 +25,7 @@ func Plugins() []sdk.Plugin {
 		vectors.Plugin(),
 		biscnn.Plugin(),
 		seqcnn.Plugin(),
+		finetuned.Plugin(),
 		framestagger.Plugin(),
 		joint.Plugin(),
 		rules.Plugin(),

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/nluhost/nluhost/framework/sdk/plugintest"
+	"github.com/nluhost/nluhost/plugins/internal/transformer/transformertest"
 )
 
 const frames = `version: 1
@@ -26,7 +27,13 @@ func TestConformance(t *testing.T) {
 		}
 		return path
 	}
+	encoder := t.TempDir()
+	if err := transformertest.New(32, 32).Write(encoder); err != nil {
+		t.Fatal(err)
+	}
 	options := map[string][]string{
+		"featurizer-encoder": {"model=" + encoder},
+		"tagger-encoder":     {"model=" + encoder},
 		"featurizer-vectors": {"file=" + file("vectors.txt", "flight 1 0 0\nhotel 0.8 0.2 0\noslo 0 1 0\nsoup 0 0 1\n")},
 		"tagger-frames":      {"file=" + file("frames.yaml", frames)},
 	}

@@ -12,7 +12,6 @@ func Plugin() sdk.Plugin {
 		Name:    "tagger-joint",
 		Version: "1.1.0",
 		Summary: "Ranks intents, finds slots with their roles and groups, and says when no intent fits.",
-		Ignores: sdk.UtteranceVectors,
 		New:     func() any { return joint.New() },
 	}
 }

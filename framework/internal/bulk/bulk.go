@@ -71,11 +71,18 @@ func (j *Job) Lines(ctx context.Context, r io.Reader, w io.Writer) error {
 		readErr = j.read(r, func(c *chunk) bool {
 			select {
 			case chunks <- c:
-				go j.parse(ctx, c)
-				return true
 			case <-ctx.Done():
 				return false
 			}
+			if len(c.requests) > 1 {
+				go j.parse(ctx, c)
+				return true
+			}
+			// The writer of a lone line is waiting for its answer. Reading on would hold up the answer instead,
+			// since Go takes a while to notice that a read has blocked a core.
+			j.parse(ctx, c)
+			runtime.Gosched()
+			return true
 		})
 	}()
 	for {

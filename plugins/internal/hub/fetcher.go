@@ -110,14 +110,14 @@ func (f *fetcher) fromCache(held holding, reason error) (string, error) {
 }
 
 func (f *fetcher) notCached(held holding, reason error) error {
-	files := list(held.missing)
+	later := slices.DeleteFunc(slices.Clone(f.Later), func(file string) bool {
+		return held.commit != "" && exists(f.cache.path(held.commit, file))
+	})
+	files := list(slices.Concat(held.missing, later))
 	if len(held.unknown) > 0 {
 		files += " (and, if the model has them, " + list(held.unknown) + ")"
 	}
 	if held.commit == "" {
-		if !slices.Contains(held.missing, weightsFile) { // a later request will want them
-			files += " and the weights"
-		}
 		return fmt.Errorf("it is not in the cache, and %w. Copy %s from a machine that has it, or put %s "+
 			"from %s in a folder and name that folder", reason, f.cache.dir, files, f.client.page())
 	}

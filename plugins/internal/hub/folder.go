@@ -16,14 +16,15 @@ func fromFolder(r Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	needed := slices.Concat(r.Required, r.Later)
 	info, err := os.Stat(dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", fmt.Errorf("there is no folder %s; make it and put %s in it", dir, list(r.Required))
+		return "", fmt.Errorf("there is no folder %s; make it and put %s in it", dir, list(needed))
 	case err != nil:
 		return "", err
 	case !info.IsDir():
-		return "", fmt.Errorf("it is a file; name the folder that has %s", list(r.Required))
+		return "", fmt.Errorf("it is a file; name the folder that has %s", list(needed))
 	}
 	var missing []string
 	for _, file := range r.files() {

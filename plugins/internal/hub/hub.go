@@ -23,6 +23,8 @@ type Request struct {
 	Name     string
 	Required []string
 	Optional []string
+	// Later names files that a later request will require, so that one error can list all that is needed.
+	Later []string
 	// SHA256 has known hashes by file. They are checked wherever the file comes from.
 	SHA256 map[string]string
 	// MostBytes limits the size of any one file. Zero sets no limit.

@@ -40,7 +40,7 @@ func TestOffline(t *testing.T) {
 	if strings.Contains(message, "the weights") {
 		t.Errorf("%q asks for the weights twice", message)
 	}
-	refused(t, Request{Name: model, Required: []string{config}}, config+" and the weights")
+	refused(t, Request{Name: model, Required: []string{config}, Later: []string{weights}}, config+", "+weights)
 	h.expect(t, 0, anyRequest)
 
 	t.Setenv("HF_HUB_OFFLINE", "")

@@ -1,6 +1,8 @@
 package joint
 
 import (
+	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -26,7 +28,15 @@ const (
 	spliceShare = 0.5
 )
 
-func (l *trainingNet) chance(p float64) bool { return l.rng.Float64() < p }
+// augmenter varies examples for one shard.
+type augmenter struct {
+	corpus *corpus
+	rng    *rand.Rand
+	// augmented is the example being fed, with its slots swapped.
+	augmented example
+}
+
+func (l *augmenter) chance(p float64) bool { return l.rng.Float64() < p }
 
 // slot is one of the example's slots as the swapper knows it.
 func (e *example) slot(s crf.Segment) slotswap.Slot[token] {
@@ -49,7 +59,7 @@ func (c *corpus) collectSlotValues(labels []nlu.Label, rate float64) {
 }
 
 // swapSlots copies an example into augmented. Some slots get another value of their kind, and some the end of one.
-func (l *trainingNet) swapSlots(e *example) {
+func (l *augmenter) swapSlots(e *example) {
 	tokens, slots, at := l.augmented.tokens[:0], l.augmented.slots[:0], int32(0)
 	swapper := l.corpus.swapper
 	for _, s := range e.slots {
@@ -69,7 +79,59 @@ func (l *trainingNet) swapSlots(e *example) {
 		slots = append(slots, crf.Segment{Start: int32(start), End: int32(len(tokens)), Label: s.Label})
 		at = s.End
 	}
-	l.augmented = example{append(tokens, e.tokens[at:]...), slots, e.intent}
+	l.augmented = example{tokens: append(tokens, e.tokens[at:]...), slots: slots, intent: e.intent}
+}
+
+const (
+	// crossoverRate is how often an encoder reads the start of an example and the end of another of its intent.
+	crossoverRate = 0.4
+	// The cut is this far through both, at random.
+	earliestCut, latestCut = 0.3, 0.7
+	// Shorter examples than this are left whole.
+	minCrossoverTokens = 3
+)
+
+// crossOver gives the augmented example the end of another, unless either cut would touch a slot: a slot's role
+// depends on the words around it.
+func (l *augmenter) crossOver(other *example) {
+	e, share := &l.augmented, earliestCut+(latestCut-earliestCut)*l.rng.Float64()
+	keep, from := int32(share*float64(len(e.tokens)))+1, int32(share*float64(len(other.tokens)))
+	touches := func(e *example, cut int32) bool {
+		return slices.ContainsFunc(e.slots, func(s crf.Segment) bool { return s.Start <= cut && cut <= s.End })
+	}
+	if min(len(e.tokens), len(other.tokens)) < minCrossoverTokens || touches(e, keep) || touches(other, from) {
+		return
+	}
+	e.tokens = append(e.tokens[:keep], other.tokens[from:]...)
+	e.slots = slices.DeleteFunc(e.slots, func(s crf.Segment) bool { return s.Start > keep })
+	for _, s := range other.slots {
+		if s.Start > from {
+			s.Start, s.End = s.Start-from+keep, s.End-from+keep
+			e.slots = append(e.slots, s)
+		}
+	}
+}
+
+// An encoder trains on at most so much of an example at a time, as its memory for the way back grows with that.
+const maxCropTokens, maxCropBytes = 64, 1024
+
+// crop cuts a long example down to a random stretch of it. A slot that is cut keeps its label on what is left.
+func (l *augmenter) crop() {
+	e := &l.augmented
+	from := l.rng.IntN(1 + max(0, len(e.tokens)-maxCropTokens))
+	to, room := from, maxCropBytes
+	for ; to < min(len(e.tokens), from+maxCropTokens) && room > 0; to++ {
+		if text := e.tokens[to].text; len(text) > room {
+			e.tokens[to].text = strings.ToValidUTF8(text[:room], "")
+		}
+		room -= len(e.tokens[to].text)
+	}
+	e.tokens = e.tokens[:copy(e.tokens, e.tokens[from:to])]
+	for i := range e.slots {
+		s := &e.slots[i]
+		s.Start, s.End = max(s.Start-int32(from), 0), min(s.End, int32(to))-int32(from)
+	}
+	e.slots = slices.DeleteFunc(e.slots, func(s crf.Segment) bool { return s.Start >= s.End })
 }
 
 // addWithDropout adds the augmented example to the batch, hiding some of what could be known of it.

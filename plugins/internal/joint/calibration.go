@@ -29,6 +29,8 @@ type calibration struct {
 	InverseTemperature float32 `json:"sharpness"`
 	// Threshold is the margin at which a text is as likely to be out of scope as in.
 	Threshold float32 `json:"least"`
+	// accuracy is the share of held-out examples that were right. Only training knows it.
+	accuracy float32
 }
 
 // calibrate takes a row of margins for each held-out example.
@@ -52,6 +54,7 @@ func calibrate(margins kernel.Matrix, intent func(row int) int32) calibration {
 			tops = append(tops, top)
 		}
 	}
+	c.accuracy = float32(len(tops)) / float32(max(margins.Rows, 1))
 	if len(tops) > 0 {
 		slices.Sort(tops)
 		c.Threshold = min(max(thresholdShare*tops[len(tops)*thresholdPercentile/100], minThreshold), maxThreshold)
@@ -59,7 +62,7 @@ func calibrate(margins kernel.Matrix, intent func(row int) int32) calibration {
 	return c
 }
 
-// outOfScope is the probability that no intent fits, given the margin of the best.
-func (c calibration) outOfScope(margin float32) float64 {
-	return 1 / (1 + math.Exp(thresholdSlope*float64(margin/max(c.Threshold, minThreshold)-1)))
+// inScope returns the log odds that an intent fits, given its margin.
+func (c calibration) inScope(margin float32) float64 {
+	return thresholdSlope * float64(margin/max(c.Threshold, minThreshold)-1)
 }

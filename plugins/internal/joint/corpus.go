@@ -22,13 +22,15 @@ type example struct {
 	tokens []token
 	slots  []crf.Segment
 	intent int32
+	// utterance is its place in the batch.
+	utterance int
 }
 
 // corpus is the training data.
 type corpus struct {
 	batch    *sdk.Batch
 	examples []example
-	// names holds each intent's name as an example of it, for the linear model alone. Where examples are
+	// names holds each intent's name as an example of it, for the linear model and an encoder. Where examples are
 	// few, "check_balance" may well say a word that none of them does.
 	names      []example
 	vocabulary *vocabulary
@@ -60,7 +62,7 @@ func (m *model) newCorpus(batch *sdk.Batch) (_ *corpus, err error) {
 		if len(tokens) == from {
 			continue
 		}
-		e := example{tokens: tokens[from:len(tokens):len(tokens)], intent: noIntent}
+		e := example{tokens: tokens[from:len(tokens):len(tokens)], intent: noIntent, utterance: i}
 		if at, ok := slices.BinarySearch(m.Intents, u.Intent); ok {
 			e.intent = int32(at)
 		}
@@ -70,6 +72,9 @@ func (m *model) newCorpus(batch *sdk.Batch) (_ *corpus, err error) {
 	for i := range named.Utterances {
 		from := len(tokens)
 		tokens = appendTokens(tokens, &named.Utterances[i])
+		for i := from; i < len(tokens); i++ {
+			tokens[i].index = notInBatch
+		}
 		if len(tokens) > from {
 			c.names = append(c.names, example{tokens: tokens[from:len(tokens):len(tokens)], intent: int32(i)})
 		}

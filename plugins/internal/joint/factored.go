@@ -1,6 +1,8 @@
 package joint
 
 import (
+	"math/rand/v2"
+
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/plugins/internal/crf"
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
@@ -17,6 +19,22 @@ type factorisedLinear struct {
 
 	rows, grad nn.Matrix
 	plain      nn.Param
+}
+
+// newSlotScorer returns a layer that gives the CRF its scores.
+func newSlotScorer(labels []nlu.Label, width int, rng *rand.Rand) *factorisedLinear {
+	sums, parts := factors(labels)
+	f := &factorisedLinear{
+		parts: nn.NewParam(parts, width, factorDeviation, rng), bias: nn.NewParam(1, len(sums), 0, nil), sums: sums,
+	}
+	f.parts.Decay, f.bias.Decay = weightDecay, weightDecay
+	kernel.Affine(f.bias.Data, f.bias.Data, 0, initialSlotBias)
+	return f
+}
+
+// share returns the layer for another shard.
+func (f *factorisedLinear) share() factorisedLinear {
+	return factorisedLinear{parts: f.parts, bias: f.bias, sums: f.sums}
 }
 
 func (f *factorisedLinear) Params() []*nn.Param { return []*nn.Param{f.parts, f.bias} }

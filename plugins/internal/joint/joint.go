@@ -38,6 +38,6 @@ func New() *Tagger {
 
 // Load implements sdk.Tagger.
 func (t *Tagger) Load(state []byte) (err error) {
-	t.loaded, err = load(state)
+	t.loaded, err = load(state, nil)
 	return err
 }

@@ -3,6 +3,7 @@ package joint
 import (
 	"slices"
 
+	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
 	"github.com/nluhost/nluhost/plugins/internal/nn"
 )
@@ -56,6 +57,25 @@ func (b *embeddingBag) Backward(p *nn.Pass) {
 type withFeatures struct {
 	weights  *nn.Param
 	features nn.Matrix
+}
+
+func (w *withFeatures) reset() { w.features.Resize(0, w.weights.Rows) }
+
+// add adds a row for a token, and returns it.
+func (w *withFeatures) add(blocks []featureBlock, batch *sdk.Batch, tok token) []float32 {
+	f := &w.features
+	from := len(f.Data)
+	for i, block := range blocks {
+		if tok.index == notInBatch {
+			f.Data = append(f.Data, make([]float32, block.Width)...)
+			continue
+		}
+		f.Data = append(f.Data, batch.Features[i].Row(int(tok.index))...)
+		row := f.Data[len(f.Data)-block.Width:]
+		kernel.Affine(row, row, block.Scale, 0)
+	}
+	f.Rows++
+	return f.Data[from:]
 }
 
 func (w *withFeatures) Params() []*nn.Param { return []*nn.Param{w.weights} }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/crf"
-	"github.com/nluhost/nluhost/plugins/internal/kernel"
 	"github.com/nluhost/nluhost/plugins/internal/nn"
 )
 
@@ -28,18 +27,22 @@ func (m *model) gramRow() int32  { return int32(m.Words) }
 func (m *model) shapeRow() int32 { return m.gramRow() + int32(m.Shared) }
 func (m *model) matchRow() int32 { return m.shapeRow() + shapeFlagCount }
 
+func (m *model) featureWidth() (width int) {
+	for _, block := range m.Features {
+		width += block.Width
+	}
+	return width
+}
+
 // weights visits every matrix of the network with its name and shape, in the order in which format 1 stores them.
 func (m *model) weights(n *network, visit func(name string, p **nn.Param, rows, cols int)) {
 	linear := func(name string, l *nn.Linear, in, out int) {
 		visit(name+".weight", &l.W, in, out)
 		visit(name+".bias", &l.B, 1, out)
 	}
-	intents, scores, features := len(m.Intents), crf.ScoresPerLabel*len(m.Labels), 0
-	for _, block := range m.Features {
-		features += block.Width
-	}
+	intents, scores := len(m.Intents), crf.ScoresPerLabel*len(m.Labels)
 	visit("embeddings", &n.embeddings, int(m.matchRow())+matchesPerKind*m.Kinds, m.Embedding)
-	visit("features", &n.features, features, m.Embedding)
+	visit("features", &n.features, m.featureWidth(), m.Embedding)
 	linear("window", &n.window, windowSize*m.Embedding, m.Hidden)
 	n.gates = sized(n.gates, m.Layers)
 	for i := range n.gates {
@@ -121,7 +124,7 @@ func (p *pass[Node]) slotScores(contextual, intentProbs Node, scorer nn.Layer) N
 func (p *pass[Node]) reset() {
 	p.layout.Reset()
 	p.embedded.reset()
-	p.extras.features.Resize(0, p.features.Rows)
+	p.extras.reset()
 }
 
 // addGrams adds the grams that the network knows to the current token.
@@ -141,15 +144,7 @@ func (p *pass[Node]) endToken(tok token, batch *sdk.Batch) []float32 {
 		}
 	}
 	p.embedded.endToken()
-	f := &p.extras.features
-	from := len(f.Data)
-	for i, block := range p.Features {
-		f.Data = append(f.Data, batch.Features[i].Row(int(tok.index))...)
-		row := f.Data[len(f.Data)-block.Width:]
-		kernel.Affine(row, row, block.Scale, 0)
-	}
-	f.Rows++
-	return f.Data[from:]
+	return p.extras.add(p.Features, batch, tok)
 }
 
 // endUtterance adds the gazetteer matches of the utterance whose tokens were just added.

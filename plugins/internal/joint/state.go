@@ -8,6 +8,7 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
 	"github.com/nluhost/nluhost/plugins/internal/nn"
 	"github.com/nluhost/nluhost/plugins/internal/state"
+	"github.com/nluhost/nluhost/plugins/internal/transformer"
 )
 
 // format is the version of the stored state. Format 1 has no rare words, all its words folded, and its
@@ -28,6 +29,13 @@ func (m *model) eachTensor(visit func(name string, p **nn.Param, rows, cols int)
 		m.weights(&m.networks[i], func(name string, p **nn.Param, rows, cols int) {
 			visit(fmt.Sprintf("networks.%d.%s", i, name), p, rows, cols)
 		})
+	}
+	if width := m.Semantics.Width; width > 0 {
+		visit("prototypes.minus_centre", &m.prototypes.minusCentre, 1, width)
+		visit("prototypes.directions", &m.prototypes.directions, len(m.Intents), width)
+	}
+	if m.encoder != nil {
+		m.encoderHead.weights(m, visit)
 	}
 }
 
@@ -68,8 +76,8 @@ func (h *header) open(stored []byte, blocks []*[]byte) (*nn.Reader, error) {
 	return nn.OpenFormat1(weights, new(any))
 }
 
-func load(stored []byte) (*model, error) {
-	m := &model{gazetteer: &gazetteer{}}
+func load(stored []byte, encoder *transformer.Encoder) (*model, error) {
+	m := &model{gazetteer: &gazetteer{}, encoder: encoder}
 	var records, roots, starts []byte
 	r, err := m.open(stored, append([]*[]byte{&records, &roots, &starts}, m.tables()...))
 	if err != nil {
@@ -86,6 +94,10 @@ func load(stored []byte) (*model, error) {
 	m.linear.idf = r.Matrix("idf", 1, m.terms()).Data
 	m.networks = make([]network, m.Networks)
 	m.eachTensor(func(name string, p **nn.Param, rows, cols int) { *p = r.Param(name, rows, cols) })
-	return m, cmp.Or(r.Close(), m.words.open(m.Words), m.grams.open(m.Grams), m.deletes.open(m.Words),
+	err = cmp.Or(r.Close(), m.words.open(m.Words), m.grams.open(m.Grams), m.deletes.open(m.Words),
 		m.gazetteer.open(), m.linear.wordNgrams.open(m.WordNgrams))
+	if err == nil && m.Semantics.Width > 0 {
+		m.laidOut = m.prototypes.head().scorer.layOut()
+	}
+	return m, err
 }

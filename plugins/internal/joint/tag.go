@@ -3,6 +3,7 @@ package joint
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -13,8 +14,6 @@ import (
 )
 
 const (
-	// chunkSize keeps a pass's values in the cache beside the weights.
-	chunkSize = 64
 	// A text this surely out of scope gets no slots.
 	noSlotsAbove = 0.95
 	// maskedLogit is the score of an intent that is not allowed.
@@ -26,6 +25,15 @@ const (
 	// The weights of the two models' logits add up to more than 1 because their errors partly differ.
 	networkWeight, linearWeight = 0.7, 0.46
 )
+
+// chunkSize keeps a pass's values in the cache beside the weights. An encoder cuts its own groups.
+func (m *model) chunkSize() int {
+	const tokens = 64
+	if m.encoder != nil {
+		return m.encoder.BatchTokens()
+	}
+	return tokens
+}
 
 // worker tags utterances a chunk at a time, and keeps its memory from call to call.
 type worker struct {
@@ -39,6 +47,11 @@ type worker struct {
 	lattice     crf.Lattice
 	segments    []crf.Segment
 	ranking     []int
+
+	// These serve a model with an encoder, or with a featurizer's vectors.
+	cosines     *cosineHead
+	vectors     nn.Matrix
+	encoderPass *encoderPass
 }
 
 // longText is the number of tokens past which a text grows its worker by megabytes.
@@ -65,13 +78,22 @@ func (m *model) newWorker() *worker {
 	w := &worker{}
 	w.init(m, &m.networks[0])
 	w.runner = &w.eager
+	if m.Semantics.Width > 0 {
+		w.cosines = m.prototypes.head()
+		w.cosines.scorer.fixed = m.laidOut
+	}
+	if m.encoder != nil {
+		w.encoderPass = m.newEncoderPass()
+	}
 	return w
 }
 
 // Tag implements sdk.Tagger.
 func (t *Tagger) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error) {
 	m := t.loaded
-	sameWidth := func(f sdk.Features, b featureBlock) bool { return f.Width == b.Width }
+	sameWidth := func(f sdk.Features, b featureBlock) bool {
+		return f.Width == b.Width && f.VectorWidth == b.VectorWidth
+	}
 	if !slices.EqualFunc(batch.Features, m.Features, sameWidth) {
 		return nil, errors.New("the features are not those that the model was trained with")
 	}
@@ -86,7 +108,7 @@ func (t *Tagger) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error
 		w.eager.Reset()
 		w.chunk, w.chunkTokens = w.chunk[:0], w.chunkTokens[:0]
 		w.margins.Resize(0, len(m.Intents))
-		for ; next < len(answers) && len(w.chunkTokens) < chunkSize; next++ {
+		for ; next < len(answers) && len(w.chunkTokens) < m.chunkSize(); next++ {
 			if u := &batch.Utterances[next]; len(u.Tokens) > 0 {
 				answers[next].Intents = rankings[next*ranked:][:0:ranked]
 				w.chunk = append(w.chunk, next)
@@ -94,7 +116,9 @@ func (t *Tagger) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error
 			}
 		}
 		if len(w.chunk) > 0 {
-			w.answer(batch, answers)
+			if err := w.answer(ctx, batch, answers); err != nil {
+				return nil, err
+			}
 		}
 	}
 	done()
@@ -147,7 +171,11 @@ func (w *worker) addSpelling(tok token, margins []float32, doubtful bool) {
 	w.eachGramTerm(w.spelling, unseen, func(term int32, value float32) { w.linear.add(margins, term, weight*value) })
 }
 
-func (w *worker) answer(batch *sdk.Batch, answers []sdk.Answer) {
+func (w *worker) answer(ctx context.Context, batch *sdk.Batch, answers []sdk.Answer) error {
+	encoded, err := w.readVectors(ctx, batch)
+	if err != nil {
+		return err
+	}
 	var embedded, contextual [maxNetworks]*nn.Matrix
 	for i := range w.networks {
 		w.use(&w.networks[i])
@@ -156,20 +184,84 @@ func (w *worker) answer(batch *sdk.Batch, answers []sdk.Answer) {
 	var intentProbs *nn.Matrix
 	if len(w.Intents) > 0 {
 		intentProbs = w.mean(func(i int) *nn.Matrix { return w.intentScores(embedded[i], contextual[i]) })
-		for row, i := range w.chunk {
-			w.rank(&answers[i], intentProbs.Row(row), w.margins.Row(row), batch.Utterances[i].Context.Intents)
-		}
+		w.answerIntents(batch, answers, intentProbs)
 	}
 	if len(w.Labels) == 0 {
-		return
+		return nil
 	}
-	scores, row := w.mean(func(i int) *nn.Matrix { return w.slotScores(contextual[i], intentProbs, w.slots) }), 0
-	for start, end := range w.layout.Sentences {
-		if i := w.chunk[row]; answers[i].None < noSlotsAbove {
-			answers[i].Spans = w.spans(&batch.Utterances[i], w.chunkTokens[start:end], scores.RowRange(start, end))
+	scores := w.mean(func(i int) *nn.Matrix { return w.slotScores(contextual[i], intentProbs, w.slots) })
+	var tuned *nn.Matrix
+	if w.encoder != nil {
+		tuned = encoderSlotScores(&w.eager, w.encoderPass, &encoded, intentProbs, w.encoderHead.slots)
+	}
+	for row, i := range w.chunk {
+		start, end := w.layout.Sentence(row)
+		own := scores.RowRange(start, end)
+		if tuned != nil {
+			say := w.networkSay(row)
+			kernel.Affine(own.Data, own.Data, say*networkSlotWeight, 0)
+			kernel.Axpy(own.Data, tuned.RowRange(start, end).Data, say*encoderSlotWeight+1-say)
 		}
-		row++
+		if answers[i].None < noSlotsAbove {
+			answers[i].Spans = w.spans(&batch.Utterances[i], w.chunkTokens[start:end], own)
+		}
 	}
+	return nil
+}
+
+// networkSay scales the networks' scores for an utterance of the chunk.
+func (w *worker) networkSay(row int) float32 {
+	if w.encoder == nil {
+		return 1
+	}
+	start, end := w.layout.Sentence(row)
+	return familiarity(w.chunkTokens[start:end])
+}
+
+// answerIntents joins the networks' logits with the linear model's and the prototypes', and leaves probabilities.
+func (w *worker) answerIntents(batch *sdk.Batch, answers []sdk.Answer, logits *nn.Matrix) {
+	var semantic *nn.Matrix
+	if w.cosines != nil {
+		semantic = cosineLogits(&w.eager, w.cosines, &w.vectors)
+	}
+	for row, i := range w.chunk {
+		scores, margins, a := logits.Row(row), w.margins.Row(row), &answers[i]
+		kernel.Affine(scores, scores, networkWeight*w.networkSay(row), 0)
+		kernel.Axpy(scores, margins, linearWeight*w.Calibration.InverseTemperature)
+		if semantic != nil {
+			kernel.Affine(scores, scores, w.Semantics.LexicalWeight, 0)
+			kernel.Axpy(scores, semantic.Row(row), w.Semantics.Weight)
+		}
+		w.rank(a, scores, batch.Utterances[i].Context.Intents)
+		if len(w.ranking) == 0 {
+			a.None = 1
+			continue
+		}
+		best := w.ranking[0]
+		logOdds := w.Calibration.inScope(margins[best])
+		if semantic != nil {
+			logOdds = w.Semantics.inScope(semantic.Row(row)[best]/cosineScale, logOdds)
+		}
+		a.None = 1 / (1 + math.Exp(logOdds))
+	}
+}
+
+// readVectors gives w.vectors a row for each utterance of the chunk. With an encoder, it returns one for each token.
+func (w *worker) readVectors(ctx context.Context, batch *sdk.Batch) (tokens nn.Matrix, err error) {
+	switch {
+	case w.encoder != nil:
+		w.encoderPass.reset()
+		for start, end := range w.layout.Sentences {
+			w.encoderPass.add(w.chunkTokens[start:end], batch)
+		}
+		tokens, w.vectors, err = w.encoderPass.input.Encode(ctx)
+	case w.cosines != nil:
+		w.vectors.Resize(len(w.chunk), w.Semantics.Width)
+		for row, i := range w.chunk {
+			joinVectors(w.vectors.Row(row), batch, i)
+		}
+	}
+	return tokens, err
 }
 
 // mean averages what each network gives.
@@ -186,10 +278,8 @@ func (w *worker) mean(scores func(network int) *nn.Matrix) (sum *nn.Matrix) {
 	return sum
 }
 
-// rank joins the network's scores with the linear model's margins, and leaves probabilities in scores.
-func (w *worker) rank(a *sdk.Answer, scores, margins []float32, allowed []string) {
-	kernel.Affine(scores, scores, networkWeight, 0)
-	kernel.Axpy(scores, margins, linearWeight*w.Calibration.InverseTemperature)
+// rank lists the best of the allowed intents, and turns scores into probabilities.
+func (w *worker) rank(a *sdk.Answer, scores []float32, allowed []string) {
 	// w.ranking holds the best so far, best first; of equals, the earlier name stays ahead.
 	w.ranking = w.ranking[:0]
 	for intent, score := range scores {
@@ -213,10 +303,6 @@ func (w *worker) rank(a *sdk.Answer, scores, margins []float32, allowed []string
 	kernel.Softmax(scores, scores)
 	for _, intent := range w.ranking {
 		a.Intents = append(a.Intents, nlu.Intent{Name: w.Intents[intent], Confidence: float64(scores[intent])})
-	}
-	a.None = 1
-	if len(w.ranking) > 0 {
-		a.None = w.Calibration.outOfScope(margins[w.ranking[0]])
 	}
 }
 

@@ -34,10 +34,12 @@ type token struct {
 	text string
 	// word is its number in the lexicon, or unknown.
 	word int32
-	// index is its place among the tokens of the batch.
+	// index is its place among the tokens of the batch, or notInBatch.
 	index int32
 	flags shapeFlags
 }
+
+const notInBatch = -1
 
 // appendTokens reads an utterance. It steps over sentence punctuation ("marks"), so that adding or leaving
 // it out cannot change an answer much, unless there is nothing else.

@@ -39,6 +39,11 @@ const (
 
 // Train implements sdk.Tagger.
 func (t *Tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, error) {
+	return t.train(ctx, data, nil)
+}
+
+// train fine-tunes an encoder too, if it is given one.
+func (t *Tagger) train(ctx context.Context, data *sdk.Training, tuning *FineTuning) (sdk.Trained, error) {
 	m := &model{header: header{Shape: t.Shape, Features: featureBlocks(&data.Batch)}}
 	c, err := m.newCorpus(&data.Batch)
 	if err != nil {
@@ -55,6 +60,31 @@ func (t *Tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 		data.Warn(fmt.Sprintf("the data has only the intent %q, so every text gets that or nlu_fallback", m.Intents[0]))
 	}
 	c.collectSlotValues(m.Labels, t.Swap)
+	fusion, heldOut := &frozenFusion, leaveOneOut{}
+	switch {
+	case tuning != nil:
+		heldOut, err = tuning.fit(ctx, m, c, data.Job)
+		if len(m.Intents) > 1 {
+			fusion = &tunedFusion
+		}
+	case m.vectorWidth() > 0 && len(m.Intents) > 0:
+		heldOut, err = m.fitFrozen(ctx, c, data.Job)
+	}
+	if err == nil {
+		err = t.fitLexical(ctx, m, c, data.Job)
+	}
+	if err != nil {
+		return sdk.Trained{}, err
+	}
+	if m.prototypes.directions != nil {
+		m.Semantics = fusion.semantics(m.vectorWidth(), heldOut, m.Calibration.accuracy)
+	}
+	state, err := m.save()
+	return sdk.Trained{State: state}, err
+}
+
+// fitLexical trains the linear model and the networks side by side.
+func (t *Tagger) fitLexical(ctx context.Context, m *model, c *corpus, job sdk.Job) error {
 	group, ctx := errgroup.WithContext(ctx)
 	start := func(task func() error) {
 		group.Go(func() error {
@@ -62,21 +92,17 @@ func (t *Tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 			return task()
 		})
 	}
-	start(func() error { return m.fitLinear(ctx, c, data.Seed) })
+	start(func() error { return m.fitLinear(ctx, c, job.Seed) })
 	m.networks = make([]network, m.Networks)
 	for i := range m.networks {
-		job := data.Job
+		job := job
 		job.Seed += uint64(i) << 32
 		if i > 0 {
 			job.Reporter = nil
 		}
 		start(func() error { return t.fitNetwork(ctx, m, &m.networks[i], c, job) })
 	}
-	if err := group.Wait(); err != nil {
-		return sdk.Trained{}, err
-	}
-	state, err := m.save()
-	return sdk.Trained{State: state}, err
+	return group.Wait()
 }
 
 func featureBlocks(batch *sdk.Batch) []featureBlock {
@@ -89,7 +115,9 @@ func featureBlocks(batch *sdk.Batch) []featureBlock {
 				squares, rows = squares+float64(squaredNorm), rows+1
 			}
 		}
-		blocks = append(blocks, featureBlock{f.Width, float32(featureLength * math.Sqrt(rows/max(squares, 1e-30)))})
+		blocks = append(blocks, featureBlock{
+			Width: f.Width, VectorWidth: f.VectorWidth, Scale: float32(featureLength * math.Sqrt(rows/max(squares, 1e-30))),
+		})
 	}
 	return blocks
 }
@@ -134,12 +162,9 @@ func (t *Tagger) fitNetwork(ctx context.Context, m *model, n *network, c *corpus
 	clear(n.embeddings.Data[int(m.shapeRow())*m.Embedding:])
 	clear(n.features.Data)
 	clear(n.intentToSlots.W.Data)
-	kernel.Affine(n.slots.B.Data, n.slots.B.Data, 0, initialSlotBias)
-	sums, parts := factors(m.Labels)
-	scorer := factorisedLinear{parts: nn.NewParam(parts, m.Hidden, factorDeviation, rng), bias: n.slots.B, sums: sums}
-	scorer.parts.Decay = weightDecay
+	scorer := newSlotScorer(m.Labels, m.Hidden, rng)
 	if len(m.Intents) > 1 || len(m.Labels) > 0 {
-		newNet := func(rng *rand.Rand) nn.Net { return t.newTrainingNet(m, n, c, &scorer, rng) }
+		newNet := func(rng *rand.Rand) nn.Net { return t.newTrainingNet(m, n, c, scorer, rng) }
 		if err := nn.Train(ctx, job, t.plan(len(c.examples)), newNet); err != nil {
 			return err
 		}

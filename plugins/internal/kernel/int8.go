@@ -11,13 +11,15 @@ const (
 	panel, step = 64, 4
 	// largest8 leaves out -128, which has no opposite.
 	largest8 = 127
+	// columnFacts is how many numbers Weights.Columns has for a column.
+	columnFacts = 3
 	// mostTileRows is that of any level.
 	mostTileRows = 6
 )
 
 // int8Tile sets some rows of c to base + scale*columnScale*(a·w) + offset*columnSum, for as many columns
-// of a panel as its level's width. Scales has each row's scale and offset, and columns has the panel's
-// scales and then its sums. Meanwhile it asks the cache for what lies at ahead.
+// of a panel as its level's width. Scales has each row's scale and offset, and columns starts at
+// the tile's place in Weights.Columns. Meanwhile it asks the cache for what lies at ahead.
 type int8Tile func(c, base, columns, scales *float32, a, w, ahead *byte, steps, lda, ldc, ldBase int)
 
 // int8Level is one form of the product of bytes. Every form gives the same sums.
@@ -38,13 +40,13 @@ type Weights struct {
 	Rows, Cols int
 	// Values has, for each panel of columns and each step of rows, each column's bytes. Both are padded with zeros.
 	Values []byte
-	// Columns has, for each panel, its columns' scales and then their sums.
+	// Columns has, for each panel, its columns' scales, their sums, and the sizes of their negative bytes, summed.
 	Columns []float32
 }
 
 // WeightsSize returns the lengths of Values and Columns for a shape.
 func WeightsSize(rows, cols int) (values, columns int) {
-	return roundUp(rows, step) * roundUp(cols, panel), 2 * roundUp(cols, panel)
+	return roundUp(rows, step) * roundUp(cols, panel), columnFacts * roundUp(cols, panel)
 }
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
@@ -56,15 +58,17 @@ func QuantizeWeights(transposed Matrix) Weights {
 	w.Values, w.Columns = make([]byte, values), make([]float32, columns)
 	column := make([]byte, roundUp(w.Rows, step))
 	for j := range w.Cols {
-		scale, sum := QuantizeRow(column[:w.Rows], transposed.Row(j)), 0
+		scale, sum, negative := QuantizeRow(column[:w.Rows], transposed.Row(j)), 0, 0
 		to := w.Values[j/panel*panel*len(column)+j%panel*step:]
 		for k := 0; k < len(column); k += step {
-			four := [step]byte(column[k:])
-			*(*[step]byte)(to[k*panel:]) = four
-			sum += int(int8(four[0])) + int(int8(four[1])) + int(int8(four[2])) + int(int8(four[3]))
+			*(*[step]byte)(to[k*panel:]) = [step]byte(column[k:])
 		}
-		own := w.Columns[j/panel*2*panel+j%panel:]
-		own[0], own[panel] = scale, scale*float32(sum)
+		for _, b := range column {
+			value := int(int8(b))
+			sum, negative = sum+value, negative-value&(value>>8)
+		}
+		own := w.Columns[j/panel*columnFacts*panel+j%panel:]
+		own[0], own[panel], own[2*panel] = scale, scale*float32(sum), float32(negative)
 	}
 	return w
 }
@@ -157,7 +161,7 @@ func Product8(c, base Matrix, a *Activations, w *Weights) {
 	size := steps * step * panel
 	for j := 0; j < c.Cols; j += l.width {
 		values := w.Values[j/panel*size+j%panel*step:]
-		columns := &w.Columns[j/panel*2*panel+j%panel]
+		columns := &w.Columns[j/panel*columnFacts*panel+j%panel]
 		// Each tile asks for a part of the next panel: a half, or with narrower tiles an eighth.
 		part := size * l.width / panel / 2
 		next := (j/panel+1)*size + j%panel*size/panel

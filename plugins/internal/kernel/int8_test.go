@@ -50,7 +50,7 @@ func TestProduct8(t *testing.T) {
 				}
 			}
 			alone := NewMatrix(1, cols)
-			a.Set(x.RowRange(rows-1, rows))
+			a.Set(x.RowRange(rows-1, rows), nil)
 			Product8(alone, Repeat(bias, 1), &a, &w)
 			if !slices.Equal(alone.Data, c.Row(rows-1)) {
 				t.Fatalf("%dx%dx%d: a row's product depends on the others", rows, inner, cols)
@@ -66,7 +66,7 @@ func TestProduct8IsExactAtTheExtremes(t *testing.T) {
 		for _, x := range [][]float32{row, slices.Repeat([]float32{1000}, 64), make([]float32, 64)} {
 			w, c := QuantizeWeights(Repeat(row, panel)), NewMatrix(1, panel)
 			var a Activations
-			a.Set(Repeat(x, 1))
+			a.Set(Repeat(x, 1), nil)
 			Product8(c, c, &a, &w)
 			if want := portable.dot(x, row); math.Abs(float64(c.Data[0]-want)) > 1e-5*float64(want)+1e-9 {
 				t.Errorf("got %v, want %v", c.Data[0], want)
@@ -119,7 +119,7 @@ func BenchmarkProduct8(b *testing.B) {
 		b.Run(fmt.Sprint(shape), func(b *testing.B) {
 			w, c, bias := QuantizeWeights(fencedNormal(rng, cols, inner)), NewMatrix(rows, cols), make([]float32, cols)
 			var a Activations
-			a.Set(fencedNormal(rng, rows, inner))
+			a.Set(fencedNormal(rng, rows, inner), nil)
 			for b.Loop() {
 				Product8(c, Repeat(bias, rows), &a, &w)
 			}

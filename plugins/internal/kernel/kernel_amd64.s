@@ -2948,6 +2948,7 @@ tail:
 // func int8Tile6AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
 TEXT ·int8Tile6AVX512(SB), NOSPLIT, $0-88
+	MOVQ   columns+16(FP), AX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3205,6 +3206,7 @@ loop:
 // func int8Tile5AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
 TEXT ·int8Tile5AVX512(SB), NOSPLIT, $0-88
+	MOVQ   columns+16(FP), AX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3425,6 +3427,7 @@ loop:
 // func int8Tile4AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
 TEXT ·int8Tile4AVX512(SB), NOSPLIT, $0-88
+	MOVQ   columns+16(FP), AX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3608,6 +3611,7 @@ loop:
 // func int8Tile3AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
 TEXT ·int8Tile3AVX512(SB), NOSPLIT, $0-88
+	MOVQ   columns+16(FP), AX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3751,6 +3755,7 @@ loop:
 // func int8Tile2AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
 TEXT ·int8Tile2AVX512(SB), NOSPLIT, $0-88
+	MOVQ   columns+16(FP), AX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3857,6 +3862,7 @@ loop:
 // func int8Tile1AVX512(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
 TEXT ·int8Tile1AVX512(SB), NOSPLIT, $0-88
+	MOVQ   columns+16(FP), AX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -6254,14 +6260,15 @@ tail:
 // func int8Tile4AVX2(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·int8Tile4AVX2(SB), NOSPLIT, $0-88
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VXORPS       Y3, Y3, Y3
-	VXORPS       Y4, Y4, Y4
-	VXORPS       Y5, Y5, Y5
-	VXORPS       Y6, Y6, Y6
-	VXORPS       Y7, Y7, Y7
+	MOVQ         columns+16(FP), AX
+	VCVTPS2DQ    512(AX), Y0
+	VCVTPS2DQ    544(AX), Y1
+	VCVTPS2DQ    512(AX), Y2
+	VCVTPS2DQ    544(AX), Y3
+	VCVTPS2DQ    512(AX), Y4
+	VCVTPS2DQ    544(AX), Y5
+	VCVTPS2DQ    512(AX), Y6
+	VCVTPS2DQ    544(AX), Y7
 	MOVQ         w+40(FP), AX
 	MOVQ         ahead+48(FP), CX
 	MOVQ         steps+56(FP), DX
@@ -6274,44 +6281,46 @@ TEXT ·int8Tile4AVX2(SB), NOSPLIT, $0-88
 loop:
 	VMOVUPS      (AX), Y9
 	VMOVUPS      32(AX), Y10
-	VPBROADCASTD (SI), Y11
-	VPABSB       Y11, Y12
-	VPSIGNB      Y11, Y9, Y13
-	VPMADDUBSW   Y13, Y12, Y13
+	VXORPS       Y11, Y11, Y11
+	VPCMPGTB     Y9, Y11, Y11
+	VPABSB       Y9, Y9
+	VXORPS       Y12, Y12, Y12
+	VPCMPGTB     Y10, Y12, Y12
+	VPABSB       Y10, Y10
+	VPBROADCASTD (SI), Y13
+	VPXOR        Y13, Y11, Y14
+	VPMADDUBSW   Y14, Y9, Y14
+	VPMADDWD     Y8, Y14, Y14
+	VPADDD       Y14, Y0, Y0
+	VPXOR        Y13, Y12, Y13
+	VPMADDUBSW   Y13, Y10, Y13
 	VPMADDWD     Y8, Y13, Y13
-	VPADDD       Y13, Y0, Y0
-	VPSIGNB      Y11, Y10, Y11
-	VPMADDUBSW   Y11, Y12, Y11
-	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y11, Y1, Y1
-	VPBROADCASTD (SI)(BX*1), Y11
-	VPABSB       Y11, Y12
-	VPSIGNB      Y11, Y9, Y13
-	VPMADDUBSW   Y13, Y12, Y13
+	VPADDD       Y13, Y1, Y1
+	VPBROADCASTD (SI)(BX*1), Y13
+	VPXOR        Y13, Y11, Y14
+	VPMADDUBSW   Y14, Y9, Y14
+	VPMADDWD     Y8, Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VPXOR        Y13, Y12, Y13
+	VPMADDUBSW   Y13, Y10, Y13
 	VPMADDWD     Y8, Y13, Y13
-	VPADDD       Y13, Y2, Y2
-	VPSIGNB      Y11, Y10, Y11
-	VPMADDUBSW   Y11, Y12, Y11
-	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y11, Y3, Y3
-	VPBROADCASTD (SI)(BX*2), Y11
-	VPABSB       Y11, Y12
-	VPSIGNB      Y11, Y9, Y13
-	VPMADDUBSW   Y13, Y12, Y13
+	VPADDD       Y13, Y3, Y3
+	VPBROADCASTD (SI)(BX*2), Y13
+	VPXOR        Y13, Y11, Y14
+	VPMADDUBSW   Y14, Y9, Y14
+	VPMADDWD     Y8, Y14, Y14
+	VPADDD       Y14, Y4, Y4
+	VPXOR        Y13, Y12, Y13
+	VPMADDUBSW   Y13, Y10, Y13
 	VPMADDWD     Y8, Y13, Y13
-	VPADDD       Y13, Y4, Y4
-	VPSIGNB      Y11, Y10, Y11
-	VPMADDUBSW   Y11, Y12, Y11
+	VPADDD       Y13, Y5, Y5
+	VPBROADCASTD (DI), Y13
+	VPXOR        Y13, Y11, Y11
+	VPMADDUBSW   Y11, Y9, Y11
 	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y11, Y5, Y5
-	VPBROADCASTD (DI), Y11
-	VPABSB       Y11, Y12
-	VPSIGNB      Y11, Y9, Y9
-	VPMADDUBSW   Y9, Y12, Y9
-	VPMADDWD     Y8, Y9, Y9
-	VPADDD       Y9, Y6, Y6
-	VPSIGNB      Y11, Y10, Y9
-	VPMADDUBSW   Y9, Y12, Y9
+	VPADDD       Y11, Y6, Y6
+	VPXOR        Y13, Y12, Y9
+	VPMADDUBSW   Y9, Y10, Y9
 	VPMADDWD     Y8, Y9, Y9
 	VPADDD       Y9, Y7, Y7
 	PREFETCHT1   (CX)
@@ -6399,12 +6408,13 @@ loop:
 // func int8Tile3AVX2(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·int8Tile3AVX2(SB), NOSPLIT, $0-88
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VXORPS       Y3, Y3, Y3
-	VXORPS       Y4, Y4, Y4
-	VXORPS       Y5, Y5, Y5
+	MOVQ         columns+16(FP), AX
+	VCVTPS2DQ    512(AX), Y0
+	VCVTPS2DQ    544(AX), Y1
+	VCVTPS2DQ    512(AX), Y2
+	VCVTPS2DQ    544(AX), Y3
+	VCVTPS2DQ    512(AX), Y4
+	VCVTPS2DQ    544(AX), Y5
 	MOVQ         w+40(FP), AX
 	MOVQ         ahead+48(FP), CX
 	MOVQ         steps+56(FP), DX
@@ -6415,34 +6425,37 @@ TEXT ·int8Tile3AVX2(SB), NOSPLIT, $0-88
 loop:
 	VMOVUPS      (AX), Y7
 	VMOVUPS      32(AX), Y8
-	VPBROADCASTD (SI), Y9
-	VPABSB       Y9, Y10
-	VPSIGNB      Y9, Y7, Y11
-	VPMADDUBSW   Y11, Y10, Y11
+	VXORPS       Y9, Y9, Y9
+	VPCMPGTB     Y7, Y9, Y9
+	VPABSB       Y7, Y7
+	VXORPS       Y10, Y10, Y10
+	VPCMPGTB     Y8, Y10, Y10
+	VPABSB       Y8, Y8
+	VPBROADCASTD (SI), Y11
+	VPXOR        Y11, Y9, Y12
+	VPMADDUBSW   Y12, Y7, Y12
+	VPMADDWD     Y6, Y12, Y12
+	VPADDD       Y12, Y0, Y0
+	VPXOR        Y11, Y10, Y11
+	VPMADDUBSW   Y11, Y8, Y11
 	VPMADDWD     Y6, Y11, Y11
-	VPADDD       Y11, Y0, Y0
-	VPSIGNB      Y9, Y8, Y9
-	VPMADDUBSW   Y9, Y10, Y9
-	VPMADDWD     Y6, Y9, Y9
-	VPADDD       Y9, Y1, Y1
-	VPBROADCASTD (SI)(BX*1), Y9
-	VPABSB       Y9, Y10
-	VPSIGNB      Y9, Y7, Y11
-	VPMADDUBSW   Y11, Y10, Y11
+	VPADDD       Y11, Y1, Y1
+	VPBROADCASTD (SI)(BX*1), Y11
+	VPXOR        Y11, Y9, Y12
+	VPMADDUBSW   Y12, Y7, Y12
+	VPMADDWD     Y6, Y12, Y12
+	VPADDD       Y12, Y2, Y2
+	VPXOR        Y11, Y10, Y11
+	VPMADDUBSW   Y11, Y8, Y11
 	VPMADDWD     Y6, Y11, Y11
-	VPADDD       Y11, Y2, Y2
-	VPSIGNB      Y9, Y8, Y9
-	VPMADDUBSW   Y9, Y10, Y9
+	VPADDD       Y11, Y3, Y3
+	VPBROADCASTD (SI)(BX*2), Y11
+	VPXOR        Y11, Y9, Y9
+	VPMADDUBSW   Y9, Y7, Y9
 	VPMADDWD     Y6, Y9, Y9
-	VPADDD       Y9, Y3, Y3
-	VPBROADCASTD (SI)(BX*2), Y9
-	VPABSB       Y9, Y10
-	VPSIGNB      Y9, Y7, Y7
-	VPMADDUBSW   Y7, Y10, Y7
-	VPMADDWD     Y6, Y7, Y7
-	VPADDD       Y7, Y4, Y4
-	VPSIGNB      Y9, Y8, Y7
-	VPMADDUBSW   Y7, Y10, Y7
+	VPADDD       Y9, Y4, Y4
+	VPXOR        Y11, Y10, Y7
+	VPMADDUBSW   Y7, Y8, Y7
 	VPMADDWD     Y6, Y7, Y7
 	VPADDD       Y7, Y5, Y5
 	PREFETCHT1   (CX)
@@ -6513,10 +6526,11 @@ loop:
 // func int8Tile2AVX2(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·int8Tile2AVX2(SB), NOSPLIT, $0-88
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VXORPS       Y3, Y3, Y3
+	MOVQ         columns+16(FP), AX
+	VCVTPS2DQ    512(AX), Y0
+	VCVTPS2DQ    544(AX), Y1
+	VCVTPS2DQ    512(AX), Y2
+	VCVTPS2DQ    544(AX), Y3
 	MOVQ         w+40(FP), AX
 	MOVQ         ahead+48(FP), CX
 	MOVQ         steps+56(FP), DX
@@ -6527,24 +6541,28 @@ TEXT ·int8Tile2AVX2(SB), NOSPLIT, $0-88
 loop:
 	VMOVUPS      (AX), Y5
 	VMOVUPS      32(AX), Y6
-	VPBROADCASTD (SI), Y7
-	VPABSB       Y7, Y8
-	VPSIGNB      Y7, Y5, Y9
-	VPMADDUBSW   Y9, Y8, Y9
+	VXORPS       Y7, Y7, Y7
+	VPCMPGTB     Y5, Y7, Y7
+	VPABSB       Y5, Y5
+	VXORPS       Y8, Y8, Y8
+	VPCMPGTB     Y6, Y8, Y8
+	VPABSB       Y6, Y6
+	VPBROADCASTD (SI), Y9
+	VPXOR        Y9, Y7, Y10
+	VPMADDUBSW   Y10, Y5, Y10
+	VPMADDWD     Y4, Y10, Y10
+	VPADDD       Y10, Y0, Y0
+	VPXOR        Y9, Y8, Y9
+	VPMADDUBSW   Y9, Y6, Y9
 	VPMADDWD     Y4, Y9, Y9
-	VPADDD       Y9, Y0, Y0
-	VPSIGNB      Y7, Y6, Y7
-	VPMADDUBSW   Y7, Y8, Y7
+	VPADDD       Y9, Y1, Y1
+	VPBROADCASTD (SI)(BX*1), Y9
+	VPXOR        Y9, Y7, Y7
+	VPMADDUBSW   Y7, Y5, Y7
 	VPMADDWD     Y4, Y7, Y7
-	VPADDD       Y7, Y1, Y1
-	VPBROADCASTD (SI)(BX*1), Y7
-	VPABSB       Y7, Y8
-	VPSIGNB      Y7, Y5, Y5
-	VPMADDUBSW   Y5, Y8, Y5
-	VPMADDWD     Y4, Y5, Y5
-	VPADDD       Y5, Y2, Y2
-	VPSIGNB      Y7, Y6, Y5
-	VPMADDUBSW   Y5, Y8, Y5
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y9, Y8, Y5
+	VPMADDUBSW   Y5, Y6, Y5
 	VPMADDWD     Y4, Y5, Y5
 	VPADDD       Y5, Y3, Y3
 	PREFETCHT1   (CX)
@@ -6599,8 +6617,9 @@ loop:
 // func int8Tile1AVX2(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·int8Tile1AVX2(SB), NOSPLIT, $0-88
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y1, Y1, Y1
+	MOVQ         columns+16(FP), AX
+	VCVTPS2DQ    512(AX), Y0
+	VCVTPS2DQ    544(AX), Y1
 	MOVQ         w+40(FP), AX
 	MOVQ         ahead+48(FP), CX
 	MOVQ         steps+56(FP), DX
@@ -6611,14 +6630,19 @@ TEXT ·int8Tile1AVX2(SB), NOSPLIT, $0-88
 loop:
 	VMOVUPS      (AX), Y3
 	VMOVUPS      32(AX), Y4
-	VPBROADCASTD (BX), Y5
-	VPABSB       Y5, Y6
-	VPSIGNB      Y5, Y3, Y3
-	VPMADDUBSW   Y3, Y6, Y3
-	VPMADDWD     Y2, Y3, Y3
-	VPADDD       Y3, Y0, Y0
-	VPSIGNB      Y5, Y4, Y3
-	VPMADDUBSW   Y3, Y6, Y3
+	VXORPS       Y5, Y5, Y5
+	VPCMPGTB     Y3, Y5, Y5
+	VPABSB       Y3, Y3
+	VXORPS       Y6, Y6, Y6
+	VPCMPGTB     Y4, Y6, Y6
+	VPABSB       Y4, Y4
+	VPBROADCASTD (BX), Y7
+	VPXOR        Y7, Y5, Y5
+	VPMADDUBSW   Y5, Y3, Y5
+	VPMADDWD     Y2, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VPXOR        Y7, Y6, Y3
+	VPMADDUBSW   Y3, Y4, Y3
 	VPMADDWD     Y2, Y3, Y3
 	VPADDD       Y3, Y1, Y1
 	PREFETCHT1   (CX)

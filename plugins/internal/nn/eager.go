@@ -1,5 +1,7 @@
 package nn
 
+import "math/rand/v2"
+
 // Runner applies layers. A network that is wired against it serves both training, where it is a Graph
 // and N is Node, and inference, where it is an Eager and N is *Matrix.
 type Runner[N any] interface {
@@ -20,6 +22,8 @@ type Eager struct {
 	outputs []*Matrix
 	used    int
 	in      []*Matrix
+	rng     *rand.Rand
+	dropout dropout
 }
 
 // Reset begins a pass, which reuses the outputs of the last.
@@ -42,5 +46,16 @@ func (e *Eager) Apply(layer Layer, in ...*Matrix) *Matrix {
 	return out
 }
 
-// Dropout implements Runner.
-func (*Eager) Dropout(x *Matrix, _ float64) *Matrix { return x }
+// Dropout implements Runner. It does nothing unless the Eager came from a Graph.
+func (e *Eager) Dropout(x *Matrix, share float64) *Matrix {
+	if e.rng == nil {
+		return x
+	}
+	if e.dropout.rng == nil || e.dropout.share != share {
+		e.dropout = dropout{share: share, rng: e.rng}
+	}
+	return e.Apply(&e.dropout, x)
+}
+
+// Eager returns a runner for layers that take part in training but are not trained, and so need no gradients.
+func (g *Graph) Eager() Eager { return Eager{rng: g.rng} }

@@ -14,6 +14,8 @@ import (
 
 // Plan says how to train.
 type Plan struct {
+	// Task names the work in reports of progress; empty means "training".
+	Task string
 	// Examples is their number; a Net is fed numbers below it.
 	Examples, Epochs, Batch int
 	// Rate is Adam's peak learning rate. The rate climbs to it over the first tenth of the steps
@@ -69,7 +71,7 @@ func Train(ctx context.Context, job sdk.Job, plan Plan, newNet func(rng *rand.Ra
 			return err
 		}
 		if step*100/steps != (step+1)*100/steps {
-			job.Progress("training", step+1, steps)
+			job.Progress(cmp.Or(plan.Task, "training"), step+1, steps)
 		}
 	}
 	for _, p := range graphs[0].params {

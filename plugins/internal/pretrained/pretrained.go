@@ -52,25 +52,7 @@ func (o *Options) Open(ctx context.Context, data *sdk.Training) (*transformer.Ch
 			name = English
 		}
 	}
-	request := hub.Request{Name: name, MostBytes: transformer.MaxWeightsBytes}
-	pin, pinned := pins[name]
-	if pinned {
-		request.Name += "@" + pin.commit
-		request.SHA256 = map[string]string{transformer.WeightsFile: pin.weightsSHA256}
-	}
-	// The small files come first, so that a model that cannot run is refused before its weights are downloaded.
-	large := []string{transformer.TokenizerFile, transformer.WeightsFile}
-	request.Required, request.Optional = []string{transformer.ConfigFile}, transformer.OptionalFiles
-	dir, err := hub.Fetch(ctx, request, data.Reporter)
-	if err != nil {
-		return nil, nil, err
-	}
-	description, err := transformer.Describe(dir)
-	if err != nil {
-		return nil, nil, fmt.Errorf("model %q: %w", name, err)
-	}
-	request.Required, request.Optional, request.Beside = large, nil, dir
-	dir, err = hub.Fetch(ctx, request, data.Reporter)
+	description, dir, err := fetch(ctx, name, data.Reporter)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -90,4 +72,28 @@ func (o *Options) Open(ctx context.Context, data *sdk.Training) (*transformer.Ch
 		return nil, nil, fmt.Errorf("model %q: %w", name, err)
 	}
 	return checkpoint, encoder, nil
+}
+
+// fetch gets the small files first, so that a model that cannot run is refused before its weights are downloaded.
+func fetch(ctx context.Context, name string, report sdk.Reporter) (*transformer.Description, string, error) {
+	request := hub.Request{
+		Name: name, MostBytes: transformer.MaxWeightsBytes,
+		Required: []string{transformer.ConfigFile}, Optional: transformer.OptionalFiles,
+		Later: []string{transformer.TokenizerFile, transformer.WeightsFile},
+	}
+	if pin, pinned := pins[name]; pinned {
+		request.Name += "@" + pin.commit
+		request.SHA256 = map[string]string{transformer.WeightsFile: pin.weightsSHA256}
+	}
+	dir, err := hub.Fetch(ctx, request, report)
+	if err != nil {
+		return nil, "", err
+	}
+	description, err := transformer.Describe(dir)
+	if err != nil {
+		return nil, "", fmt.Errorf("model %q: %w", name, err)
+	}
+	request.Required, request.Optional, request.Later, request.Beside = request.Later, nil, nil, dir
+	dir, err = hub.Fetch(ctx, request, report)
+	return description, dir, err
 }

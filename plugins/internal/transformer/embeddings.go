@@ -20,30 +20,15 @@ func (t *wordTable) row(dst []float32, id int) {
 	}
 }
 
-// embeddings gives each piece the normalised sum of its own vector and its position's. The tables are never
+// embed gives each piece the normalised sum of its own vector and its position's. The tables are never
 // trained, so fine-tuning stores nothing under the words that it saw.
-type embeddings struct {
-	layerNorm
-	encoder *Encoder
-	input   *windows
-
-	words, positions, unused nn.Matrix
-}
-
-func (l *embeddings) Forward(out *nn.Matrix, _ ...*nn.Matrix) {
-	e := l.encoder
-	l.words.Resize(len(l.input.ids), e.Width)
-	l.positions.Resize(len(l.input.ids), e.Width)
-	for start, end := range l.input.Sentences {
-		copy(l.positions.RowRange(start, end).Data, e.positions.Data)
+func (e *Encoder) embed(out *nn.Matrix, input *windows) {
+	out.Resize(len(input.ids), e.Width)
+	for start, end := range input.Sentences {
 		for i := start; i < end; i++ {
-			e.words.row(l.words.Row(i), int(l.input.ids[i]))
+			row := out.Row(i)
+			e.words.row(row, int(input.ids[i]))
+			e.norm.apply(row, row, e.positions.Row(i-start), e.Epsilon)
 		}
 	}
-	l.layerNorm.Forward(out, &l.words, &l.positions)
-}
-
-func (l *embeddings) Backward(p *nn.Pass) {
-	l.unused.Resize(p.Out.Rows, p.Out.Cols)
-	l.backward(&l.unused, p, &l.words, &l.positions)
 }

@@ -83,12 +83,6 @@ func (w *worker) run(states *nn.Matrix, all *windows, first, last int) {
 	for _, end := range all.Ends[first:last] {
 		w.group.End(end - start)
 	}
-	w.embeddings.Forward(&w.x)
-	for i := range w.blocks {
-		// Every block works in the same memory, which so stays in the cache.
-		w.eager.Reset()
-		next := applyBlock(&w.eager, w.layers, i, &w.x, 0)
-		w.x, *next = *next, w.x
-	}
+	w.runBlocks(&w.eager, &w.x, len(w.blocks), 0)
 	copy(states.Data[start*states.Cols:], w.x.Data)
 }

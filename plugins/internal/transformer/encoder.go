@@ -29,6 +29,8 @@ type Encoder struct {
 	buckets   *nn.Param
 	distances nn.Matrix
 	blocks    []block
+	// frozen is how many of the first blocks fine-tuning leaves alone.
+	frozen int
 
 	workers, inputs sync.Pool
 }

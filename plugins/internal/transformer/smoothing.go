@@ -38,7 +38,8 @@ func (c *calibrator) run(e *Encoder) {
 		in.Add(text, nil)
 	}
 	l := e.newLayers(&in.windows)
-	x := c.Apply(&l.embeddings)
+	x := new(nn.Matrix)
+	e.embed(x, &in.windows)
 	for i := range l.blocks {
 		x = applyBlock(c, l, i, x, 0)
 	}

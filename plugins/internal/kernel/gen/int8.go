@@ -32,9 +32,7 @@ func (s isa) int8Tile(rows int) {
 	function(fmt.Sprintf("int8Tile%d%s", rows, s.name),
 		"func(c, base, columns, scales *float32, a, w, ahead *byte, steps, lda, ldc, ldBase int)")
 	sums := make([]vec, rows*s.across)
-	for i := range sums {
-		sums[i] = s.zero()
-	}
+	s.startSums(sums)
 	w, ahead := Load(Param("w"), GP64()), Load(Param("ahead"), GP64())
 	steps, lda := Load(Param("steps"), GP64()), Load(Param("lda"), GP64())
 	a := []reg.Register{Load(Param("a"), GP64())}
@@ -43,19 +41,16 @@ func (s isa) int8Tile(rows int) {
 		LEAQ(Mem{Base: a[0], Index: lda, Scale: 2}, a[1])
 		ADDQ(lda, a[1])
 	}
-	multiply := s.dotBytes()
+	loadWeights := s.dotBytes()
 	Label("loop")
-	weights := make([]vec, s.across)
-	for j := range weights {
-		weights[j] = s.load(Mem{Base: w, Disp: j * s.bytes()}, nil)
-	}
+	multiply := loadWeights(w)
 	for i := range rows {
 		at, x := Mem{Base: a[i/3]}, s.vec()
 		if i%3 > 0 {
 			at = at.Idx(lda, uint8(i%3))
 		}
 		VPBROADCASTD(at, x)
-		multiply(x, weights, sums[i*s.across:])
+		multiply(x, sums[i*s.across:])
 	}
 	// A lone utterance has only a tile or two of rows, so the next panel must be on its way meanwhile.
 	lines := s.across / 2
@@ -73,26 +68,57 @@ func (s isa) int8Tile(rows int) {
 	done()
 }
 
-// dotBytes returns code that adds, to each lane of the sums, the product of four bytes of x and of a weight.
-func (s isa) dotBytes() func(x vec, weights, sums []vec) {
+// startSums starts at zero, or for AVX2 at what dotBytes will lose.
+func (s isa) startSums(sums []vec) {
+	columns := Load(Param("columns"), GP64())
+	for i := range sums {
+		if s.wide() {
+			sums[i] = s.zero()
+		} else {
+			sums[i] = s.vec()
+			VCVTPS2DQ(Mem{Base: columns, Disp: 2*4*panel + i%s.across*s.bytes()}, sums[i])
+		}
+	}
+}
+
+// dotBytes returns code that loads a step of weights, and gives code that adds, to each lane of a row's sums, the
+// product of four bytes of x and of a weight.
+func (s isa) dotBytes() func(w reg.Register) func(x vec, sums []vec) {
+	load := func(w reg.Register) []vec {
+		weights := make([]vec, s.across)
+		for j := range weights {
+			weights[j] = s.load(Mem{Base: w, Disp: j * s.bytes()}, nil)
+		}
+		return weights
+	}
 	if s.wide() {
-		return func(x vec, weights, sums []vec) {
-			for j, w := range weights {
-				VPDPBUSD(w, x, sums[j])
+		return func(w reg.Register) func(x vec, sums []vec) {
+			weights := load(w)
+			return func(x vec, sums []vec) {
+				for j, w := range weights {
+					VPDPBUSD(w, x, sums[j])
+				}
 			}
 		}
 	}
-	// VPMADDUBSW saturates at 16 bits. With x's sign moved to the weight, two products stay below that.
+	// VPMADDUBSW saturates at 16 bits. With the weight's sign moved to x, two products stay below that. VPSIGNB
+	// would compete for the multipliers, so x is complemented instead, which loses each negative weight's size once.
 	ones := s.bits(0x00010001)
-	return func(x vec, weights, sums []vec) {
-		size := s.vec()
-		VPABSB(x, size)
-		for j, w := range weights {
-			t := s.vec()
-			VPSIGNB(x, w, t)
-			VPMADDUBSW(t, size, t)
-			VPMADDWD(ones, t, t)
-			VPADDD(t, sums[j], sums[j])
+	return func(w reg.Register) func(x vec, sums []vec) {
+		sizes, signs := load(w), make([]vec, s.across)
+		for j, size := range sizes {
+			signs[j] = s.zero()
+			VPCMPGTB(size, signs[j], signs[j])
+			VPABSB(size, size)
+		}
+		return func(x vec, sums []vec) {
+			for j, size := range sizes {
+				t := s.vec()
+				VPXOR(x, signs[j], t)
+				VPMADDUBSW(t, size, t)
+				VPMADDWD(ones, t, t)
+				VPADDD(t, sums[j], sums[j])
+			}
 		}
 	}
 }
