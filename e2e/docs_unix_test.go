@@ -26,7 +26,16 @@ nluhost() {
 	case "$*" in
 	*--seeds*|*tagger.py*|*python-tagger*|"data fetch"*) "$BINARY" "$@" --help >/dev/null ;;
 	serve*) "$BINARY" "$@" --addr "$ADDRESS" & server=$!; curl localhost:5005/readyz >/dev/null 2>&1 ;;
+	*builtin:pretrained*|*builtin:frozen*|embed*) withTinyEncoder "$@" ;;
 	*) "$BINARY" "$@" ;;
+	esac
+}
+# Nothing is downloaded: every stage that has an encoder gets the tiny one.
+withTinyEncoder() {
+	case "$*" in
+	*builtin:default*|*encoder.model=*) "$BINARY" "$@" --help >/dev/null ;;
+	train*builtin:pretrained*|eval*builtin:pretrained*) "$BINARY" "$@" --set "taggers.encoder.model=$ENCODER" ;;
+	*) "$BINARY" "$@" --set "featurizers.encoder.model=$ENCODER" ;;
 	esac
 }
 curl() {
@@ -95,7 +104,7 @@ var _ = Describe("The docs", func() {
 				tool("curl")
 				dir := readersFolder()
 				cmd := exec.Command(tool("bash"), "-ec", prelude+"set -v\n"+strings.ReplaceAll(script, "~/", dir+"/"))
-				cmd.Dir, cmd.Env = dir, append(os.Environ(), "BINARY="+binary, "ADDRESS="+freeAddress())
+				cmd.Dir, cmd.Env = dir, append(os.Environ(), "BINARY="+binary, "ENCODER="+tinyEncoder(), "ADDRESS="+freeAddress())
 				finish(cmd).ok()
 			})
 		}

@@ -55,6 +55,10 @@ func (a *app) trainCommand() *cobra.Command {
 		if err := trained.Save(output); err != nil {
 			return err
 		}
+		if configs.name == "" && isFewShot(data) {
+			a.note("With so few examples, -c builtin:pretrained would often halve the mistakes; " +
+				"it downloads an encoder once.")
+		}
 		seconds := time.Since(began).Seconds()
 		if a.json {
 			return a.printJSON(map[string]any{
@@ -66,4 +70,14 @@ func (a *app) trainCommand() *cobra.Command {
 		})
 	}
 	return cmd
+}
+
+// isFewShot reports whether the data's intents have so few examples that words alone will not do.
+func isFewShot(data *nlu.Dataset) bool {
+	const fewPerIntent = 40
+	intents := map[string]bool{}
+	for _, e := range data.Examples {
+		intents[e.Intent] = true
+	}
+	return len(intents) > 1 && len(data.Examples) < fewPerIntent*len(intents)
 }
