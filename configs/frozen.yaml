@@ -2,3 +2,6 @@
 extends: builtin:default
 featurizers:
   encoder: {plugin: featurizer-encoder}
+discovery:
+  groups: {plugin: discovery-groups}
+  patterns: {weighting: vectors, grouping: none}

@@ -1,5 +1,6 @@
 # The best scores: the default model, with a pretrained encoder that is fine-tuned on the data.
-extends: builtin:default
+# Discovery reads the frozen encoder that this inherits. No tagger does, so training leaves that out.
+extends: builtin:frozen
 taggers:
   joint: null
   encoder: {plugin: tagger-encoder}

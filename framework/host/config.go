@@ -46,6 +46,13 @@ func (c *Config) stagesOf(kind string) []config.Stage {
 	return slices.DeleteFunc(slices.Clone(c.stages), func(s config.Stage) bool { return s.Kind != kind })
 }
 
+// featurizersFor returns the featurizers, but for those that say they give nothing except what is ignored.
+func (c *Config) featurizersFor(ignored uint32) []config.Stage {
+	return slices.DeleteFunc(c.stagesOf(wire.Featurizer), func(s config.Stage) bool {
+		return s.Gives != 0 && s.Gives&^ignored == 0
+	})
+}
+
 // WithTaggers returns a config whose featurizers feed another config's taggers, in place of its own.
 func (c *Config) WithTaggers(other *Config) *Config {
 	next := *c
@@ -97,6 +104,7 @@ func (h *Host) LoadConfig(ctx context.Context, name string, overrides ...string)
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
+	c.ShareOptions()
 	return configOf(c), nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/nluhost/nluhost/framework/internal/config"
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
 	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -25,14 +26,14 @@ type DiscoverOptions struct {
 	Groups int
 }
 
-// Discover runs the config's discovery stage on the texts of the data's examples. Their labels are
-// not passed on, to it or to the featurizers.
+// Discover runs the config's discovery stages on the texts of the data's examples. Their labels are
+// not passed on, to those or to the featurizers. One stage may give the groups, and another the polytopes.
 func (h *Host) Discover(
 	ctx context.Context, c *Config, data *nlu.Dataset, options DiscoverOptions,
 ) (*nlu.Discovery, error) {
 	stages := c.stagesOf(wire.Discovery)
-	if len(stages) != 1 {
-		return nil, fmt.Errorf("%s has %d stages under discovery, and discover needs one", c.Name, len(stages))
+	if len(stages) == 0 {
+		return nil, fmt.Errorf("%s has no stage under discovery, and discover needs one", c.Name)
 	}
 	outOfRange := func(n int) bool { return n < 1 || n > math.MaxInt32 }
 	if slices.ContainsFunc(options.Dims, outOfRange) || options.Groups != 0 && outOfRange(options.Groups) {
@@ -64,12 +65,39 @@ func (h *Host) Discover(
 			h.Report(e)
 		}
 	}
-	var found *nlu.Discovery
+	found := make([]*nlu.Discovery, len(stages))
 	_, err = h.runStages(ctx, c, job, stages,
-		func(ctx context.Context, _ int, p *supervisor.Process, job supervisor.Job) (err error) {
+		func(ctx context.Context, i int, p *supervisor.Process, job supervisor.Job) (err error) {
 			job.Report = report
-			found, err = p.Discover(ctx, job)
+			found[i], err = p.Discover(ctx, job)
 			return err
 		})
-	return found, err
+	if err != nil {
+		return nil, err
+	}
+	return joinDiscoveries(stages, found)
+}
+
+// joinDiscoveries takes the groups from the stage that has some, and the polytopes likewise.
+func joinDiscoveries(stages []config.Stage, found []*nlu.Discovery) (*nlu.Discovery, error) {
+	all := found[0]
+	for i, next := range found[1:] {
+		twice := func(part string) error {
+			return fmt.Errorf("discovery %q gives %s, and so does another stage; set one of them to null", stages[i+1].Name, part)
+		}
+		if len(next.Groups) > 0 {
+			if len(all.Groups) > 0 {
+				return nil, twice("groups")
+			}
+			all.Groups, all.Assignments = next.Groups, next.Assignments
+		}
+		if len(next.Polytopes) > 0 {
+			if len(all.Polytopes) > 0 {
+				return nil, twice("polytopes")
+			}
+			all.Polytopes, all.Projection = next.Polytopes, next.Projection
+		}
+		all.Classes = append(all.Classes, next.Classes...)
+	}
+	return all, nil
 }

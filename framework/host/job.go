@@ -30,21 +30,24 @@ func newJob(c *Config, data *nlu.Dataset) (*pluginpb.Job, error) {
 type stageCall func(ctx context.Context, stage int, p *supervisor.Process, job supervisor.Job) error
 
 // runStages fits the config's featurizers, and makes the calls of the stages that read them. All run
-// side by side, and only a stage that reads features waits for those.
+// side by side, and only a stage that reads features waits for those. With no readers, it fits every featurizer.
 func (h *Host) runStages(
 	ctx context.Context, c *Config, job *pluginpb.Job, readers []config.Stage, call stageCall,
 ) ([]learnedStage, error) {
-	featurizers := c.stagesOf(wire.Featurizer)
+	ignored := uint32(wire.AllParts)
+	for _, stage := range readers {
+		ignored &= stage.Ignores
+	}
+	featurizers := c.featurizersFor(ignored)
+	if len(readers) == 0 {
+		featurizers = c.stagesOf(wire.Featurizer)
+	}
 	fitted, spools := make([]learnedStage, len(featurizers)), make([]spool, len(featurizers))
 	defer func() {
 		for i := range spools {
 			spools[i].release()
 		}
 	}()
-	ignored := uint32(wire.AllParts)
-	for _, stage := range readers {
-		ignored &= stage.Ignores
-	}
 	group, ctx := errgroup.WithContext(ctx)
 	var featurizing sync.WaitGroup
 	var failed atomic.Bool

@@ -42,11 +42,15 @@ func (s *spool) fill(
 	if !s.shape.PerWord {
 		partTokens = tokensPerCall
 	}
+	add := s.add
+	if s.shape.Width == 0 {
+		batch, add = s.withoutRepeats(batch)
+	}
 	done := 0
 	for part := range wire.Split(batch, partTokens) {
 		block, err := f.features(part)()
 		if err == nil {
-			err = s.add(block)
+			err = add(block)
 		}
 		if err != nil {
 			return cmp.Or(ctx.Err(), err)
@@ -67,6 +71,36 @@ func (s *spool) add(block *pluginpb.Features) error {
 	_, rowsErr := s.rows.Write(wire.FloatBytes(block.Rows))
 	_, vectorsErr := s.vectors.Write(wire.FloatBytes(block.Vectors))
 	return errors.Join(rowsErr, vectorsErr)
+}
+
+// withoutRepeats returns a batch's distinct texts, and an add for their vectors that puts the repeats back.
+// Logs repeat themselves, and an encoder's time is nearly all of discovery's.
+func (s *spool) withoutRepeats(batch *pluginpb.Batch) (*pluginpb.Batch, func(*pluginpb.Features) error) {
+	distinct, firsts, seen := &pluginpb.Batch{}, make([]int, len(batch.Texts)), map[string]int{}
+	offsets := batch.TokenOffsets
+	for i, text := range batch.Texts {
+		first, repeated := seen[text]
+		if !repeated {
+			first, seen[text] = i, i
+			distinct.Texts, distinct.TokenCounts = append(distinct.Texts, text), append(distinct.TokenCounts, batch.TokenCounts[i])
+			distinct.TokenOffsets = append(distinct.TokenOffsets, offsets[:2*batch.TokenCounts[i]]...)
+		}
+		firsts[i], offsets = first, offsets[2*batch.TokenCounts[i]:]
+	}
+	next, vector := 0, wire.FloatBytes(make([]float32, s.shape.VectorWidth))
+	return distinct, func(block *pluginpb.Features) error {
+		for fresh := wire.FloatBytes(block.Vectors); next < len(firsts) && (firsts[next] < next || len(fresh) > 0); next++ {
+			if firsts[next] == next {
+				fresh = fresh[copy(vector, fresh):]
+			} else if _, err := s.vectors.ReadAt(vector, int64(firsts[next])*int64(len(vector))); err != nil {
+				return err
+			}
+			if _, err := s.vectors.Write(vector); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 }
 
 func (s *spool) release() {

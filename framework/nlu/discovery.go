@@ -21,8 +21,23 @@ type Discovery struct {
 type Group struct {
 	Name string `json:"name"`
 	Size int    `json:"size"`
+	// Kind is empty for a group that seems to be a request.
+	Kind GroupKind `json:"kind,omitempty"`
+	// Tightness is the mean cosine between two of its distinct utterances, from 0 to 1. It is 0 if not measured.
+	Tightness float64 `json:"tightness,omitempty"`
 	// Words tell the group from the others, the most telling first.
 	Words     []string `json:"words,omitempty"`
 	Templates []string `json:"templates,omitempty"`
 	Examples  []string `json:"examples,omitempty"`
 }
+
+// GroupKind marks a group that is not a request.
+type GroupKind string
+
+// The kinds of group.
+const (
+	// Filler asks for nothing: "ok", "thanks", "no idea".
+	Filler GroupKind = "filler"
+	// Leftovers are like no group, and little like one another.
+	Leftovers GroupKind = "leftovers"
+)

@@ -74,7 +74,10 @@ type Description struct {
 	// The parts of featurizers' output that it has no use for, added up: 1 for tokens' rows with named
 	// dimensions, 2 for other rows, 4 for utterances' vectors. A stage that ignores all of a featurizer's
 	// output does not get its Features, and does not wait for it.
-	Ignores       uint32 `protobuf:"varint,8,opt,name=ignores,proto3" json:"ignores,omitempty"`
+	Ignores uint32 `protobuf:"varint,8,opt,name=ignores,proto3" json:"ignores,omitempty"`
+	// The parts that it may give as a featurizer, added up likewise, or 0 if it does not say. A featurizer
+	// is not even fitted if every stage that could read it ignores all of these.
+	Gives         uint32 `protobuf:"varint,9,opt,name=gives,proto3" json:"gives,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -165,6 +168,13 @@ func (x *Description) GetIgnores() uint32 {
 	return 0
 }
 
+func (x *Description) GetGives() uint32 {
+	if x != nil {
+		return x.Gives
+	}
+	return 0
+}
+
 // The host checks a config against this, so a plugin need not.
 type Option struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -177,6 +187,7 @@ type Option struct {
 	Choices       []string               `protobuf:"bytes,7,rep,name=choices,proto3" json:"choices,omitempty"`
 	Path          bool                   `protobuf:"varint,8,opt,name=path,proto3" json:"path,omitempty"`                                 // every string in the value is a path, which the host makes absolute
 	PathOrName    bool                   `protobuf:"varint,9,opt,name=path_or_name,json=pathOrName,proto3" json:"path_or_name,omitempty"` // the value is made absolute only if it is written as a path, or something is there
+	Shared        bool                   `protobuf:"varint,10,opt,name=shared,proto3" json:"shared,omitempty"`                            // a stage that sets no such option takes those of a stage of another kind with its name
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -270,6 +281,13 @@ func (x *Option) GetPath() bool {
 func (x *Option) GetPathOrName() bool {
 	if x != nil {
 		return x.PathOrName
+	}
+	return false
+}
+
+func (x *Option) GetShared() bool {
+	if x != nil {
+		return x.Shared
 	}
 	return false
 }
@@ -1966,7 +1984,7 @@ var File_plugin_proto protoreflect.FileDescriptor
 const file_plugin_proto_rawDesc = "" +
 	"\n" +
 	"\fplugin.proto\x12\x11nluhost.plugin.v1\"\a\n" +
-	"\x05Empty\"\xf0\x01\n" +
+	"\x05Empty\"\x86\x02\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12\x18\n" +
@@ -1975,7 +1993,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\aoptions\x18\x05 \x03(\v2\x19.nluhost.plugin.v1.OptionR\aoptions\x12\x18\n" +
 	"\aaccepts\x18\x06 \x03(\tR\aaccepts\x12\x1a\n" +
 	"\brevision\x18\a \x01(\rR\brevision\x12\x18\n" +
-	"\aignores\x18\b \x01(\rR\aignores\"\xf5\x01\n" +
+	"\aignores\x18\b \x01(\rR\aignores\x12\x14\n" +
+	"\x05gives\x18\t \x01(\rR\x05gives\"\x8d\x02\n" +
 	"\x06Option\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x12\n" +
@@ -1986,7 +2005,9 @@ const file_plugin_proto_rawDesc = "" +
 	"\achoices\x18\a \x03(\tR\achoices\x12\x12\n" +
 	"\x04path\x18\b \x01(\bR\x04path\x12 \n" +
 	"\fpath_or_name\x18\t \x01(\bR\n" +
-	"pathOrNameB\x06\n" +
+	"pathOrName\x12\x16\n" +
+	"\x06shared\x18\n" +
+	" \x01(\bR\x06sharedB\x06\n" +
 	"\x04_minB\x06\n" +
 	"\x04_max\"\x1d\n" +
 	"\aOptions\x12\x12\n" +

@@ -49,6 +49,7 @@ func (o option) describe() (*pluginpb.Option, error) {
 		Name: o.name, Type: schemaType(o.value.Type()), Help: o.tag.Get("help"), DefaultJson: string(value),
 		Min: least, Max: most, Path: o.tag.Get("path") == "true", PathOrName: o.tag.Get("path") == "or-name",
 		Choices: strings.FieldsFunc(o.tag.Get("choices"), func(r rune) bool { return r == ',' }),
+		Shared:  o.tag.Get("shared") == "true",
 	}, nil
 }
 

@@ -23,6 +23,8 @@ type Plugin struct {
 	// Ignores names the parts of featurizers' output that a tagger or a discovery plugin never reads.
 	// They are then not sent to it, and with AllFeatures it runs beside the featurizers, not after them.
 	Ignores FeatureParts
+	// Gives may name the parts that a featurizer can give. It is then left out, unfitted, where no stage reads any.
+	Gives FeatureParts
 	// New returns a pointer to a struct with its options at their defaults. The interfaces that the
 	// pointer implements are the plugin's kinds. Its options are the fields with a help tag, those
 	// of embedded structs included:
@@ -33,6 +35,7 @@ type Plugin struct {
 	//
 	// Every string in a path option is made absolute, counting from the config that gave it. With
 	// path:"or-name", a string that neither starts with a dot nor names anything on disk is left alone.
+	// A stage that sets none of its options tagged shared:"true" takes those of a stage with its name.
 	// Options are set before Validate, Fit, Train and Discover, but not before Load: whatever a
 	// loaded model needs belongs in its state.
 	New func() any

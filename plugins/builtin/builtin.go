@@ -4,6 +4,7 @@ package builtin
 import (
 	"github.com/nluhost/nluhost/framework/sdk"
 	cpm "github.com/nluhost/nluhost/plugins/discovery-cpm"
+	grouping "github.com/nluhost/nluhost/plugins/discovery-groups"
 	frozen "github.com/nluhost/nluhost/plugins/featurizer-encoder"
 	externallib "github.com/nluhost/nluhost/plugins/featurizer-external-lib"
 	vectors "github.com/nluhost/nluhost/plugins/featurizer-vectors"
@@ -20,6 +21,7 @@ import (
 func Plugins() []sdk.Plugin {
 	return []sdk.Plugin{
 		cpm.Plugin(),
+		grouping.Plugin(),
 		frozen.Plugin(),
 		externallib.Plugin(),
 		vectors.Plugin(),

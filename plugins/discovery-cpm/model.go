@@ -10,9 +10,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/nluhost/nluhost/framework/sdk"
-	"github.com/nluhost/nluhost/plugins/discovery-cpm/internal/classes"
 	"github.com/nluhost/nluhost/plugins/discovery-cpm/internal/pca"
 	"github.com/nluhost/nluhost/plugins/discovery-cpm/internal/terms"
+	"github.com/nluhost/nluhost/plugins/internal/classes"
+	"github.com/nluhost/nluhost/plugins/internal/mixture"
 )
 
 // model is a corpus as points. It does not change, so several polytopes can be fitted at once.
@@ -43,26 +44,43 @@ func (d *discovery) newModel(ctx context.Context, corpus *sdk.Corpus, dims int) 
 	}
 
 	matrix, most := m.terms.Matrix(), 0
-	if d.Weighting == "tfidf" {
+	if d.Weighting != "sum" {
 		matrix.TFIDF()
 	}
 	progress := func(done int) {
 		most = max(most, done)
 		corpus.Progress("projecting", most, dims+1)
 	}
-	m.space, err = pca.Fit(ctx, matrix, dims, progress)
-	if err != nil {
+	if err := m.project(ctx, matrix, dims, progress); err != nil {
 		return nil, err
 	}
 	if m.space.Dims() == 0 {
 		return nil, errors.New("every utterance has the same words, so there are no patterns to tell apart; " +
 			"give at least two that differ")
 	}
-	m.points = m.space.Project(matrix)
 	progress(dims + 1)
 
 	m.classes, err = classes.Induce(ctx, &corpus.Batch)
 	return m, err
+}
+
+// project sets the space and, if that has a dimension, the points.
+func (m *model) project(ctx context.Context, matrix *terms.Matrix, dims int, progress func(int)) (err error) {
+	if m.options.Weighting != "vectors" {
+		m.space, err = pca.Fit(ctx, matrix, dims, progress)
+		if err == nil && m.space.Dims() > 0 {
+			m.points = m.space.Project(matrix)
+		}
+		return err
+	}
+	vectors := mixture.VectorsOf(&m.corpus.Batch)
+	if vectors.Width == 0 {
+		const message = "no featurizer gives a vector for an utterance; add featurizer-encoder, or choose tfidf"
+		return &sdk.OptionError{Option: "weighting", Message: message}
+	}
+	vector := func(dst []float32, row int) { vectors.Centred(dst, int(m.terms.First[row]), nil) }
+	m.space, m.points, err = pca.FitVectors(ctx, matrix, vectors.Width, vector, dims)
+	return err
 }
 
 // possible returns the dimensions in order, each once, and none above what the corpus spans.

@@ -7,12 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/discovery-cpm/internal/hull"
+	"github.com/nluhost/nluhost/plugins/internal/groups"
 )
 
 const (
@@ -22,18 +22,15 @@ const (
 	maxDims = 200
 	// maxMixes is the most weights that the option mixes may put in a reply.
 	maxMixes = 40_000_000
-	// largeCorpus is the number of utterances from which memory matters more than the time to collect it.
-	largeCorpus          = 200_000
-	largeCorpusGCPercent = 15
 )
 
 // Plugin describes discovery-cpm.
 func Plugin() sdk.Plugin {
 	return sdk.Plugin{
-		Name: "discovery-cpm", Version: "1.0.0",
+		Name: "discovery-cpm", Version: "1.1.0",
 		Summary: "Finds patterns in unlabelled utterances, as the vertices of a polytope that encloses them.",
 		// Rows with names name the classes of words.
-		Ignores: sdk.UnnamedRows | sdk.UtteranceVectors,
+		Ignores: sdk.UnnamedRows,
 		New: func() any {
 			return &discovery{
 				Polytope: kindSimplex, Dims: []int{}, Weighting: "sum", Grouping: byWords,
@@ -47,11 +44,11 @@ func Plugin() sdk.Plugin {
 type discovery struct {
 	Polytope  string `json:"polytope" help:"The shape that encloses the utterances: the simplex of least volume, or their convex hull." choices:"simplex,hull"`
 	Dims      []int  `json:"dims" help:"The dimensions to fit a polytope in, unless --dims gives them: up to 200 for a simplex, which has one vertex more, and 6 for a hull. If empty, a simplex gets 2 and 9, and a hull 2."`
-	Weighting string `json:"weighting" help:"How an utterance becomes a vector: sum, as in the paper, divides its word counts by their sum; tfidf favours its rarer words and gives it length 1, which suits real logs better." choices:"sum,tfidf"`
+	Weighting string `json:"weighting" help:"How an utterance becomes a vector: sum, as in the paper, divides its word counts by their sum; tfidf favours its rarer words and gives it length 1, which suits real logs better; vectors takes a featurizer's, such as an encoder's." choices:"sum,tfidf,vectors"`
 	TopWords  int    `json:"top_words" help:"Words to list for each vertex." min:"1" max:"100"`
 	Nearest   int    `json:"nearest" help:"Distinct utterances to list for each vertex." min:"1" max:"1000"`
 	Templates int    `json:"templates" help:"The most templates to give each vertex." min:"0" max:"20"`
-	Grouping  string `json:"grouping" help:"How to group utterances into intents: by their weighted words, or as the paper does by the vertex that they have most of." choices:"words,vertices"`
+	Grouping  string `json:"grouping" help:"How to group utterances into intents: by their weighted words, as the paper does by the vertex that they have most of, or not at all, where another stage does." choices:"words,vertices,none"`
 	Mixes     bool   `json:"mixes" help:"Give each utterance's weight on every vertex of each simplex, in the JSON output."`
 }
 
@@ -88,10 +85,7 @@ func (d *discovery) Discover(ctx context.Context, corpus *sdk.Corpus) (*nlu.Disc
 	if err != nil {
 		return nil, err
 	}
-	if len(corpus.Utterances) >= largeCorpus {
-		// Nearly all of the heap stays in use, and by default the process would grow to twice that.
-		defer debug.SetGCPercent(debug.SetGCPercent(largeCorpusGCPercent))
-	}
+	defer groups.SaveMemory(corpus)()
 	m, err := d.newModel(ctx, corpus, max(2, slices.Max(dims), d.groupDims(corpus.Groups)))
 	if err != nil {
 		return nil, err

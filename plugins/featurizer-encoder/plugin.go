@@ -16,6 +16,7 @@ func Plugin() sdk.Plugin {
 		Name:    "featurizer-encoder",
 		Version: "1.0.0",
 		Summary: "Gives each token, and the utterance, a vector from a pretrained transformer.",
+		Gives:   sdk.UnnamedRows | sdk.UtteranceVectors,
 		New:     func() any { return &featurizer{Options: pretrained.Defaults()} },
 	}
 }

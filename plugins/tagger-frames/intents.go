@@ -57,7 +57,7 @@ func (in *intents) rank(u *sdk.Utterance) (ranking []nlu.Intent, none float64) {
 		return nil, 1
 	}
 	scores := make([]float64, len(in.of))
-	in.model.Score(scores, bag)
+	in.model.Score(scores, bag, nil)
 	best := slices.Index(scores, slices.Max(scores))
 	fit := in.fit(best, bag, unknown)
 	if g, ok := in.example(u.Tokens); ok {

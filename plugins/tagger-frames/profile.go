@@ -36,22 +36,13 @@ func (p profile) cosine(other profile) float64 {
 type index struct {
 	intents  int
 	postings [][]mixture.Count
-	// scales says how much each term counts: its weight times the root of its idf.
+	// scales says how much each term counts.
 	scales []float64
 }
 
 func newIndex(profiles []profile, sample *mixture.Sample) *index {
-	x := &index{intents: len(profiles), scales: sample.Weights()}
+	x := &index{intents: len(profiles), scales: sample.Scales()}
 	x.postings = make([][]mixture.Count, len(sample.Vocabulary))
-	items := make([]float64, len(x.scales))
-	for _, it := range sample.Items {
-		for _, term := range it.Bag {
-			items[term]++
-		}
-	}
-	for term := range x.scales {
-		x.scales[term] *= math.Sqrt(math.Log(float64(len(sample.Items)+1) / max(1, items[term])))
-	}
 	scores := make([]float64, len(x.scales))
 	for g, p := range profiles {
 		for _, key := range p {

@@ -58,6 +58,14 @@ func (f *File) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// ReadAt reads back what has been written.
+func (f *File) ReadAt(p []byte, offset int64) (int, error) {
+	if f.OS == nil {
+		return bytes.NewReader(f.heap).ReadAt(p, offset)
+	}
+	return f.OS.ReadAt(p, offset)
+}
+
 func (f *File) moveToHeap() (err error) {
 	if f.OS != nil {
 		f.heap, err = f.Blob().Bytes()

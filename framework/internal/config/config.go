@@ -61,6 +61,10 @@ type Stage struct {
 	Options map[string]any
 	// Ignores is the parts of featurizers' output that the plugin has no use for. CheckStage sets it.
 	Ignores uint32
+	// Gives is the parts that a featurizer may give, or 0 if it does not say. CheckStage sets it.
+	Gives uint32
+	// shared names the options that stages of one name have in common.
+	shared []string
 }
 
 // OptionsJSON gives the options as plugins receive them.
@@ -190,13 +194,33 @@ func (c *Config) CheckStage(stage *Stage, d *pluginpb.Description) bool {
 		return false
 	}
 	stage.Options = c.checkKeys(stage.path(), stage.Options, d.Options)
-	stage.Ignores = wire.Ignores(d)
+	stage.Ignores, stage.Gives = wire.Ignores(d), d.Gives
 	for _, option := range d.Options {
+		if option.Shared {
+			stage.shared = append(stage.shared, option.Name)
+		}
 		if option.Path || option.PathOrName {
 			protect(stage.Options[option.Name])
 		}
 	}
 	return true
+}
+
+// ShareOptions gives each checked stage that sets none of its shared options those of a stage with its name.
+// One key then chooses the encoder of both the featurizer and the tagger.
+func (c *Config) ShareOptions() {
+	for _, to := range c.Stages {
+		for _, from := range c.Stages {
+			if from.Name != to.Name || slices.ContainsFunc(to.shared, func(name string) bool { return to.Options[name] != nil }) {
+				continue
+			}
+			for _, name := range from.shared {
+				if value := from.Options[name]; value != nil && slices.Contains(to.shared, name) {
+					to.Options[name] = value
+				}
+			}
+		}
+	}
 }
 
 // protect keeps outputs off the files that a plugin will open.

@@ -47,6 +47,9 @@ func checkGroups(found *nlu.Discovery, utterances int) error {
 			return fmt.Errorf("group %d has the size %d, and %d of the %d utterances are assigned to it",
 				k, g.Size, sizes[k], utterances)
 		}
+		if g.Tightness < 0 || g.Tightness > 1 {
+			return fmt.Errorf("group %d has the tightness %g, which is not from 0 to 1", k, g.Tightness)
+		}
 	}
 	return nil
 }

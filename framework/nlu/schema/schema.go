@@ -21,10 +21,14 @@ type File struct {
 	Classes []nlu.WordClass
 }
 
-// Draft returns the intents and slots of a discovery. It leaves out the groups that nothing describes.
+// Draft returns the intents and slots of a discovery. It leaves out the groups that nothing describes, and names
+// leftovers as the fallback, so that they label nothing.
 func Draft(found *nlu.Discovery) *File {
 	f := &File{Classes: found.Classes}
 	for _, group := range found.Groups {
+		if group.Kind == nlu.Leftovers {
+			group.Name = nlu.Fallback
+		}
 		if !isBare(group) {
 			f.Intents = append(f.Intents, group)
 		}

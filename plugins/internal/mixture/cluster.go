@@ -31,18 +31,21 @@ const (
 var excesses = []float64{1.1, 1.5, 2}
 
 // Cluster finds the groups of the sample, and gives every item its responsibilities. With groups at 0 it chooses
-// their number, and it gives fewer than asked only if there are fewer items. The communities of the
+// their number, and it gives fewer than asked only if there are fewer items. Without vectors, the communities of the
 // graph of nearest neighbours are the start, and the mixture then settles their borders. Each group
 // has one Fixed item, its most central, so that none is empty.
 func (s *Sample) Cluster(ctx context.Context, groups int, seed uint64) (*Model, error) {
 	if len(s.Items) == 0 {
 		return New(nil, nil, nil), nil
 	}
+	random := rand.New(rand.NewPCG(seed, 0))
+	if s.Mean != nil {
+		return s.clusterVectors(ctx, min(groups, len(s.Items)), random)
+	}
 	g, err := knnGraph(ctx, s.Items, s.Weights())
 	if err != nil {
 		return nil, err
 	}
-	random := rand.New(rand.NewPCG(seed, 0))
 	if groups > 0 {
 		return s.clusterInto(ctx, g, min(groups, len(s.Items)), random)
 	}
@@ -143,7 +146,7 @@ func (s *Sample) refine(ctx context.Context, g graph, of []int, groups int) (*Mo
 func (s *Sample) logLikelihood(m *Model) float64 {
 	total, scores := 0.0, make([]float64, len(m.Sizes))
 	for _, it := range s.Items {
-		m.Score(scores, it.Bag)
+		m.Score(scores, it.Bag, it.Vector)
 		total += it.Weight * slices.Max(scores)
 	}
 	return total

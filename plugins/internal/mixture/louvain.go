@@ -138,10 +138,9 @@ func (t *adjacentWeights) reset() {
 	t.touched = t.touched[:0]
 }
 
-// estimateResolution returns, for a contracted graph, the discounted resolution at which its communities
-// are the likeliest under a planted partition model (Newman, 2016).
-func (g graph) estimateResolution() float64 {
-	var inside, total, squares float64
+// volumes returns, for a contracted graph, the weight inside communities, all the weight, and the sum of the
+// squares of each community's.
+func (g graph) volumes() (inside, total, squares float64) {
 	for a, links := range g {
 		volume := 0.0
 		for _, l := range links {
@@ -152,6 +151,13 @@ func (g graph) estimateResolution() float64 {
 		}
 		total, squares = total+volume, squares+volume*volume
 	}
+	return inside, total, squares
+}
+
+// estimateResolution returns, for a contracted graph, the discounted resolution at which its communities
+// are the likeliest under a planted partition model (Newman, 2016).
+func (g graph) estimateResolution() float64 {
+	inside, total, squares := g.volumes()
 	in, out := inside/(squares/total), (total-inside)/(total-squares/total)
 	resolution := resolutionDiscount * (in - out) / math.Log(in/out)
 	if resolution > resolutionDiscount { // and not NaN

@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/nluhost/nluhost/plugins/internal/kernel"
 )
 
 const (
@@ -20,6 +22,8 @@ const (
 	minKeyCount = 0.5
 	// keyPadding pads the corpus by this part of a group, so that a group that is all of it has keys.
 	keyPadding = 0.25
+	// concentration is that of each group's von Mises-Fisher distribution. It weighs vectors against words.
+	concentration = 15
 )
 
 // Count is how often a group has a term.
@@ -37,6 +41,8 @@ type Model struct {
 	Weights []float64
 	// Sizes has the weight of each group's utterances.
 	Sizes []float64
+	// Centres has each group's mean direction, or no rows if utterances have no vectors.
+	Centres kernel.Matrix
 	// logUnseen is each group's log probability of a term that it lacks, and logRatios what each count adds to that.
 	logRatios [][]float64
 	logUnseen []float64
@@ -44,7 +50,8 @@ type Model struct {
 
 // New makes a model of counts.
 func New(counts [][]Count, weights, sizes []float64) *Model {
-	m := &Model{counts, weights, sizes, make([][]float64, len(counts)), make([]float64, len(sizes))}
+	m := &Model{Counts: counts, Weights: weights, Sizes: sizes}
+	m.logRatios, m.logUnseen = make([][]float64, len(counts)), make([]float64, len(sizes))
 	totals := make([]float64, len(sizes))
 	for term, list := range counts {
 		m.logRatios[term] = make([]float64, len(list))
@@ -70,7 +77,7 @@ func (s *Sample) Fit(ctx context.Context, groups int) (*Model, error) {
 		}
 		for i := range s.Items {
 			if it := &s.Items[i]; !it.Fixed {
-				m.Score(scores, it.Bag)
+				m.Score(scores, it.Bag, it.Vector)
 				m.leaveOut(scores, it)
 				it.Responsibilities = posterior(it.Responsibilities[:0], scores)
 			}
@@ -105,17 +112,39 @@ func (s *Sample) maximise(weights []float64, groups int) *Model {
 			}
 		}
 	}
-	return New(counts, weights, sizes)
+	m := New(counts, weights, sizes)
+	if s.Mean != nil {
+		m.Centres = s.centres(groups)
+	}
+	return m
 }
 
-// Score sets each group's log probability of a bag.
-func (m *Model) Score(scores []float64, bag Bag) {
+func (s *Sample) centres(groups int) kernel.Matrix {
+	centres := kernel.NewMatrix(groups, len(s.Mean))
+	for _, it := range s.Items {
+		for _, r := range it.Responsibilities {
+			if it.Vector != nil {
+				kernel.Axpy(centres.Row(r.Group), it.Vector, float32(r.Probability*it.Weight))
+			}
+		}
+	}
+	for g := range groups {
+		kernel.Normalize(centres.Row(g))
+	}
+	return centres
+}
+
+// Score sets each group's log probability of a bag and its vector, which may be nil, up to a constant.
+func (m *Model) Score(scores []float64, bag Bag, vector []float32) {
 	length := 0.0
 	for _, term := range bag {
 		length += m.Weights[term]
 	}
 	for g := range scores {
 		scores[g] = length * m.logUnseen[g]
+		if vector != nil {
+			scores[g] += concentration * float64(kernel.Dot(vector, m.Centres.Row(g)))
+		}
 	}
 	for _, term := range bag {
 		logRatios := m.logRatios[term]

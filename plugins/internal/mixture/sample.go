@@ -40,6 +40,8 @@ type Item struct {
 	// Utterance is its index in the corpus, if it has one.
 	Utterance int
 	Bag       Bag
+	// Vector is centred and of unit length, or nil.
+	Vector []float32
 	// Weight grows with the repeats of the text, but slowly, so that one text cannot swamp the rest.
 	Weight float64
 	// Responsibilities may be empty at first. Fit keeps them up to date unless Fixed is set.
@@ -62,7 +64,9 @@ func (it *Item) Group() int {
 type Sample struct {
 	Items      []Item
 	Vocabulary Vocabulary
-	usage      []usage
+	// Mean is what the items' vectors were centred by, or nil if they have none.
+	Mean  []float32
+	usage []usage
 }
 
 // usage is what the sample shows of a term.

@@ -1,5 +1,5 @@
-// Package mixture models utterances as bags of terms, drawn from a mixture of multinomials. It
-// finds the groups of a corpus, and says which group a new utterance belongs to.
+// Package mixture models utterances as bags of terms, drawn from a mixture of multinomials, and where they
+// have vectors, as directions too. It finds the groups of a corpus, and the group of a new utterance.
 package mixture
 
 import (

@@ -32,9 +32,9 @@ var pins = map[string]struct{ commit, weightsSHA256 string }{
 //
 //nolint:lll // a struct tag cannot be wrapped
 type Options struct {
-	Model     string  `json:"model" path:"or-name" help:"A name on the Hugging Face hub, perhaps with @revision, or a folder; empty chooses by the data's language."`
+	Model     string  `json:"model" shared:"true" path:"or-name" help:"A name on the Hugging Face hub, perhaps with @revision, or a folder; empty chooses by the data's language."`
 	Precision string  `json:"precision" choices:"int8,float32" help:"How the large matrices are stored and multiplied."`
-	Prefix    *string `json:"prefix" help:"Text to put before every utterance; by default, what the model asks for."`
+	Prefix    *string `json:"prefix" shared:"true" help:"Text to put before every utterance; by default, what the model asks for."`
 }
 
 // Defaults returns the options' defaults.

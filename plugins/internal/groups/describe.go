@@ -8,7 +8,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
-	"github.com/nluhost/nluhost/plugins/discovery-cpm/internal/classes"
+	"github.com/nluhost/nluhost/plugins/internal/classes"
 	"github.com/nluhost/nluhost/plugins/internal/lexicon"
 	"github.com/nluhost/nluhost/plugins/internal/mixture"
 )
@@ -32,11 +32,15 @@ const (
 	redundancyDecay = 0.3
 )
 
-func describe(utterances []sdk.Utterance, sample *mixture.Sample, model *mixture.Model, set *classes.Set) []nlu.Group {
+// describe tells of each of the model's groups, by the items that were assigned to it.
+func describe(
+	utterances []sdk.Utterance, assignments []int, sample *mixture.Sample, model *mixture.Model, set *classes.Set,
+) []nlu.Group {
 	members := make([][]*mixture.Item, len(model.Sizes))
 	for i := range sample.Items {
-		it := &sample.Items[i]
-		members[it.Group()] = append(members[it.Group()], it)
+		if g := assignments[sample.Items[i].Utterance]; g < len(members) {
+			members[g] = append(members[g], &sample.Items[i])
+		}
 	}
 	groups := make([]nlu.Group, len(members))
 	for g, keys := range model.Keys(mixture.KeysPerGroup) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
-	"github.com/nluhost/nluhost/plugins/discovery-cpm/internal/classes"
+	"github.com/nluhost/nluhost/plugins/internal/classes"
 )
 
 var (
