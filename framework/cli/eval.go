@@ -26,6 +26,7 @@ type evalFlags struct {
 	model        string
 	configs      *configFlags
 	paths        []string
+	thresholds   []string
 	folds        int
 	trainingData bool
 }
@@ -55,6 +56,7 @@ func (a *app) evalCommand() *cobra.Command {
 	flags.IntVar(&f.folds, "folds", 0, "cross-validate on the training data, in `N` folds")
 	flags.BoolVar(&f.trainingData, "training-data", false, "score training texts too, to see how well the model fits them")
 	flags.BoolVar(&successes, "successes", false, "with --report, also list the right answers, as Rasa does")
+	addThresholdFlag(cmd, &f.thresholds)
 	addDataFlag(cmd, &f.paths, "labelled data")
 	addReportFlag(cmd, &folder, "write a page of scores and errors, and Rasa's result files, to this `folder`")
 	_ = cmd.MarkFlagFilename("model", "nlu")
@@ -110,10 +112,15 @@ func (f *evalFlags) title() string {
 }
 
 func (a *app) crossValidate(ctx context.Context, f *evalFlags) (*host.Evaluation, error) {
+	change, err := readThresholds(f.thresholds)
+	if err != nil {
+		return nil, err
+	}
 	c, err := f.configs.load(ctx, &a.host)
 	if err != nil {
 		return nil, err
 	}
+	c.Fallback = changed(c.Fallback, change)
 	f.paths = orElse(f.paths, c.Data.Train)
 	if len(f.paths) == 0 {
 		return nil, usageError("name the data with --data, or a config that does with -c")
@@ -126,7 +133,7 @@ func (a *app) crossValidate(ctx context.Context, f *evalFlags) (*host.Evaluation
 }
 
 func (a *app) testModel(ctx context.Context, f *evalFlags) (*host.Evaluation, error) {
-	model, c, err := (&modelFlags{path: f.model, config: f.configs.name}).load(ctx, &a.host)
+	model, c, err := (&modelFlags{f.model, f.configs.name, f.thresholds}).load(ctx, &a.host)
 	if err != nil {
 		return nil, err
 	}

@@ -59,12 +59,14 @@ func orElse(given, configured []string) []string {
 // modelFlags are the flags of a command that runs a trained model.
 type modelFlags struct {
 	path, config string
+	thresholds   []string
 }
 
 func addModelFlags(cmd *cobra.Command) *modelFlags {
 	f := &modelFlags{}
 	cmd.Flags().StringVarP(&f.path, "model", "m", "", "the model `file`")
 	addConfigFlag(cmd, &f.config, "a config `file` whose plugins section starts plugins that are not built in")
+	addThresholdFlag(cmd, &f.thresholds)
 	_ = cmd.MarkFlagRequired("model")
 	_ = cmd.MarkFlagFilename("model", "nlu")
 	return f
@@ -79,10 +81,21 @@ func (f *modelFlags) readConfig() (*host.Config, error) {
 }
 
 func (f *modelFlags) load(ctx context.Context, h *host.Host) (*host.Model, *host.Config, error) {
+	change, err := readThresholds(f.thresholds)
+	if err != nil {
+		return nil, nil, err
+	}
 	c, err := f.readConfig()
 	if err != nil {
 		return nil, nil, err
 	}
 	model, err := h.With(c).Load(ctx, f.path)
-	return model, c, err
+	if err != nil || f.thresholds == nil {
+		return model, c, err
+	}
+	if err := model.SetFallback(changed(model.Fallback(), change)); err != nil {
+		model.Close()
+		return nil, nil, usageError("--threshold: " + err.Error())
+	}
+	return model, c, nil
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -48,13 +50,17 @@ func summaryRows(s *host.Summary) [][]string {
 	if s.Examples > 0 {
 		examples = fmt.Sprint(s.Examples)
 	}
+	fallback := fmt.Sprintf("threshold %v, ambiguity %v", s.FallbackThreshold, s.FallbackAmbiguity)
+	for _, intent := range slices.Sorted(maps.Keys(s.FallbackIntents)) {
+		fallback += fmt.Sprintf("; %s %v", intent, s.FallbackIntents[intent])
+	}
 	rows := [][]string{
 		{"id", fmt.Sprintf("%s (format %d)", s.ID, s.Format)},
 		{"language", cmp.Or(s.Language, "not given")},
 		{"tokenizer", s.Tokenizer},
 		{"seed", fmt.Sprint(s.Seed)},
 		{"examples", examples},
-		{"fallback", fmt.Sprintf("threshold %v, ambiguity %v", s.FallbackThreshold, s.FallbackAmbiguity)},
+		{"fallback", fallback},
 		{"intents", countedNames(s.Intents)},
 		{"entities", countedNames(s.Entities)},
 		{"closed lists", countedNames(s.ClosedLists)},

@@ -21,7 +21,7 @@ type Config struct {
 	Language  string
 	Seed      uint64
 	Tokenizer nlu.Tokenizer
-	Fallback  struct{ Threshold, Ambiguity float64 }
+	Fallback  Fallback
 	// Published holds a paper's figures for this config, by the name of the score.
 	Published map[string]float64
 
@@ -35,7 +35,7 @@ func configOf(read *config.Config) *Config {
 		plugins: map[string]Plugin{}, stages: read.Stages,
 	}
 	c.Data.Train, c.Data.Test = read.Data.Train, read.Data.Test
-	c.Fallback.Threshold, c.Fallback.Ambiguity = read.Fallback.Threshold, read.Fallback.Ambiguity
+	c.Fallback = Fallback(read.Fallback)
 	for name, plugin := range read.Plugins {
 		c.plugins[name] = Plugin(plugin)
 	}

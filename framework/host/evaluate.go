@@ -73,6 +73,9 @@ func (h *Host) Predict(ctx context.Context, t *Trained, examples []nlu.Example) 
 // CrossValidate divides the examples into folds, as the config's seed decides, and parses each fold
 // with a model trained on the others. The frames are in the order of the examples.
 func (h *Host) CrossValidate(ctx context.Context, c *Config, data *nlu.Dataset, folds int) (*Evaluation, error) {
+	if err := c.checkFallback(data); err != nil {
+		return nil, err
+	}
 	parts, err := split.Folds(data.Examples, folds, c.Seed)
 	if err != nil {
 		return nil, err

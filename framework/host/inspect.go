@@ -12,6 +12,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/internal/assets"
 	"github.com/nluhost/nluhost/framework/internal/bundle"
+	"github.com/nluhost/nluhost/framework/internal/config"
 	"github.com/nluhost/nluhost/framework/internal/supervisor"
 )
 
@@ -28,8 +29,10 @@ type Summary struct {
 	TestCorpora       []string `json:"test_corpora,omitempty"`
 	FallbackThreshold float64  `json:"fallback_threshold"`
 	FallbackAmbiguity float64  `json:"fallback_ambiguity"`
-	Intents           []string `json:"intents"`
-	Entities          []string `json:"entities"`
+	// FallbackIntents holds the thresholds of the intents that have their own.
+	FallbackIntents map[string]float64 `json:"fallback_intents,omitempty"`
+	Intents         []string           `json:"intents"`
+	Entities        []string           `json:"entities"`
 	// Synonyms counts the texts that map to a value; Responses, the retrieval labels that have replies.
 	Synonyms    int            `json:"synonyms"`
 	Responses   int            `json:"responses"`
@@ -50,14 +53,19 @@ type StageSummary struct {
 }
 
 // Summary describes a running model. It leaves out the sizes of its stages.
-func (m *Model) Summary() *Summary { return summarise(&m.manifest, m.fingerprints) }
+func (m *Model) Summary() *Summary {
+	manifest := m.manifest
+	manifest.Fallback = config.Fallback(m.Fallback())
+	return summarise(&manifest, m.fingerprints)
+}
 
 func summarise(m *bundle.Manifest, fingerprints bundle.Fingerprints) *Summary {
 	s := &Summary{
 		ID: m.ID, Format: m.Format, Language: m.Language, Tokenizer: string(m.Tokenizer), Seed: m.Seed,
 		Examples: fingerprints.Len(), TestCorpora: slices.DeleteFunc(slices.Clone(m.TestCorpora), isPath),
 		FallbackThreshold: m.Fallback.Threshold, FallbackAmbiguity: m.Fallback.Ambiguity,
-		Intents: append([]string{}, m.Domain.Intents...), Entities: append([]string{}, m.Domain.Entities...),
+		FallbackIntents: maps.Clone(m.Fallback.Intents),
+		Intents:         append([]string{}, m.Domain.Intents...), Entities: append([]string{}, m.Domain.Entities...),
 		ClosedLists: append([]string{}, slices.Sorted(maps.Keys(m.Domain.Closed))...), Responses: len(m.Domain.Responses),
 	}
 	for _, texts := range m.Domain.Synonyms {

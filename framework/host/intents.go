@@ -25,7 +25,7 @@ func (m *Model) decideIntent(frame *nlu.Frame, answers []*wire.Answer, allowed [
 		ranking, frame.Retrieval = m.domain.Retrieve(ranking)
 	}
 	frame.Ranking = ranking[:min(len(ranking), nlu.MaxRanking)]
-	limits := m.manifest.Fallback
+	limits := m.limitsFor(frame)
 	if refused || len(ranking) == 0 || ranking[0].Confidence < limits.Threshold ||
 		len(ranking) > 1 && ranking[0].Confidence-ranking[1].Confidence < limits.Ambiguity {
 		frame.Intent = nlu.Intent{Name: nlu.Fallback, Confidence: limits.Threshold}

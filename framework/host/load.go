@@ -58,6 +58,7 @@ func Read(r io.ReaderAt, size int64) (*Trained, error) {
 func (h *Host) Start(ctx context.Context, t *Trained) (*Model, error) {
 	m := &Model{manifest: t.bundle.Manifest, files: map[string]*assets.File{}}
 	m.domain = &m.manifest.Domain
+	m.fallback.Store(new(Fallback(m.manifest.Fallback)))
 	if err := m.start(ctx, h, t.bundle); err != nil {
 		m.Close()
 		return nil, err

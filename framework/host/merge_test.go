@@ -9,8 +9,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/nluhost/nluhost/framework/internal/bundle"
-	"github.com/nluhost/nluhost/framework/internal/config"
 	"github.com/nluhost/nluhost/framework/internal/domain"
 	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -75,16 +73,18 @@ func TestIntents(t *testing.T) {
 		}
 		return a
 	}
-	m := &Model{
-		manifest: bundle.Manifest{Fallback: config.Fallback{Threshold: .3, Ambiguity: .1}},
-		domain:   &domain.Domain{Retrieval: []string{"faq"}},
-	}
+	m := &Model{domain: &domain.Domain{Retrieval: []string{"faq"}}}
+	m.fallback.Store(&Fallback{.3, .1, map[string]float64{"pay": .9, "hi": .125, "faq": .5, "faq/fees": .8}})
 	for want, answers := range map[string][]*wire.Answer{
 		"{a 0.75} [{a 0.75} {b 0.25}]":          {ranked(0, "a", .75, "b", .25), {}},
 		"{nlu_fallback 0.3} [{a 0.25}]":         {ranked(.75, "a", 1.)},
 		"{nlu_fallback 0.3} [{a 0.5} {b 0.5}]":  {ranked(0, "b", 1.), ranked(0, "a", 1.)},
 		"{nlu_fallback 0.3} [{a 0.375}]":        {ranked(0, nlu.Fallback, .625, "a", .375)},
 		"{nlu_fallback 0.3} []":                 {ranked(1)},
+		"{nlu_fallback 0.9} [{pay 0.75}]":       {ranked(.25, "pay", 1.)},
+		"{hi 0.25} [{hi 0.25}]":                 {ranked(.75, "hi", 1.)},
+		"{nlu_fallback 0.5} [{faq 0.375}]":      {ranked(.625, "faq/hours", 1.)},
+		"{nlu_fallback 0.8} [{faq 0.75}]":       {ranked(.25, "faq/fees", 1.)},
 		"{ 0} []":                               {{}},
 		"{faq 0.625} [{faq 0.625} {a/b 0.375}]": {ranked(0, "a/b", .375, "faq/hours", .375, "faq/price", .25)},
 	} {

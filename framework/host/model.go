@@ -1,9 +1,11 @@
 package host
 
 import (
+	"encoding/json"
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/nluhost/nluhost/framework/internal/assets"
 	"github.com/nluhost/nluhost/framework/internal/bundle"
@@ -22,6 +24,7 @@ var ErrPluginLost = supervisor.ErrLost
 type Model struct {
 	manifest     bundle.Manifest
 	domain       *domain.Domain
+	fallback     atomic.Pointer[Fallback]
 	fingerprints bundle.Fingerprints
 	files        map[string]*assets.File
 	keepers      []*supervisor.Keeper
@@ -83,3 +86,17 @@ func (m *Model) ID() string { return m.manifest.ID }
 
 // Intents returns the names of the intents that the training data showed or declared, sorted.
 func (m *Model) Intents() []string { return slices.Clone(m.domain.Intents) }
+
+// HeapBytes estimates what the model keeps on this process's heap. Weights that its plugins map are not there.
+func (m *Model) HeapBytes() int64 {
+	// Maps of short strings take about this many times their JSON.
+	const growth = 4
+	manifest, _ := json.Marshal(m.manifest) // it was read from JSON
+	total := int64(growth*len(manifest) + len(m.fingerprints))
+	for _, file := range m.files {
+		if file.OS == nil {
+			total += file.Blob().Size
+		}
+	}
+	return total
+}

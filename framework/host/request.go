@@ -21,6 +21,9 @@ type Request struct {
 // Size measures the work that a request asks for, in bytes of text.
 func (r Request) Size() int { return len(r.Text) + len(r.Intents) }
 
+// longestQuoted is how much of a name an error repeats.
+const longestQuoted = 100
+
 // BadRequest is the error of a request that no model could answer.
 type BadRequest string
 
@@ -37,7 +40,6 @@ func (m *Model) Check(r Request) error {
 	}
 	for _, intent := range r.Intents {
 		if !m.domain.HasIntent(intent) {
-			const longestQuoted = 100
 			intent = nlu.Slice(intent, 0, longestQuoted)
 			return BadRequest(fmt.Sprintf("the model has no intent %q; %s", intent, suggest.Hint(intent, m.domain.Intents)))
 		}

@@ -45,6 +45,9 @@ func (t *Trained) Warnings() []string { return slices.Clone(t.warnings) }
 // Train fits the config's featurizers and trains its taggers. The same config, data and seed give
 // the same model.
 func (h *Host) Train(ctx context.Context, c *Config, data *nlu.Dataset) (*Trained, error) {
+	if err := c.checkFallback(data); err != nil {
+		return nil, err
+	}
 	var mu sync.Mutex
 	var warnings []string
 	recording := *h

@@ -41,12 +41,6 @@ type Config struct {
 	mistakes []mistake
 }
 
-// Fallback says when a model answers that it does not understand.
-type Fallback struct {
-	Threshold float64 `json:"threshold"`
-	Ambiguity float64 `json:"ambiguity"`
-}
-
 // Plugin is an entry of the plugins section.
 type Plugin struct {
 	Command []string `json:"command"`
@@ -94,6 +88,7 @@ func Load(name string, environ, overrides []string) (*Config, error) {
 		given, _ := top[section].(map[string]any)
 		top[section] = c.checkKeys(path{section}, given, Keys(section))
 	}
+	c.checkThresholds(top["fallback"].(map[string]any))
 	for _, kind := range Kinds {
 		c.readStages(kind, top[Section(kind)])
 	}

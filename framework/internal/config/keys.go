@@ -20,10 +20,6 @@ func Section(kind string) string {
 // Keys describes the keys of a section, as plugins describe their options. The empty section is the
 // top of the file, and "plugins" stands for each entry there.
 func Keys(section string) []*pluginpb.Option {
-	zero, one := new(0.0), new(1.0)
-	share := func(name, help, value string) *pluginpb.Option {
-		return &pluginpb.Option{Name: name, Type: "number", Help: help, DefaultJson: value, Min: zero, Max: one}
-	}
 	switch section {
 	case "data":
 		return []*pluginpb.Option{
@@ -34,6 +30,7 @@ func Keys(section string) []*pluginpb.Option {
 		return []*pluginpb.Option{
 			share("threshold", "Answer nlu_fallback when the best intent's confidence is below this.", "0.3"),
 			share("ambiguity", "Answer nlu_fallback when the best intent leads the next by less than this.", "0"),
+			{Name: "intents", Type: "object", Help: "Thresholds of their own for some intents, such as {pay: 0.9}."},
 		}
 	case "published":
 		return []*pluginpb.Option{share("f1", "A published slot F1, which compare prints beside the measured one.", "")}
@@ -48,7 +45,7 @@ func Keys(section string) []*pluginpb.Option {
 		{Name: "extends", Type: "array", Help: "Configs to build on: paths, or builtin:NAME."},
 		{Name: "data", Type: "object", Help: "The data to use when the command line names none."},
 		{Name: "language", Type: "string", Help: "The language, such as en or de; by default, what the data says."},
-		{Name: "seed", Type: "integer", DefaultJson: "1", Min: zero, Help: "Decides every random choice."},
+		{Name: "seed", Type: "integer", DefaultJson: "1", Min: new(0.0), Help: "Decides every random choice."},
 		{
 			Name: "tokenizer", Type: "string", DefaultJson: `"words"`, Choices: []string{string(nlu.Words), string(nlu.Spaces)},
 			Help: "How text is split into tokens.",
@@ -60,4 +57,8 @@ func Keys(section string) []*pluginpb.Option {
 		{Name: "plugins", Type: "object", Help: "How to start plugins that are not built in, by name."},
 		{Name: "published", Type: "object", Help: "A paper's figures for this config."},
 	}
+}
+
+func share(name, help, value string) *pluginpb.Option {
+	return &pluginpb.Option{Name: name, Type: "number", Help: help, DefaultJson: value, Min: new(0.0), Max: new(1.0)}
 }

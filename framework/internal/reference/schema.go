@@ -21,6 +21,8 @@ func Schema(plugins []*pluginpb.Description) ([]byte, error) {
 	for _, name := range []string{"data", "fallback", "published"} {
 		section(name)["properties"], section(name)["additionalProperties"] = properties(config.Keys(name)), false
 	}
+	thresholds := section("fallback")["properties"].(object)["intents"].(object)
+	thresholds["additionalProperties"] = object{"type": []string{"number", "null"}, "minimum": 0, "maximum": 1}
 	// An entry is a command alone, or a map that holds one.
 	entry := keysSchema(config.Keys("plugins"))
 	entry["type"] = []string{"object", "string", "array", "null"}
