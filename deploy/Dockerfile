@@ -9,6 +9,10 @@ RUN CGO_ENABLED=0 go build -trimpath -o /nluhost ./cmd/nluhost
 # The batch job needs a shell to redirect its input and output.
 FROM alpine:3.22
 COPY --from=build /nluhost /usr/local/bin/nluhost
+# Only training with an encoder needs certificates and a cache: a model file stands alone.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+RUN mkdir -p /cache/huggingface && chown -R 65532:65532 /cache
+ENV HF_HOME=/cache/huggingface
 USER 65532:65532
 EXPOSE 5005
 ENTRYPOINT ["nluhost"]

@@ -31,8 +31,8 @@ spec:
                 </data/logs.txt >"$out.part"
               mv "$out.part" "$out"
           resources:
-            requests: {cpu: "2", memory: 192Mi}
-            limits: {memory: 512Mi}
+            requests: {cpu: "2", memory: 384Mi}
+            limits: {memory: 1Gi}
           securityContext:
             runAsNonRoot: true
             readOnlyRootFilesystem: true

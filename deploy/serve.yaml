@@ -36,8 +36,9 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 5
           resources:
-            requests: {cpu: 500m, memory: 192Mi}
-            limits: {memory: 512Mi}
+            requests: {cpu: 500m, memory: 320Mi}
+            # For one model with the multilingual encoder, swapped under the worst load. 512Mi holds a default model.
+            limits: {memory: 1Gi}
           securityContext:
             runAsNonRoot: true
             readOnlyRootFilesystem: true

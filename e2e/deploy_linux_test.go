@@ -89,6 +89,22 @@ var _ = Describe("The manifests", func() {
 		Expect(stop()).To(And(HaveKey("before"), HaveKey("after")))
 	})
 
+	It("train a model with an encoder, which then serves with no hub and no cache", func() {
+		folder, spec := GinkgoT().TempDir(), container("train.yaml")
+		local := strings.NewReplacer("/models", folder, "0.0.0.0:5005", "127.0.0.1:0")
+		for i, arg := range spec.Args {
+			spec.Args[i] = local.Replace(arg)
+		}
+		cmd := offline(spec.Args...)
+		cmd.Env = append(cmd.Env, "NLUHOST_TOKEN=t", "NLUHOST_SET_TAGGERS__ENCODER__MODEL="+tinyEncoder())
+		trainer := serveWith(cmd)
+		trainer.expect(200, "GET", spec.Readiness.Get.Path, "")
+		name := trainer.expect(200, "POST", "/model/train?token=t", teaBot).Header.Get("filename")
+		Expect(run("inspect", filepath.Join(folder, name)).stdout).To(ContainSubstring("tagger-encoder"))
+		s := serveWith(offline("serve", "--addr", "127.0.0.1:0", "-m", filepath.Join(folder, name)))
+		Expect(s.parse(`{"text": "yes please"}`).Ranking).NotTo(BeEmpty())
+	})
+
 	It("parse a log in shards that hold every line once", func() {
 		dir := GinkgoT().TempDir()
 		var lines []string

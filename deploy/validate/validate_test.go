@@ -97,3 +97,23 @@ func TestJob(t *testing.T) {
 		t.Errorf("%d %s completions do not cover %s shards", *job.Spec.Completions, *job.Spec.CompletionMode, shards)
 	}
 }
+
+func TestTraining(t *testing.T) {
+	var deployment apps.Deployment
+	var service core.Service
+	decode(t, "train.yaml", &deployment, &service)
+	pod := deployment.Spec.Template
+	checkPod(t, pod.Spec)
+	if !labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(pod.Labels)) {
+		t.Errorf("the selector %v does not pick the pod", service.Spec.Selector)
+	}
+	container := pod.Spec.Containers[0]
+	home := container.Env[slices.IndexFunc(container.Env, func(v core.EnvVar) bool { return v.Name == "HF_HOME" })]
+	for _, path := range []string{home.Value, "/models"} {
+		if !slices.ContainsFunc(container.VolumeMounts, func(m core.VolumeMount) bool {
+			return !m.ReadOnly && strings.HasPrefix(path, m.MountPath)
+		}) {
+			t.Errorf("%s cannot be written", path)
+		}
+	}
+}
