@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -140,6 +141,16 @@ func (s *service) expect(status int, method, path, body string, headers ...strin
 func (s *service) parse(body string) frame {
 	GinkgoHelper()
 	return decode[frame](s.expect(200, "POST", "/model/parse", body).body)
+}
+
+func (s *service) metric(name string) float64 {
+	GinkgoHelper()
+	found := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(name) + ` (\S+)$`).
+		FindStringSubmatch(s.expect(200, "GET", "/metrics?token=t", "").body)
+	Expect(found).NotTo(BeNil(), "there is no metric %s", name)
+	value, err := strconv.ParseFloat(found[1], 64)
+	Expect(err).NotTo(HaveOccurred())
+	return value
 }
 
 // raw sends bytes that an HTTP client would not, and returns all that comes back.

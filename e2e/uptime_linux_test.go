@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"sync"
 	"syscall"
 
@@ -14,16 +12,6 @@ import (
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
 )
-
-func (s *service) metric(name string) float64 {
-	GinkgoHelper()
-	found := regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).
-		FindStringSubmatch(s.expect(200, "GET", "/metrics?token=t", "").body)
-	Expect(found).NotTo(BeNil(), "there is no metric %s", name)
-	value, err := strconv.ParseFloat(found[1], 64)
-	Expect(err).NotTo(HaveOccurred())
-	return value
-}
 
 func (s *service) intent() string {
 	GinkgoHelper()

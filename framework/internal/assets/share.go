@@ -3,6 +3,7 @@ package assets
 import (
 	"bytes"
 	"errors"
+	"hash/crc32"
 	"io"
 	"os"
 	"sync"
@@ -29,6 +30,9 @@ var shared = struct {
 	sync.Mutex
 	files map[string]*File
 }{files: map[string]*File{}}
+
+// copying has the loads of one content take turns, or models that start together would each make a copy.
+var copying [256]sync.Mutex
 
 // NewFile returns an empty file to write to. Release it when no plugin needs it any more.
 func NewFile() *File {
@@ -109,6 +113,9 @@ func (f *File) Release() {
 
 // Share returns a file with the blob's content, which the caller must release.
 func Share(b Blob) (*File, error) {
+	turn := &copying[crc32.ChecksumIEEE([]byte(b.Hash))%uint32(len(copying))]
+	turn.Lock()
+	defer turn.Unlock()
 	if f := borrow(b); f != nil {
 		// Comparing is quicker than hashing, and a model that lies about a hash then harms no other.
 		if _, err := b.WriteTo(&comparer{with: f.reader()}); err == nil {

@@ -22,10 +22,11 @@ func Spans(s string, spans []nlu.Span) (string, []nlu.Span) {
 	out := slices.Clone(spans)
 	for i := range out {
 		span := &out[i]
-		if value, ok := span.Value.(string); ok {
-			span.Value = Text(value)
-		}
 		if !touches(found, span.Start, span.End) {
+			// A synonym's value may be personal where its text is not.
+			if value, ok := span.Value.(string); ok && span.Info == nil {
+				span.Value = Text(value)
+			}
 			continue
 		}
 		span.Info = nil

@@ -17,11 +17,14 @@ import (
 )
 
 func (s *Server) replace(ctx *fasthttp.RequestCtx) error {
-	var name string
+	var name, model string
 	err := readObject(ctx.PostBody(), func(d *jx.Decoder, key string) (err error) {
 		switch key {
 		case "model_file":
 			name, err = readString(d, key)
+			return err
+		case "model":
+			model, err = readString(d, key)
 			return err
 		case "model_server", "remote_storage":
 			return badRequest("%s is not supported: the server fetches nothing; "+
@@ -35,12 +38,20 @@ func (s *Server) replace(ctx *fasthttp.RequestCtx) error {
 	if name == "" {
 		return badRequest(`there is no "model_file"; send the name of a file in the server's models folder`)
 	}
+	m, err := s.models.toChange(ctx, model)
+	if err != nil {
+		return err
+	}
 	ctx.SetStatusCode(fasthttp.StatusNoContent)
-	return blame("LoadingError", s.models.put(s.life, name))
+	return blame("LoadingError", m.put(s.life, name))
 }
 
 func (s *Server) unload(ctx *fasthttp.RequestCtx) error {
-	s.models.unload()
+	m, err := s.models.toChange(ctx, "")
+	if err != nil {
+		return err
+	}
+	m.unload()
 	ctx.SetStatusCode(fasthttp.StatusNoContent)
 	return nil
 }
@@ -70,6 +81,10 @@ func (s *Server) trainer() (*host.Host, *host.Config, error) {
 }
 
 func (s *Server) train(ctx *fasthttp.RequestCtx) error {
+	m, err := s.models.asked(ctx, "")
+	if err != nil {
+		return err
+	}
 	data, err := readData(ctx.PostBody(), split.Train)
 	if err != nil {
 		return err
@@ -84,7 +99,7 @@ func (s *Server) train(ctx *fasthttp.RequestCtx) error {
 	}
 	name := fmt.Sprintf("nlu-%s-%.8s%s", time.Now().UTC().Format("20060102-150405"), trained.ID(), modelSuffix)
 	if save := ctx.QueryArgs().Peek("save_to_default_model_directory"); !strings.EqualFold(string(save), "false") {
-		if err := s.models.keep(trained, name); err != nil {
+		if err := m.keep(trained, name); err != nil {
 			return blame("TrainingError", err)
 		}
 	}
@@ -129,11 +144,14 @@ func (s *Server) evaluate(data *nlu.Dataset, query *fasthttp.Args) (result *host
 		result, err = model.Evaluate(s.life, data.Examples)
 		return err
 	}
-	if !query.Has("model") {
-		err = s.models.use(evaluate)
-		return result, err
+	name := string(query.Peek("model"))
+	for _, m := range s.models {
+		if name == "" || name == m.name {
+			err = m.use(evaluate)
+			return result, err
+		}
 	}
-	other, err := s.models.start(s.life, string(query.Peek("model")))
+	other, err := s.models.start(s.life, name)
 	if err != nil {
 		return nil, err
 	}

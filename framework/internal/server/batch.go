@@ -29,7 +29,7 @@ func (s *Server) parseBatch(ctx *fasthttp.RequestCtx) error {
 	if err != nil {
 		return err
 	}
-	if err := s.batches.enter(needs); err != nil {
+	if err := job.served.shares.batches.enter(needs); err != nil {
 		return err
 	}
 	answer := &batchAnswer{server: s, conn: ctx.Conn().(*conn), job: job, needs: needs, part: []byte(`{"results":[`)}
@@ -74,19 +74,20 @@ type batchAnswer struct {
 
 // fill parses pieces of the batch until there is a part to send, and then leaves the gate.
 func (a *batchAnswer) fill() error {
-	defer a.server.batches.leave(a.needs)
+	defer a.job.served.shares.batches.leave(a.needs)
 	a.server.longWork.Add(1)
 	defer a.server.longWork.Add(-1)
 	for !a.whole && len(a.part) < partBytes {
-		piece := parseJob{requests: firstPiece(a.job.requests[a.done:]), model: a.job.model}
-		err := a.server.withModel(piece, true, func(limited context.Context, model *host.Model) error {
+		piece := a.job
+		piece.requests = firstPiece(a.job.requests[a.done:])
+		err := a.server.withModel(piece, true, func(limited context.Context, model *running) error {
 			frames, err := model.ParseBatch(limited, piece.requests)
 			failures, partly := errors.AsType[host.Failures](err)
 			if err != nil && !partly {
 				return err
 			}
 			for i := range frames {
-				a.add(&frames[i], blame("ParsingError", failures.Of(i)))
+				a.add(model, &frames[i], blame("ParsingError", failures.Of(i)))
 			}
 			return nil
 		})
@@ -109,11 +110,11 @@ func firstPiece(requests []host.Request) []host.Request {
 	return requests
 }
 
-func (a *batchAnswer) add(frame *nlu.Frame, failure error) {
+func (a *batchAnswer) add(by *running, frame *nlu.Frame, failure error) {
 	if a.done > 0 {
 		a.part = append(a.part, ',')
 	}
-	a.part = a.server.appendAnswer(a.part, frame, failure)
+	a.part = a.server.appendAnswer(a.part, &a.job, answered{frame, failure, by, a.job.messageID(a.done)})
 	a.done++
 }
 
@@ -144,11 +145,11 @@ func (a *batchAnswer) WriteTo(w io.Writer) (sent int64, err error) {
 
 // next makes a later part. The status has gone by now, so an error fails the texts that are left.
 func (a *batchAnswer) next() {
-	a.server.batches.resume(a.needs)
+	a.job.served.shares.batches.resume(a.needs)
 	a.part = nil
 	if err := a.fill(); err != nil {
 		for _, request := range a.job.requests[a.done:] {
-			a.add(&nlu.Frame{Text: strings.ToValidUTF8(request.Text, "\uFFFD")}, err)
+			a.add(nil, &nlu.Frame{Text: strings.ToValidUTF8(request.Text, "\uFFFD")}, err)
 		}
 		a.finish()
 	}

@@ -40,8 +40,11 @@ func (s *Server) limitHeap() {
 	s.limiting.Lock()
 	defer s.limiting.Unlock()
 	limit := int64(math.MaxInt64)
-	if current := s.models.current.Load(); current != nil && s.jobs.Load() == 0 {
-		limit = heapBytes + current.size
+	if loaded := s.models.running(); len(loaded) > 0 && s.jobs.Load() == 0 {
+		limit = heapBytes
+		for _, model := range loaded {
+			limit += model.heapBytes
+		}
 	}
 	debug.SetMemoryLimit(limit)
 }
@@ -49,9 +52,21 @@ func (s *Server) limitHeap() {
 // demand is what a request takes up while it waits for the model.
 type demand struct{ utterances, bytes int }
 
+// gates has a gate for short parses, for other parses, and for batches.
+type gates struct{ short, long, batches gate }
+
+// divide makes each gate one of so many equal shares.
+func (g *gates) divide(whole *gates, shares int) {
+	for share, of := range map[*gate]*gate{&g.short: &whole.short, &g.long: &whole.long, &g.batches: &whole.batches} {
+		share.whole, share.limit = of, demand{of.limit.utterances / shares, of.limit.bytes / shares}
+	}
+}
+
 // gate bounds the requests of one class that wait for the model, so that no class can shut out another.
 type gate struct {
 	limit demand
+	// whole, if set, is the gate that this one is a share of. A request is in both.
+	whole *gate
 	mu    sync.Mutex
 	used  demand
 }
@@ -68,6 +83,11 @@ func (g *gate) enter(d demand) error {
 	case g.used.bytes > 0 && g.used.bytes+2*d.bytes > g.limit.bytes:
 		return fail(fasthttp.StatusTooManyRequests, "too many requests of this size are waiting; try again shortly")
 	}
+	if g.whole != nil {
+		if err := g.whole.enter(d); err != nil {
+			return err
+		}
+	}
 	g.used = demand{g.used.utterances + d.utterances, g.used.bytes + d.bytes}
 	return nil
 }
@@ -76,6 +96,9 @@ func (g *gate) leave(d demand) { g.resume(demand{-d.utterances, -d.bytes}) }
 
 // resume lets a request that has stepped out back in.
 func (g *gate) resume(d demand) {
+	if g.whole != nil {
+		g.whole.resume(d)
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.used = demand{g.used.utterances + d.utterances, g.used.bytes + d.bytes}

@@ -53,3 +53,24 @@ func TestLargeRequestsLeaveRoomForSmall(t *testing.T) {
 		t.Errorf("got %v, with %d bytes in use", err, g.used.bytes)
 	}
 }
+
+func TestAModelCannotFillAnothersShare(t *testing.T) {
+	var whole, slow, other gates
+	whole.short.limit = demand{200, 1000}
+	slow.divide(&whole, 2)
+	other.divide(&whole, 2)
+	for _, request := range []demand{{1, 1}, {1, 100}} {
+		entered := 0
+		for slow.short.enter(request) == nil {
+			entered++
+		}
+		if err := other.short.enter(request); err != nil || whole.short.waiting() != entered+1 {
+			t.Fatalf("after %d of %v: %v", entered, request, err)
+		}
+		other.short.leave(request)
+		slow.short.leave(demand{entered, entered * request.bytes})
+	}
+	if whole.short.used != (demand{}) {
+		t.Errorf("%v is still held", whole.short.used)
+	}
+}

@@ -22,7 +22,7 @@ type candidate struct {
 }
 
 // candidates returns the source, or if that is a folder its models that are not held back, newest first.
-func (m *models) candidates() (all []candidate) {
+func (m *served) candidates() (all []candidate) {
 	if !isDir(m.source) {
 		info, _ := os.Stat(m.source)
 		return []candidate{{m.source, info}}
@@ -42,7 +42,7 @@ func (m *models) candidates() (all []candidate) {
 	return all
 }
 
-func (m *models) newest() candidate { return first(m.candidates()) }
+func (m *served) newest() candidate { return first(m.candidates()) }
 
 func first(candidates []candidate) candidate {
 	if len(candidates) == 0 {
@@ -52,7 +52,7 @@ func first(candidates []candidate) candidate {
 }
 
 // keep saves a model that a request has trained, held back from being served.
-func (m *models) keep(trained *host.Trained, name string) error {
+func (m *served) keep(trained *host.Trained, name string) error {
 	path := filepath.Join(m.folder, name)
 	note := "nluhost serve passes over " + name + " until PUT /model loads it, or this file is removed.\n"
 	// The note goes first, so that no watcher ever sees the model without it.
@@ -67,7 +67,7 @@ func (m *models) keep(trained *host.Trained, name string) error {
 }
 
 // put serves a model that a request names, and no longer holds it back.
-func (m *models) put(ctx context.Context, name string) error {
+func (m *served) put(ctx context.Context, name string) error {
 	return m.swap(func() (*running, error) {
 		next, err := m.start(ctx, name)
 		if err == nil && os.Remove(next.file+heldSuffix) == nil {

@@ -11,14 +11,15 @@ import (
 	"github.com/valyala/fasthttp"
 )
 
-// metrics has no label that a request can choose, so their number stays fixed.
+// metrics has no label that a request can choose, so their number is bounded.
 type metrics struct {
-	registry              *prometheus.Registry
-	requests, loads       *prometheus.CounterVec
-	seconds               *prometheus.HistogramVec
-	utterances, fallbacks prometheus.Counter
-	unlogged              prometheus.Counter
-	unrouted              meter
+	registry                *prometheus.Registry
+	answers                 answerMetrics
+	requests, loads, unsure *prometheus.CounterVec
+	seconds                 *prometheus.HistogramVec
+	utterances, fallbacks   prometheus.Counter
+	unlogged                prometheus.Counter
+	unrouted                meter
 }
 
 func newMetrics(s *Server) *metrics {
@@ -39,6 +40,10 @@ func newMetrics(s *Server) *metrics {
 	m.unlogged = add.NewCounter(prometheus.CounterOpts{
 		Name: "nluhost_unlogged_total", Help: "Answers left out of the utterance log because its reader fell behind.",
 	})
+	m.unsure = add.NewCounterVec(prometheus.CounterOpts{
+		Name: "nluhost_unsure_total", Help: "Answers for the log of unsure ones: written, dropped or failed.",
+	}, []string{"result"})
+	m.answers = newAnswerMetrics(add)
 	m.loads = add.NewCounterVec(prometheus.CounterOpts{
 		Name: "nluhost_model_loads_total", Help: "Attempts to load a model.",
 	}, []string{"result"})
@@ -46,12 +51,13 @@ func newMetrics(s *Server) *metrics {
 		Name: "nluhost_waiting_utterances", Help: "Utterances waiting for the model or in it.",
 	}, func() float64 { return float64(s.short.waiting() + s.long.waiting() + s.batches.waiting()) })
 	add.NewGaugeFunc(prometheus.GaugeOpts{
-		Name: "nluhost_plugin_restarts", Help: "Times that the current model's plugins were started again.",
+		Name: "nluhost_plugin_restarts", Help: "Times that the loaded models' plugins were started again.",
 	}, func() float64 {
-		if current := s.models.current.Load(); current != nil {
-			return float64(current.Restarts())
+		restarts := 0
+		for _, model := range s.models.running() {
+			restarts += model.Restarts()
 		}
-		return 0
+		return float64(restarts)
 	})
 	m.unrouted = m.meter("other")
 	return m

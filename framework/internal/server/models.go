@@ -1,214 +1,129 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
-	"sync/atomic"
-	"syscall"
-	"time"
+	"strings"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"github.com/valyala/fasthttp"
 
-	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/config"
 )
 
-const (
-	modelSuffix = ".nlu"
-	// watchInterval is for polling, which also sees network disks and swapped links.
-	watchInterval = 500 * time.Millisecond
-)
-
-var errNoModels = errors.New("it holds no " + modelSuffix + " file")
-
-func errUnloaded() error {
-	return fail(fasthttp.StatusConflict, "no model is loaded; load one with PUT /model")
+// Source is a model to serve.
+type Source struct {
+	// Name is what requests call it. A server's only model need not have one.
+	Name string
+	// Path is its file, or a folder whose newest model is served.
+	Path string
+	// Fallback is laid over the model's own limits, and over those of Options.
+	Fallback config.FallbackChange
 }
 
-// models holds the running model, and swaps it without failing a request.
-type models struct {
-	host           *host.Host
-	source, folder string
-	loads          *prometheus.CounterVec
-	swapped        func()
+// models is all that the server serves. The first answers the requests that name none.
+type models []*served
 
-	current atomic.Pointer[running]
-	// changing lets one load run at a time, and guards tried: the state of source at the last reload.
-	changing sync.Mutex
-	tried    fs.FileInfo
-}
-
-type running struct {
-	*host.Model
-	file string
-	size int64
-}
-
-// check refuses a request that names another model. A model goes by its file's name or by its id.
-func (r *running) check(name string) error {
+// named returns the model that a request means by a name, a file's name or an id.
+func (all models) named(name string) (*served, error) {
 	if name == "" {
-		return nil
+		return all[0], nil
 	}
-	own := filepath.Base(r.file)
-	if name == own || name+modelSuffix == own || name == r.ID() {
-		return nil
-	}
-	return badRequest(`the model %.100q is not loaded; this server has %q, so name that or leave "model" out`, name, own)
-}
-
-func newModels(options Options, loads *prometheus.CounterVec, swapped func()) *models {
-	m := &models{host: options.Host, source: options.Model, folder: options.Folder, loads: loads, swapped: swapped}
-	if m.folder == "" {
-		m.folder = filepath.Dir(m.source)
-		if isDir(m.source) {
-			m.folder = m.source
+	for _, m := range all {
+		if m.label == name {
+			return m, nil
 		}
 	}
-	return m
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// use calls f with the current model, and again with the next if that one was swapped out under it.
-func (m *models) use(f func(*running) error) error {
-	for {
-		current := m.current.Load()
-		if current == nil {
-			return errUnloaded()
+	for _, m := range all {
+		if current := m.current.Load(); current != nil && current.goesBy(name) {
+			return m, nil
 		}
-		if err := f(current); !errors.Is(err, host.ErrClosed) {
+	}
+	if only := all[0]; only.name == "" && only.current.Load() == nil {
+		return nil, only.errUnloaded()
+	}
+	return nil, all.errUnknown(name)
+}
+
+func (all models) errUnknown(name string) error {
+	which := "one of those"
+	if len(all) == 1 {
+		which = "that"
+	}
+	var names []string
+	for _, m := range all {
+		names = append(names, fmt.Sprintf("%q", m.title(m.current.Load())))
+	}
+	return badRequest(`the model %.100q is not loaded; this server has %s, so name %s or leave "model" out`,
+		name, strings.Join(names, ", "), which)
+}
+
+// asked is named for a request, which may give the name in its body or in its query.
+func (all models) asked(ctx *fasthttp.RequestCtx, inBody string) (*served, error) {
+	return all.named(nameIn(ctx, inBody))
+}
+
+// toChange is asked for a request that changes a model, where a forgotten name must not mean the first.
+func (all models) toChange(ctx *fasthttp.RequestCtx, inBody string) (*served, error) {
+	if len(all) > 1 && nameIn(ctx, inBody) == "" {
+		return nil, badRequest("the server has several models; say which one with ?model=NAME")
+	}
+	return all.asked(ctx, inBody)
+}
+
+func nameIn(ctx *fasthttp.RequestCtx, inBody string) string {
+	return cmp.Or(inBody, string(ctx.QueryArgs().Peek("model")))
+}
+
+// open loads every model. An empty folder will do if a model can arrive later.
+func (all models) open(ctx context.Context, mayWait bool) error {
+	for _, m := range all {
+		if err := m.open(ctx); err != nil && (!errors.Is(err, errNoModels) || !mayWait) {
 			return err
 		}
-	}
-}
-
-// swap serves the model that load gives, unless that fails.
-func (m *models) swap(load func() (*running, error)) error {
-	m.changing.Lock()
-	defer m.changing.Unlock()
-	next, err := load()
-	if err != nil {
-		m.loads.WithLabelValues("failed").Inc()
-		return err
-	}
-	if old := m.current.Swap(next); old != nil {
-		old.Close()
-	}
-	m.swapped()
-	if next != nil {
-		m.loads.WithLabelValues("loaded").Inc()
-		m.host.Note(fmt.Sprintf("loaded %s (id %s)", next.file, next.ID()))
 	}
 	return nil
 }
 
-func (m *models) unload() { _ = m.swap(func() (*running, error) { return nil, nil }) }
-
-// reload serves the source again, or if that is a folder its newest model.
-func (m *models) reload(ctx context.Context) error {
-	return m.swap(func() (*running, error) {
-		newest := m.newest()
-		m.tried = newest.info
-		return m.load(ctx, newest)
-	})
-}
-
-// open is the first reload. With no model to go on serving, it passes over a folder's damaged files.
-func (m *models) open(ctx context.Context) error {
-	return m.swap(func() (*running, error) {
-		m.tried = m.newest().info
-		candidates := m.candidates()
-		for ; len(candidates) > 1; candidates = candidates[1:] {
-			next, err := m.load(ctx, candidates[0])
-			if err == nil {
-				return next, nil
+// checkApart refuses a folder whose newest model could turn out to be another name's.
+func (all models) checkApart() error {
+	for _, m := range all {
+		for _, other := range all {
+			if isDir(m.source) && !sameFile(m.source, other.source) &&
+				(sameFile(m.source, other.folder) || !isDir(other.source) && sameFile(m.source, filepath.Dir(other.source))) {
+				return fmt.Errorf("%q is the newest model in %s, but the files of %q go there too; give each its own folder",
+					m.name, m.source, other.name)
 			}
-			if !errors.Is(err, host.ErrDamaged) {
-				return nil, err
-			}
-			m.host.Report.Warn(fmt.Sprintf("%v\n  Trying the next newest model.", err))
-		}
-		return m.load(ctx, first(candidates))
-	})
-}
-
-func (m *models) load(ctx context.Context, c candidate) (*running, error) {
-	if c.path == "" {
-		return nil, fmt.Errorf("%s: %w", m.source, errNoModels)
-	}
-	model, err := m.host.Load(ctx, c.path)
-	next := &running{Model: model, file: c.path}
-	if c.info != nil {
-		next.size = c.info.Size()
-	}
-	return next, err
-}
-
-func (m *models) watch(ctx context.Context, reload func(context.Context)) {
-	ticker := time.NewTicker(watchInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		m.changing.Lock()
-		old, now := m.tried, m.newest().info
-		m.changing.Unlock()
-		if now != nil &&
-			(old == nil || !os.SameFile(old, now) || old.Size() != now.Size() || !old.ModTime().Equal(now.ModTime())) {
-			reload(ctx)
 		}
 	}
+	return nil
 }
 
-// start runs a model that a request names. The name may be the file's own, or a path to it as the
-// server sees it, but neither it nor a link can lead out of the folder.
-func (m *models) start(ctx context.Context, name string) (*running, error) {
-	folder, err := filepath.Abs(m.folder)
-	if err != nil {
-		return nil, err
-	}
-	inside := name
-	if path, err := filepath.Abs(name); err == nil {
-		if relative, err := filepath.Rel(folder, path); err == nil && filepath.IsLocal(relative) {
-			inside = relative
+func sameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}
+
+// start runs a file from the first of the models' folders that has it.
+func (all models) start(ctx context.Context, file string) (*running, error) {
+	for _, m := range all {
+		if started, err := m.start(ctx, file); !errors.Is(err, errNoFile) {
+			return started, err
 		}
 	}
-	root, err := os.OpenRoot(folder)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	// With O_NONBLOCK, opening a named pipe does not wait for a writer.
-	file, err := root.OpenFile(inside, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if errors.Is(err, fs.ErrPermission) {
-		return nil, err
-	}
-	if err != nil {
-		return nil, errNoFile(name)
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() {
-		return nil, errNoFile(name)
-	}
-	model, err := m.host.LoadFrom(ctx, file, info.Size())
-	if errors.Is(err, host.ErrDamaged) || errors.Is(err, host.ErrNewer) {
-		return nil, badRequest("%s: %v", inside, err)
-	}
-	return &running{model, filepath.Join(m.folder, inside), info.Size()}, err
+	return nil, noFile(file)
 }
 
-func errNoFile(name string) error {
-	return badRequest("the server's models folder has no file %.200q", name)
+// running returns the models that are loaded.
+func (all models) running() (loaded []*running) {
+	for _, m := range all {
+		if current := m.current.Load(); current != nil {
+			loaded = append(loaded, current)
+		}
+	}
+	return loaded
 }

@@ -34,6 +34,7 @@ paths:
   /status:
     get:
       summary: The loaded model
+      parameters: [{$ref: "#/components/parameters/Model"}]
       responses:
         "200":
           description: A model is loaded.
@@ -48,9 +49,25 @@ paths:
                   model_id: {type: string}
                   num_active_training_jobs: {type: integer}
         default: {$ref: "#/components/responses/Error"}
+  /models:
+    get:
+      summary: Every model of the server; the first answers requests that name none
+      responses:
+        "200":
+          description: The models, in the order of the command line.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [models]
+                properties:
+                  models: {type: array, items: {$ref: "#/components/schemas/Model"}}
+        default: {$ref: "#/components/responses/Error"}
   /model/parse:
     post:
       summary: Find the intent and slots of a text
+      parameters: [{$ref: "#/components/parameters/Model"}]
       requestBody:
         required: true
         content:
@@ -66,6 +83,7 @@ paths:
   /model/parse/batch:
     post:
       summary: Parse many texts
+      parameters: [{$ref: "#/components/parameters/Model"}]
       requestBody:
         required: true
         content:
@@ -97,6 +115,7 @@ paths:
     put:
       summary: Serve another file of the models folder
       description: Off unless the server has a token. If it fails, the old model goes on serving.
+      parameters: [{$ref: "#/components/parameters/Model"}]
       requestBody:
         required: true
         content:
@@ -106,20 +125,45 @@ paths:
               required: [model_file]
               properties:
                 model_file: {type: string}
+                model: {type: string, description: Which of several models to replace.}
       responses:
         "204": {description: The model is serving.}
         default: {$ref: "#/components/responses/Error"}
     delete:
       summary: Unload the model
+      parameters: [{$ref: "#/components/parameters/Model"}]
       description: Off unless the server has a token.
       responses:
         "204": {description: No model is loaded.}
+        default: {$ref: "#/components/responses/Error"}
+  /model/fallback:
+    put:
+      summary: Change a model's thresholds
+      description: >-
+        Off unless the server has a token. What is sent is laid over the model's own limits and the server's flags.
+        It replaces what was last sent, so {} undoes that. It outlasts a change of model, but not the server.
+      parameters: [{$ref: "#/components/parameters/Model"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf:
+                - $ref: "#/components/schemas/Fallback"
+                - {type: object, properties: {model: {type: string}}}
+      responses:
+        "200":
+          description: The model, with the limits now in force.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Model"}
         default: {$ref: "#/components/responses/Error"}
   /model/train:
     post:
       summary: Train a model with the server's config
       description: Off unless the server has a token. The model is not served until PUT /model names it.
       parameters:
+        - {name: model, in: query, description: The model in whose folder to save it; by default the first., schema: {type: string}}
         - {name: save_to_default_model_directory, in: query, schema: {type: boolean, default: true}}
         - {name: force_training, in: query, description: Accepted; every request trains., schema: {type: boolean}}
       requestBody: {$ref: "#/components/requestBodies/Data"}
@@ -137,7 +181,7 @@ paths:
       summary: Score a model, or cross-validate the server's config
       description: Off unless the server has a token.
       parameters:
-        - {name: model, in: query, description: A file of the models folder; by default the loaded model., schema: {type: string}}
+        - {name: model, in: query, description: A model's name or a file of the models folder; by default the first model., schema: {type: string}}
         - {name: cross_validation_folds, in: query, schema: {type: integer, minimum: 2, maximum: 20}}
       requestBody: {$ref: "#/components/requestBodies/Data"}
       responses:
@@ -196,6 +240,12 @@ components:
   securitySchemes:
     query: {type: apiKey, in: query, name: token}
     bearer: {type: http, scheme: bearer}
+  parameters:
+    Model:
+      name: model
+      in: query
+      description: As "model" in the body, which wins. A request that changes one of several models must name it.
+      schema: {type: string}
   requestBodies:
     Data:
       required: true
@@ -237,7 +287,8 @@ components:
         allowed_intents: {type: array, nullable: true, items: {type: string}, description: "If any, only these are answered."}
         reference_time: {type: string, nullable: true, format: date-time, description: The moment that "tomorrow" counts from.}
         timezone: {type: string, nullable: true, description: An IANA name such as Europe/Paris.}
-        model: {type: string, nullable: true, description: The loaded model's file name or id. Any other is refused.}
+        model: {type: string, nullable: true, description: "A loaded model's name, file name or id; by default the first."}
+        message_id: {description: "A string or a number, for the log of unsure answers."}
     Request:
       allOf:
         - $ref: "#/components/schemas/Context"
@@ -246,6 +297,22 @@ components:
           properties:
             text: {type: string, maxLength: 10000}
     Confidence: {type: number, minimum: 0, maximum: 1}
+    Fallback:
+      type: object
+      properties:
+        threshold: {$ref: "#/components/schemas/Confidence"}
+        ambiguity: {$ref: "#/components/schemas/Confidence"}
+        intents: {type: object, additionalProperties: {$ref: "#/components/schemas/Confidence"}}
+    Model:
+      type: object
+      description: With nothing loaded under a name, it has only that.
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {type: string}
+        model_file: {type: string}
+        model_id: {type: string}
+        fallback: {$ref: "#/components/schemas/Fallback"}
     Intent:
       type: object
       additionalProperties: false

@@ -27,9 +27,9 @@ func (s *Server) parse(ctx *fasthttp.RequestCtx) error {
 	if err != nil {
 		return err
 	}
-	request, gate := job.requests[0], &s.short
+	request, gate := job.requests[0], &job.served.shares.short
 	if request.Size() > host.ShortRequest || needs.bytes > smallHolderBytes {
-		gate = &s.long
+		gate = &job.served.shares.long
 	}
 	if err := gate.enter(needs); err != nil {
 		return err
@@ -41,17 +41,18 @@ func (s *Server) parse(ctx *fasthttp.RequestCtx) error {
 		s.longWork.Add(1)
 		defer s.longWork.Add(-1)
 	}
-	return s.withModel(job, inTurn, func(limited context.Context, model *host.Model) error {
+	return s.withModel(job, inTurn, func(limited context.Context, model *running) error {
 		frame, err := model.ParseRequest(limited, request)
 		if err == nil {
 			ctx.SetContentType(jsonType)
-			ctx.Response.SwapBody(s.appendAnswer(ctx.Response.SwapBody(nil)[:0], frame, nil))
+			answer := answered{frame: frame, by: model, messageID: job.messageID(0)}
+			ctx.Response.SwapBody(s.appendAnswer(ctx.Response.SwapBody(nil)[:0], &job, answer))
 		}
 		return err
 	})
 }
 
-// decode reads a request's body, and says what the request will hold. A large body waits in the gate.
+// decode reads a request's body, finds its model, and says what it will hold. A large body waits in the gate.
 func (s *Server) decode(
 	ctx *fasthttp.RequestCtx, gate *gate, read func([]byte) (parseJob, error),
 ) (job parseJob, needs demand, err error) {
@@ -62,6 +63,10 @@ func (s *Server) decode(
 	} else {
 		job, err = s.decodeInTurn(body, gate, needs, read)
 		ctx.Request.ReleaseBody(0)
+	}
+	if err == nil {
+		job.model, job.fromPlayground = nameIn(ctx, job.model), header.Peek(ownPageHeader) != nil
+		job.served, err = s.models.named(job.model)
 	}
 	return job, demand{len(job.requests), needs.bytes + job.listBytes}, err
 }
@@ -82,16 +87,17 @@ func (s *Server) decodeInTurn(
 	return job, err
 }
 
-// withModel calls use with the current model, at once or else when it is the job's turn.
-func (s *Server) withModel(job parseJob, inTurn bool, use func(context.Context, *host.Model) error) error {
+// withModel calls use with the job's model, at once or else when it is the job's turn.
+func (s *Server) withModel(job parseJob, inTurn bool, use func(context.Context, *running) error) error {
 	limited, cancel := context.WithTimeout(s.life, parseTimeout)
 	defer cancel()
 	work := func() error {
-		return s.models.use(func(current *running) error {
-			if err := current.check(job.model); err != nil {
-				return err
+		return job.served.use(func(current *running) error {
+			// A file's name or an id may have been swapped out while the job waited.
+			if job.model != "" && job.model != job.served.label && !current.goesBy(job.model) {
+				return s.models.errUnknown(job.model)
 			}
-			return use(limited, current.Model)
+			return use(limited, current)
 		})
 	}
 	if !inTurn {
@@ -108,17 +114,4 @@ func (s *Server) withModel(job parseJob, inTurn bool, use func(context.Context, 
 		}
 		return work()
 	}))
-}
-
-func (s *Server) appendAnswer(dst []byte, frame *nlu.Frame, failure error) []byte {
-	from := len(dst)
-	dst = frame.AppendResult(dst, failure)
-	s.metrics.utterances.Inc()
-	if frame.Intent.Name == nlu.Fallback {
-		s.metrics.fallbacks.Inc()
-	}
-	if s.log != nil && !s.log.add(dst[from:]) {
-		s.metrics.unlogged.Inc()
-	}
-	return dst
 }

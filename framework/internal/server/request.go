@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/go-faster/jx"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/jsontext"
+	"github.com/nluhost/nluhost/framework/nlu"
 )
 
 // readObject calls field for each key of a JSON body whose value is not null.
@@ -73,8 +75,8 @@ func tokenIn(body []byte) (token []byte) {
 // parseRequest is a host.Request being read.
 type parseRequest struct {
 	host.Request
-	hasText bool
-	model   string
+	hasText          bool
+	model, messageID string
 }
 
 // parseJob is the body of a parse or of a batch.
@@ -84,12 +86,26 @@ type parseJob struct {
 	model string
 	// listBytes is the memory that lists take beyond their text.
 	listBytes int
+	// messageIDs has those of a batch's items, and sharedID that of the body as a whole.
+	messageIDs []string
+	sharedID   string
+
+	// These are set once the body has been read.
+	served         *served
+	fromPlayground bool
+}
+
+func (j *parseJob) messageID(request int) string {
+	if request < len(j.messageIDs) && j.messageIDs[request] != "" {
+		return j.messageIDs[request]
+	}
+	return j.sharedID
 }
 
 // What a name and a request take in memory, beyond their text.
 const (
 	nameBytes    = 32
-	requestBytes = 96
+	requestBytes = 112
 )
 
 // include notes what one object of the body says beside its text.
@@ -142,11 +158,30 @@ func (r *parseRequest) field(d *jx.Decoder, key string) (err error) {
 	case "model":
 		r.model, err = readString(d, key)
 		return err
+	case "message_id":
+		r.messageID, err = readID(d)
+		return err
 	case "timezone":
 		r.Zone, err = readString(d, key)
 		return err
 	}
 	return d.Skip()
+}
+
+// readID reads a string or a number. An id is only ever logged, so no other kind is a reason to refuse a text.
+func readID(d *jx.Decoder) (id string, err error) {
+	const longest = 256
+	switch d.Next() {
+	case jx.String:
+		id, err = d.Str()
+	case jx.Number:
+		var number jx.Num
+		number, err = d.Num()
+		id = number.String()
+	default:
+		err = d.Skip()
+	}
+	return strings.Clone(nlu.Slice(id, 0, longest)), err
 }
 
 func errNoText() error { return badRequest(`there is no "text"; send {"text": "..."}`) }
@@ -159,7 +194,7 @@ func readParse(body []byte) (job parseJob, err error) {
 	if !r.hasText {
 		return job, errNoText()
 	}
-	job.requests = []host.Request{r.Request}
+	job.requests, job.sharedID = []host.Request{r.Request}, r.messageID
 	err = job.include(&r)
 	return job, err
 }
@@ -173,7 +208,7 @@ func readBatch(body []byte) (job parseJob, err error) {
 		if key != "texts" {
 			return shared.field(d, key)
 		}
-		requests = []host.Request{}
+		requests, job.messageIDs = []host.Request{}, nil
 		return readList(d, key, func(d *jx.Decoder) (err error) {
 			if len(requests) == batchTexts {
 				return fail(fasthttp.StatusRequestEntityTooLarge, "a batch may hold at most %d texts", batchTexts)
@@ -187,7 +222,7 @@ func readBatch(body []byte) (job parseJob, err error) {
 					err = errNoText()
 				}
 			}
-			requests = append(requests, item.Request)
+			requests, job.messageIDs = append(requests, item.Request), append(job.messageIDs, item.messageID)
 			return cmp.Or(err, job.include(&item))
 		})
 	})
@@ -206,7 +241,7 @@ func readBatch(body []byte) (job parseJob, err error) {
 			r.Zone = shared.Zone
 		}
 	}
-	job.requests = requests
+	job.requests, job.sharedID = requests, shared.messageID
 	err = cmp.Or(err, job.include(&shared))
 	return job, err
 }

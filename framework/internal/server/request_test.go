@@ -38,10 +38,15 @@ func TestTrainingRequestsInJSON(t *testing.T) {
 func FuzzReadParse(f *testing.F) {
 	f.Add(`{"text": "a \ud83c\udf81", "token": null, "allowed_intents": ["b"], "other": [1, {}]}`)
 	f.Add(`{"text": "a"}]}`)
+	f.Add(`{"threshold": 1e0, "intents": {"a": 0.5, "b": null}}`)
+	f.Add(`{"text": "a", "message_id": 12.5e3}`)
 	f.Add(`{"text":  "\ud83d\ud83d\ude00 fly to Oslo", "model": "bot", "allowed_intents": ["b", "a", "\u0062"]}`)
 	f.Add(`{"texts": ["a", {"text": "b", "model": "c", "reference_time": "2030-05-15T20:00:00Z"}], "timezone": "UTC"}`)
 	f.Fuzz(func(t *testing.T, body string) {
 		_ = tokenIn([]byte(body))
+		if _, change, err := readFallback([]byte(body)); err == nil && change.Threshold != nil && *change.Threshold > 1 {
+			t.Fatalf("accepted the threshold %v", *change.Threshold)
+		}
 		if batch, err := readBatch([]byte(body)); err == nil && len(batch.requests) > batchTexts {
 			t.Fatalf("accepted %d texts", len(batch.requests))
 		}

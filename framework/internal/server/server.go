@@ -1,4 +1,4 @@
-// Package server answers Rasa's NLU HTTP API, and a few routes of its own, with a running model.
+// Package server answers Rasa's NLU HTTP API, and a few routes of its own, with running models.
 package server
 
 import (
@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net"
 	"runtime"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/config"
 )
 
 // The limits that docs/serving.md states.
@@ -43,9 +45,11 @@ const (
 type Options struct {
 	// Host starts the plugins, and its Note and Report get the server's log.
 	Host *host.Host
-	// Model is the file to serve, or a folder whose newest model is served.
-	Model string
-	// Folder is all that requests can read models from and write them to. By default it is Model's.
+	// Models has at least one. The first answers the requests that name none.
+	Models []Source
+	// Fallback is laid over every model's own limits.
+	Fallback config.FallbackChange
+	// Folder is all that requests can read models from and write them to. By default it is each model's own.
 	Folder string
 	// Config names the config that requests train with.
 	Config string
@@ -53,7 +57,7 @@ type Options struct {
 	Token string
 	// Queue replaces DefaultQueue.
 	Queue int
-	// Watch reloads Model whenever it changes.
+	// Watch reloads a model whenever it changes.
 	Watch bool
 	// Drain is how long to go on answering, while not ready, once told to stop.
 	Drain time.Duration
@@ -61,24 +65,28 @@ type Options struct {
 	Origins []string
 	// Answers, if set, gets the JSON of every answer to a parse, a line each.
 	Answers io.Writer
+	// UnsureFile, if set, gets the fallbacks and the answers with a confidence under UnsureBelow.
+	UnsureFile  string
+	UnsureBelow float64
 }
 
-// Server serves one model at a time.
+// Server serves models.
 type Server struct {
 	Options
-	models  *models
+	models  models
 	routes  map[string][]*route
 	metrics *metrics
 	// life ends when the server has stopped answering, and cancels any training.
 	life context.Context
 	end  context.CancelFunc
 
-	log *answerLog
+	log    *backlog[[]byte]
+	unsure *unsureLog
 	// loopbackPort is set if the server listens on loopback.
 	loopbackPort string
 
 	intake, trustedIntake *rate.Limiter
-	short, long, batches  gate
+	gates
 	// A turn is for any long work. A long text needs one of longTurns as well.
 	turns, longTurns turns
 	// longWork counts the long texts and the batches that are being parsed.
@@ -89,47 +97,74 @@ type Server struct {
 	draining atomic.Bool
 }
 
-// New loads the model. Close the server when it is done with.
+// New loads the models. Close the server when it is done with.
 func New(ctx context.Context, options Options) (*Server, error) {
 	if options.Queue == 0 {
 		options.Queue = DefaultQueue
 	}
 	s := &Server{Options: options}
-	s.short.limit = demand{options.Queue, shortBytes}
-	s.long.limit = demand{options.Queue, longBytes}
-	s.batches.limit = demand{options.Queue, batchBytes}
+	queue := min(options.Queue, math.MaxInt32/len(options.Models)) * len(options.Models)
+	s.short.limit = demand{queue, shortBytes}
+	s.long.limit = demand{queue, longBytes}
+	s.batches.limit = demand{queue, batchBytes}
 	s.turns.free, s.longTurns.free = max(1, runtime.GOMAXPROCS(0)/2), longTexts
 	s.intake = rate.NewLimiter(rate.Limit(intakeRate*s.turns.free), largeStallBytes/2)
 	s.trustedIntake = rate.NewLimiter(s.intake.Limit(), s.intake.Burst())
 	if options.Answers != nil {
-		s.log = newAnswerLog(options.Answers, func() {
-			s.Host.Report.Warn("the reader of the utterance log has fallen behind; answers are left out until it catches up")
-		})
+		s.log = newAnswerLog(options.Answers, s.Host.Report.Warn)
 	}
 	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
 	s.metrics = newMetrics(s)
-	s.models = newModels(options, s.metrics.loads, s.limitHeap)
+	for _, source := range options.Models {
+		s.models = append(s.models, newServed(s, source))
+	}
 	s.routes = s.routeTable()
-	if err := s.models.open(ctx); err != nil && (!errors.Is(err, errNoModels) || options.Token == "" && !options.Watch) {
+	if err := s.open(ctx); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-// Close ends the model's plugins.
-func (s *Server) Close() {
-	s.end()
-	s.models.unload()
-	if s.log != nil {
-		s.log.close()
+func (s *Server) open(ctx context.Context) (err error) {
+	if err := s.models.checkApart(); err != nil {
+		return err
 	}
+	if err := s.models.open(ctx, s.Token != "" || s.Watch); err != nil {
+		return err
+	}
+	errs := []error{s.models.checkIntents(s.Fallback)}
+	for i, source := range s.Models {
+		errs = append(errs, s.models[i:i+1].checkIntents(source.Fallback))
+	}
+	if err := errors.Join(errs...); err != nil || s.UnsureFile == "" {
+		return err
+	}
+	s.unsure, err = newUnsureLog(s)
+	return err
 }
 
-// Reload loads the model's file again. If that fails, the old model goes on serving.
+// Close ends the models' plugins, and finishes the logs.
+func (s *Server) Close() {
+	s.end()
+	var closing sync.WaitGroup
+	for _, m := range s.models {
+		closing.Go(m.unload)
+	}
+	closing.Wait()
+	if s.log != nil {
+		closing.Go(func() { s.log.close() })
+	}
+	if s.unsure != nil {
+		closing.Go(s.unsure.close)
+	}
+	closing.Wait()
+}
+
+// Reload loads every model's file again, one at a time. Where that fails, the old model goes on serving.
 func (s *Server) Reload(ctx context.Context) {
-	if err := s.models.reload(ctx); err != nil && ctx.Err() == nil {
-		s.Host.Report.Warn(fmt.Sprintf("the model was not changed: %v", err))
+	for _, m := range s.models {
+		m.reload(ctx)
 	}
 }
 
@@ -148,7 +183,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		Logger: silence{},
 	}
 	if s.Watch {
-		go s.models.watch(ctx, s.Reload)
+		for _, m := range s.models {
+			go m.watch(ctx)
+		}
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- http.Serve(newListener(listener)) }()
