@@ -15,6 +15,7 @@ import (
 	"github.com/nluhost/nluhost/framework/internal/dataset/corpora"
 	"github.com/nluhost/nluhost/framework/internal/files"
 	"github.com/nluhost/nluhost/framework/internal/report"
+	"github.com/nluhost/nluhost/framework/labelling"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -41,7 +42,7 @@ func (a *app) discoverCommand() *cobra.Command {
 	cmd.Flags().StringVar(&outputs.picture, "picture", "", "write the 2-D picture to a `file` that ends in .svg or .png")
 	cmd.Flags().StringVar(&outputs.schema, "frames", "", "draft intents and slots into a YAML `file`, for nluhost label")
 	cmd.Flags().BoolVar(&outputs.force, "force", false, "replace the frames file if it exists")
-	known := addKnownFlags(cmd)
+	reading, known := addLogFlags(cmd), addKnownFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx := cmd.Context()
 		if cmd.Flags().Changed("groups") && options.Groups < 1 {
@@ -55,7 +56,7 @@ func (a *app) discoverCommand() *cobra.Command {
 		if len(paths) == 0 {
 			return usageError("name the utterances with --data, or a config that does with -c")
 		}
-		data, err := a.host.RawData(ctx, paths...)
+		logs, err := labelling.Read(ctx, &a.host, c, *reading, paths...)
 		if err != nil {
 			return err
 		}
@@ -63,7 +64,7 @@ func (a *app) discoverCommand() *cobra.Command {
 		if err := outputs.check(); err != nil {
 			return err
 		}
-		found, utterances, err := a.discover(ctx, c, data, options, known)
+		found, utterances, err := a.discover(ctx, logs, options, known)
 		if err != nil {
 			return err
 		}

@@ -55,19 +55,18 @@ func addKnownFlags(cmd *cobra.Command) *knownFlags {
 
 // discover returns what is found in the data, and in how many utterances.
 func (a *app) discover(
-	ctx context.Context, c *host.Config, data *nlu.Dataset, options host.DiscoverOptions, known *knownFlags,
+	ctx context.Context, logs labelling.Logs, options host.DiscoverOptions, known *knownFlags,
 ) (*nlu.Discovery, int, error) {
-	all := len(data.Examples)
+	all := len(logs.Data.Examples)
 	if known.path == "" {
-		found, err := a.host.Discover(ctx, c, data, options)
+		found, err := a.host.Discover(ctx, logs.Config, logs.Data, options)
 		return found, all, err
 	}
-	model, err := a.host.With(c).Load(ctx, known.path)
+	model, err := a.host.With(logs.Config).Load(ctx, known.path)
 	if err != nil {
 		return nil, 0, err
 	}
 	defer model.Close()
-	logs := labelling.Logs{Host: &a.host, Config: c, Data: data}
 	missing, err := logs.DiscoverMissing(ctx, model, float64(known.threshold), options)
 	if err == nil {
 		a.note(fmt.Sprintf("%s falls back on or is unsure of %d of %d utterances", known.path, missing.Utterances, all))

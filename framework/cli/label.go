@@ -37,6 +37,8 @@ func (a *app) labelCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the YAML `file` to write")
 	cmd.Flags().Var(&threshold, "threshold", "the `confidence` below which an utterance is left for review")
 	cmd.Flags().BoolVar(&force, "force", false, "replace the files even if they were edited, or not written by label")
+	reading := addLogFlags(cmd)
+	reading.KeepColumns = true
 	for _, name := range []string{"frames", "data", "output"} {
 		_ = cmd.MarkFlagRequired(name)
 	}
@@ -50,7 +52,7 @@ func (a *app) labelCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		data, err := a.host.RawData(ctx, paths...)
+		logs, err := labelling.Read(ctx, &a.host, c, *reading, paths...)
 		if err != nil {
 			return err
 		}
@@ -58,7 +60,6 @@ func (a *app) labelCommand() *cobra.Command {
 		if err := checkOutputs(output, labelling.UnsurePath(output)); err != nil {
 			return err
 		}
-		logs := labelling.Logs{Host: &a.host, Config: c, Data: data}
 		labels, err := logs.Label(ctx, schemaPath, float64(threshold))
 		if err != nil {
 			return err

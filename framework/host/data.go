@@ -6,6 +6,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/internal/dataset"
 	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
+	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -27,6 +28,20 @@ func (h *Host) TestData(ctx context.Context, paths ...string) (*nlu.Dataset, err
 // RawData reads utterances that need no labels: plain lines, or any labelled format.
 func (h *Host) RawData(ctx context.Context, paths ...string) (*nlu.Dataset, error) {
 	return h.read(ctx, paths, dataset.Options{Split: split.Train, Raw: true})
+}
+
+// LogOptions says how to read logs. TextColumn names the column or JSON key that has the text, and Speaker is
+// what the speaker column calls the user; both may be empty if those are usual words. Row, if set, is told the
+// other columns of each row that is taken.
+type LogOptions = formats.LogOptions
+
+// Cell is a row's Value in one Column.
+type Cell = formats.Cell
+
+// LogData is RawData for real traffic. It skips and counts bad rows, and where rows say who speaks it takes only
+// the user's turns.
+func (h *Host) LogData(ctx context.Context, options LogOptions, paths ...string) (*nlu.Dataset, error) {
+	return h.read(ctx, paths, dataset.Options{Split: split.Train, Raw: true, Log: &options})
 }
 
 func (h *Host) read(ctx context.Context, paths []string, options dataset.Options) (*nlu.Dataset, error) {

@@ -7,19 +7,24 @@ import (
 	"strings"
 
 	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/redact"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
 // parseBatch is how many texts are parsed, and their frames held, at a time.
 const parseBatch = 8192
 
-// Logs is a corpus of raw utterances, and what to work on it with. Every field is needed.
+// Logs is a corpus of raw utterances, and what to work on it with. Read makes one from files.
 type Logs struct {
 	Host *host.Host
-	// Config gives the tokenizer, the seed, the featurizers and the discovery stage. Its taggers are not used.
+	// Config gives the tokenizer, the seed, the featurizers and the discovery stages. Its taggers are not used.
 	Config *host.Config
 	// Data gives the texts. Its labels are not read.
 	Data *nlu.Dataset
+
+	// columns holds the other columns of the first row with each text, and standIns hides their personal data.
+	columns  map[string][]host.Cell
+	standIns *redact.Series
 }
 
 // distinctTexts returns the texts that differ in more than case and spacing, and each example's index among them.

@@ -28,13 +28,16 @@ type file struct {
 type finder struct {
 	ctx  context.Context
 	raw  bool
+	log  *formats.LogOptions
 	seen map[string]bool
 	// imported is set below what a project imports, where Rasa reads every folder.
 	imported bool
 }
 
 func (fi *finder) newFile(path string) *file {
-	return &file{File: formats.NewFile(fi.ctx, path, fi.raw), realPath: realPath(path)}
+	f := &file{File: formats.NewFile(fi.ctx, path, fi.raw), realPath: realPath(path)}
+	f.Log = fi.log
+	return f
 }
 
 func (fi *finder) failed(path string, err error) []*file {

@@ -26,6 +26,8 @@ type Options struct {
 	Split split.Name
 	// Raw means that labels are not needed, so plain lines of text are accepted.
 	Raw bool
+	// Log, with Raw, reads the files as logs of real traffic.
+	Log *formats.LogOptions
 	// Note, if set, is told of choices made for the user, such as which split was taken.
 	Note func(string)
 	// Progress, if set, is told how far a download has come, in bytes.
@@ -53,6 +55,7 @@ func Load(ctx context.Context, paths []string, opts Options) (*nlu.Dataset, []di
 // It never opens a file that the content names.
 func Parse(name string, content []byte, opts Options) (*nlu.Dataset, []diag.Problem, error) {
 	f := &file{File: formats.NewFile(context.Background(), name, opts.Raw)}
+	f.Log = opts.Log
 	f.Read(content)
 	fillSnips([]*file{f})
 	c := newCollection()
@@ -85,7 +88,7 @@ func Collect(ctx context.Context, paths, tests []string, opts Options) (*Collect
 	all := slices.Concat(paths, tests)
 	found := make([][]*file, len(all))
 	for i, path := range all {
-		finder := finder{ctx: ctx, raw: opts.Raw, seen: map[string]bool{}}
+		finder := finder{ctx: ctx, raw: opts.Raw, log: opts.Log, seen: map[string]bool{}}
 		var err error
 		if corpora.IsName(path) {
 			found[i], err = finder.corpus(path, opts)
@@ -97,6 +100,11 @@ func Collect(ctx context.Context, paths, tests []string, opts Options) (*Collect
 		}
 	}
 	dropSkipped(found)
+	for _, f := range slices.Concat(found...) {
+		for _, note := range f.Notes {
+			opts.note("%s", note)
+		}
+	}
 	fillSnips(slices.Concat(found...))
 	c := newCollection()
 	for i, path := range paths {

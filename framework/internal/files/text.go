@@ -3,7 +3,6 @@ package files
 import (
 	"bytes"
 	"fmt"
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -33,13 +32,12 @@ func Text(name string, content []byte) (string, error) {
 		content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 		content = bytes.ReplaceAll(content, []byte("\r"), []byte("\n"))
 	}
-	text := string(content)
-	if isText(text) {
-		return text, nil
+	if IsText(content) {
+		return string(content), nil
 	}
 	number := 1
-	for line := range strings.Lines(text) {
-		if !isText(line) {
+	for line := range bytes.Lines(content) {
+		if !IsText(line) {
 			break
 		}
 		number++
@@ -47,4 +45,5 @@ func Text(name string, content []byte) (string, error) {
 	return "", TextError{name, number}
 }
 
-func isText(s string) bool { return utf8.ValidString(s) && !strings.Contains(s, "\x00") }
+// IsText reports whether content is UTF-8 without a null character.
+func IsText(content []byte) bool { return utf8.Valid(content) && bytes.IndexByte(content, 0) < 0 }

@@ -12,10 +12,10 @@ import (
 var key = []byte(cryptorand.Text())
 
 // standIn overwrites the letters and digits of a match. Its punctuation, its case and its digits' script stay.
-func (m match) standIn(text []rune) {
+func (m match) standIn(text []rune, series *Series) {
 	shape := shadow(string(text))
 	code := only(string(shape), isAlphanumeric)
-	random := source(text)
+	random := series.source(text)
 	for i := m.kept(code); i < len(code)-m.keptLast(shape); i++ {
 		if isDigit(code[i]) {
 			code[i] = '0' + byte(random.IntN(10))
@@ -40,15 +40,22 @@ func (m match) standIn(text []rune) {
 	}
 }
 
-// source is seeded by the process's key and by the text's letters and digits.
-func source(text []rune) *rand.Rand {
+// source is seeded by the text's letters and digits: through the process's key, or by their place in a series.
+func (r *Series) source(text []rune) *rand.Rand {
 	mac := hmac.New(sha256.New, key)
-	for _, r := range text {
-		if isAlphanumeric(plain(r)) {
-			mac.Write([]byte(string(unicode.ToLower(r))))
+	for _, c := range text {
+		if isAlphanumeric(plain(c)) {
+			mac.Write([]byte(string(unicode.ToLower(c))))
 		}
 	}
-	return rand.New(rand.NewChaCha8([sha256.Size]byte(mac.Sum(nil))))
+	sum := [sha256.Size]byte(mac.Sum(nil))
+	if r == nil {
+		return rand.New(rand.NewChaCha8(sum))
+	}
+	if r.places[sum] == 0 {
+		r.places[sum] = uint64(len(r.places) + 1)
+	}
+	return rand.New(rand.NewPCG(r.places[sum], 0))
 }
 
 // kept is how many letters and digits stay at the start, because they say what kind of thing it is.

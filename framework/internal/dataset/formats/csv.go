@@ -3,6 +3,7 @@ package formats
 import (
 	"cmp"
 	"encoding/json"
+	"iter"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ func (tableReader) matches(in input, by clue) bool {
 	if by != byLikeness {
 		return by == byName && in.hasExtension(".csv", ".tsv", ".tab")
 	}
-	if looksTable(in.text) {
+	if looksTable(in.text) || looksLog(in.text, in.log) {
 		return true
 	}
 	if in.raw { // With no header, a log's lines are taken whole.
@@ -39,14 +40,17 @@ func (tableReader) read(f *File, in input) {
 }
 
 func readTable(rows *rowReader, text string) {
-	t := findHeader(text)
+	t := findHeader(text, rows.Log)
 	if t.known == 0 && looksTable(unwrapped(head(text))) {
 		text = unwrapped(text)
-		t = findHeader(text)
+		t = findHeader(text, rows.Log)
 	}
 	guessed, ok := guessColumns(text)
+	named := rows.Log != nil && rows.Log.TextColumn != ""
 	switch {
-	case t.known > 1, t.known == 1 && t.line <= loneHeaderLines && !ok: // Else it may be an utterance such as "question".
+	case named && t.known == 0:
+		rows.foreign(1, rows.Log.textHint(firstRow(text)))
+	case named, t.known > 1, t.known == 1 && t.line <= loneHeaderLines && !ok: // Else it may be an utterance such as "question".
 		readRows(rows, text, t)
 	case looksJointSLU(text):
 		readJointSLU(rows.File, text)
@@ -56,7 +60,9 @@ func readTable(rows *rowReader, text string) {
 		rows.Warn(1, "there is no header, so the columns are taken to be %s", strings.Join(guessed.names, " and "))
 		readRows(rows, text, guessed)
 	case rows.raw && isOneColumn(text):
-		readRows(rows, text, tableOf(',', 0, []string{"text"}))
+		readRows(rows, text, tableOf(',', 0, []string{"text"}, nil))
+	case rows.Log != nil:
+		rows.foreign(1, rows.Log.textHint(firstRow(text)))
 	default:
 		rows.foreign(1, `found no header with a text column in `+diag.Quote(opening(text)[0])+
 			`; name the columns "text" and "intent" in the first row`)
@@ -75,10 +81,29 @@ func readRows(rows *rowReader, text string, t table) {
 		separator = noSeparator // With one column, a comma is text.
 	}
 	var runOns []runOn
-	for r := range records(text, separator) {
+	rows.skipBadRows(func() { runOns = readRecords(rows, t, records(text, separator)) })
+	if rows.stopped() {
+		return
+	}
+	reportRunOns(rows.File, t, runOns)
+	if !t.reviewed && !t.has(answerColumn) && !rows.guesses {
+		fillDown(rows.File)
+	}
+	labelled := slices.ContainsFunc(rows.Data.Examples, func(e nlu.Example) bool { return len(e.Spans) > 0 })
+	labelled = labelled ||
+		slices.ContainsFunc(rows.unreadOrder, func(u *unreadField) bool { return u.kind == choiceField })
+	if !rows.raw && !t.has(intentColumn) && !labelled && len(rows.Fatal)+rows.unaccepted.Count == 0 {
+		rows.Data, rows.Splits, rows.unreadOrder = nlu.Dataset{}, nil, nil
+		rows.foreign(t.line, "found no intent column among "+diag.Quote(strings.Join(t.names, ", "))+
+			`; name it "intent", or for unlabelled text see `+"`nluhost discover`")
+	}
+}
+
+func readRecords(rows *rowReader, t table, all iter.Seq[record]) (runOns []runOn) {
+	for r := range all {
 		switch {
 		case rows.stopped():
-			return
+			return nil
 		case r.line <= t.line, filled(r.cells) == 0:
 			if r.line < t.line && len(t.names) == 1 && filled(r.cells) > 0 {
 				rows.Warn(r.line, "skipped this line, which stands above the header %s", diag.Quote(t.names[0]))
@@ -96,18 +121,7 @@ func readRows(rows *rowReader, text string, t table) {
 			runOns = t.appendRunOns(runOns, r)
 		}
 	}
-	reportRunOns(rows.File, t, runOns)
-	if !t.reviewed && !t.has(answerColumn) && !rows.guesses {
-		fillDown(rows.File)
-	}
-	labelled := slices.ContainsFunc(rows.Data.Examples, func(e nlu.Example) bool { return len(e.Spans) > 0 })
-	labelled = labelled ||
-		slices.ContainsFunc(rows.unreadOrder, func(u *unreadField) bool { return u.kind == choiceField })
-	if !rows.raw && !t.has(intentColumn) && !labelled && len(rows.Fatal)+rows.unaccepted.Count == 0 {
-		rows.Data, rows.Splits, rows.unreadOrder = nlu.Dataset{}, nil, nil
-		rows.foreign(t.line, "found no intent column among "+diag.Quote(strings.Join(t.names, ", "))+
-			`; name it "intent", or for unlabelled text see `+"`nluhost discover`")
-	}
+	return runOns
 }
 
 // fillDown reads a sheet that names each intent once, in a merged cell or on its first row.
@@ -139,7 +153,7 @@ func (t table) isRule(cells []string) bool {
 }
 
 func readRow(rows *rowReader, t table, rec record) {
-	r := row{line: rec.line}
+	r := row{line: rec.line, log: rows.Log}
 	for i, c := range t.columns[:min(len(t.columns), len(rec.cells))] {
 		cell := rec.cells[i]
 		if rec.literal && strings.HasPrefix(cell, `"`) && strings.Count(cell, `"`) == 1 {

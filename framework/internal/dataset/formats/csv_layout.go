@@ -29,11 +29,11 @@ const (
 // head cuts text to a start that is long enough to find a table's layout in.
 func head(text string) string { return text[:min(len(text), headBytes)] }
 
-func tableOf(separator rune, line int, names []string) table {
+func tableOf(separator rune, line int, names []string, log *LogOptions) table {
 	t := table{separator: separator, line: line, names: slices.Clone(names)}
 	var r row
 	for _, name := range names {
-		column, rank := columnNamed(strings.TrimSpace(name))
+		column, rank := log.column(strings.TrimSpace(name))
 		t.columns = append(t.columns, rankedColumn{column, rank})
 		if column != noColumn && column != answerColumn && column != acceptedColumn && r.ranks[column] == 0 {
 			r.set(column, rank, "")
@@ -49,7 +49,7 @@ func tableOf(separator rune, line int, names []string) table {
 
 // findHeader tries each separator on the first rows, since a title may stand above the header.
 // The row with the most known names wins, and of those the widest.
-func findHeader(text string) table {
+func findHeader(text string, log *LogOptions) table {
 	const maxAbove, maxBelowRival = 50, 3
 	var best table
 	for _, separator := range separators {
@@ -57,7 +57,7 @@ func findHeader(text string) table {
 			if r.line > maxAbove {
 				break
 			}
-			t := tableOf(separator, r.line, r.cells)
+			t := tableOf(separator, r.line, r.cells, log)
 			wider := filled(t.names) > filled(best.names) && t.line <= best.line+maxBelowRival
 			if t.known > best.known || t.known > 0 && t.known == best.known && wider {
 				best = t
@@ -107,7 +107,7 @@ func guessColumns(text string) (table, bool) {
 		// A first row whose intent never comes again may be a header in other words.
 		if counts[label][first[label]] > 1 && strings.ContainsFunc(first[1-label], unicode.IsLetter) &&
 			!strings.ContainsAny(strings.TrimSpace(first[label]), " .?!") {
-			return tableOf(separator, 0, names), true
+			return tableOf(separator, 0, names, nil), true
 		}
 	}
 	return table{}, false
@@ -116,7 +116,7 @@ func guessColumns(text string) (table, bool) {
 // nearlyAll is true of nine in ten.
 func nearlyAll(part, whole int) bool { return 10*part >= 9*whole }
 
-func looksTable(text string) bool { return findHeader(text).known > 1 }
+func looksTable(text string) bool { return findHeader(text, nil).known > 1 }
 
 func (t table) has(c column) bool {
 	return slices.ContainsFunc(t.columns, func(r rankedColumn) bool { return r.column == c })
@@ -149,4 +149,14 @@ func isOneColumn(text string) bool {
 		}
 	}
 	return true
+}
+
+// looksLog is true of a log whose header has the text column that the user named, or a text and a speaker.
+func looksLog(text string, log *LogOptions) bool {
+	if log == nil {
+		return false
+	}
+	isSpeaker := func(name string) bool { return slices.Contains(speakerColumns, plainName(name)) }
+	t := findHeader(text, log)
+	return log.TextColumn != "" || t.known > 0 && t.line == 1 && slices.ContainsFunc(t.names, isSpeaker)
 }

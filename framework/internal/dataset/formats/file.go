@@ -18,6 +18,8 @@ type File struct {
 	Name string
 	// InFolder marks a file that was found rather than named, and so may not be data at all.
 	InFolder bool
+	// Log is set if the file is to be read as a log.
+	Log *LogOptions
 
 	Data nlu.Dataset
 	// Splits has an entry for each example: what its row says, or "".
@@ -28,11 +30,17 @@ type File struct {
 
 	Problems []diag.Problem
 	Fatal    diag.Unreadable
+	// Notes tells of choices that were made for the user.
+	Notes []string
 
 	ctx context.Context
 	raw bool
 	// onDisk allows the file to name others, such as a lookup's list.
 	onDisk bool
+	// While skipping is set, a mistake is a log's bad row. othersTurns counts the rows that are not the user's.
+	skipping    bool
+	bad         badRows
+	othersTurns int
 	// pending holds the utterances of Snips YAML until FillSnips.
 	pending []snipsUtterance
 	// fillers holds what a Snips entity lists, without the variants, to fill bare slots with.
@@ -73,8 +81,8 @@ func (f *File) flag(line int, format string, args ...any) {
 
 // Fail records something that could not be read.
 func (f *File) Fail(line int, format string, args ...any) {
-	if len(f.Fatal) < maxFatal {
-		f.Fatal = append(f.Fatal, diag.At(f.at(line), diag.Error, format, args...))
+	if problem := diag.At(f.at(line), diag.Error, format, args...); !f.skipRow(problem) && len(f.Fatal) < maxFatal {
+		f.Fatal = append(f.Fatal, problem)
 	}
 }
 
@@ -96,6 +104,8 @@ func (f *File) add(line int, example nlu.Example, part split.Name) {
 	switch {
 	case length > nlu.MaxTextLength:
 		f.Fail(line, "the text has %d characters, and the limit is %d; cut it into utterances", length, nlu.MaxTextLength)
+		return
+	case blank(example.Text) && f.skipping: // Logs are full of events without words.
 		return
 	case blank(example.Text):
 		f.Warn(line, "skipped an example that has no text")

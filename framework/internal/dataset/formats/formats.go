@@ -53,8 +53,9 @@ const (
 // input is what a reader is given.
 type input struct {
 	path string
-	// raw and inFolder are the File's.
+	// raw, inFolder and log are the File's.
 	raw, inFolder bool
+	log           *LogOptions
 	// content is set from byBytes on, and text from bySignature on. In a folder's search, byName has neither.
 	content []byte
 	text    string
@@ -64,7 +65,9 @@ func (in input) hasExtension(extensions ...string) bool {
 	return slices.Contains(extensions, strings.ToLower(filepath.Ext(in.path)))
 }
 
-func (f *File) input() input { return input{path: f.Name, raw: f.raw, inFolder: f.InFolder} }
+func (f *File) input() input {
+	return input{path: f.Name, raw: f.raw, inFolder: f.InFolder, log: f.Log}
+}
 
 // readBy reads with the first format that a clue points to, and reports whether there is one.
 func readBy(f *File, in input, clues ...clue) bool {
@@ -119,7 +122,8 @@ func (f *File) Read(content []byte) {
 	if readBy(f, in, byBytes) {
 		return
 	}
-	in.text, _ = f.decode(f.Name, content)
+	defer f.reportBadRows()
+	in.text, _ = f.decode(f.Name, f.withoutBadLines(in))
 	if !blank(in.text) && !readBy(f, in, bySignature, byName, byLikeness) {
 		f.foreign(0, "found no labelled examples in a known format (Rasa, Snips, CSV, JSON Lines, CoNLL); "+
 			"for plain lines of text, see `nluhost discover`")

@@ -53,7 +53,7 @@ func readJSON(rows *rowReader, text string) {
 				jsonError(rows.File, t, rest)
 				return
 			}
-			jsonError(rows.File, t, line)
+			rows.skipBadRows(func() { jsonError(rows.File, t, line) })
 			rest, broken = bytes.TrimSpace(after), true
 			continue
 		}

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -26,7 +27,17 @@ func readJSONRows(rows *rowReader, t *jsonText, list jsonValue, part split.Name)
 // readJSONRow reads an object with a text, or a pair of text and intent. In a list it has a number,
 // since a whole list may stand on one line.
 func readJSONRow(rows *rowReader, t *jsonText, value jsonValue, part split.Name, number int) {
-	empty := row{line: t.line(value), number: number, part: part}
+	if rows.Log != nil {
+		if turns := turnsOf(value); turns != nil && value.get(cmp.Or(rows.Log.TextColumn, "text")) == nil {
+			readJSONRows(rows, t, turns, part)
+			return
+		}
+	}
+	rows.skipBadRows(func() { readJSONFields(rows, t, value, part, number) })
+}
+
+func readJSONFields(rows *rowReader, t *jsonText, value jsonValue, part split.Name, number int) {
+	empty := row{line: t.line(value), number: number, part: part, log: rows.Log}
 	r := empty
 	switch value.kind() {
 	case jx.Array:
@@ -70,6 +81,14 @@ const expectedJSON = `expected the JSON of Rasa, Snips, Label Studio or doccano,
 // noteTextless puts a row with no text aside, since only the others show whether the file is data.
 // It is skipped like an empty text, unless the text may be there under a wrong name.
 func (rows *rowReader) noteTextless(r *row) {
+	if rows.Log != nil && rows.hasRows {
+		return // Logs are full of events without words.
+	}
+	if len(rows.textless) == 0 {
+		for _, other := range r.others {
+			rows.textlessKeys = append(rows.textlessKeys, other.name)
+		}
+	}
 	at := rows.at(r.line)
 	problem := diag.At(at, diag.Error, "%sthe row has no text; %s", r.prefix(), expectedJSON)
 	hasWords := func(other field) bool { return strings.ContainsFunc(other.value, unicode.IsLetter) }
@@ -86,7 +105,14 @@ func (rows *rowReader) hopeless() bool {
 
 func (rows *rowReader) reportTextless() {
 	if len(rows.textless) > 0 && !rows.hasRows && len(rows.Splits) == 0 {
-		rows.foreign(rows.textless[0].Line, expectedJSON)
+		why := expectedJSON
+		if rows.Log != nil && len(rows.textlessKeys) > 0 {
+			why = rows.Log.textHint(rows.textlessKeys)
+		}
+		rows.foreign(rows.textless[0].Line, why)
+		return
+	}
+	if rows.Log != nil {
 		return
 	}
 	for _, problem := range rows.textless {
@@ -101,7 +127,7 @@ func (rows *rowReader) reportTextless() {
 
 // setJSON takes a key of a row, or a table's cell that holds JSON.
 func (r *row) setJSON(key string, value jsonValue) {
-	column, rank := columnNamed(key)
+	column, rank := r.log.column(key)
 	if !value.opens('[') && !value.opens('{') {
 		r.setNamed(key, column, rank, value.text())
 		return

@@ -12,12 +12,14 @@ type plainReader struct{}
 func (plainReader) matches(in input, by clue) bool { return by == byLikeness && in.raw }
 
 func (plainReader) read(f *File, in input) {
-	for n, line := range numbered(in.text) {
-		if f.stopped() {
-			return
+	f.skipBadRows(func() {
+		for n, line := range numbered(in.text) {
+			if f.stopped() {
+				return
+			}
+			if !blank(line) {
+				f.add(n, nlu.Example{Text: strings.TrimSpace(line)}, "")
+			}
 		}
-		if !blank(line) {
-			f.add(n, nlu.Example{Text: strings.TrimSpace(line)}, "")
-		}
-	}
+	})
 }

@@ -63,12 +63,7 @@ var columnNames = sync.OnceValue(func() map[string]rankedColumn {
 func columnNamed(name string) (column, int) {
 	found, ok := columnNames()[name]
 	if !ok {
-		found = columnNames()[strings.Map(func(r rune) rune {
-			if strings.ContainsRune(" \t\n\u00a0\ufeff_-.:*", r) {
-				return -1
-			}
-			return r
-		}, strings.ToLower(name))]
+		found = columnNames()[plainName(name)]
 	}
 	return found.column, found.rank
 }
@@ -76,6 +71,7 @@ func columnNamed(name string) (column, int) {
 // row is an example as a table or a JSON object gives it.
 type row struct {
 	line, number int
+	log          *LogOptions
 	part         split.Name
 	cells        [columnCount]string
 	// ranks is 0 for a column that the row lacks, and else one more than its name's rank.

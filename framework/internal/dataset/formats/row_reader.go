@@ -25,6 +25,9 @@ type rowReader struct {
 	// unread holds the fields of rows that gave the examples nothing.
 	unread      map[string]*unreadField
 	unreadOrder []*unreadField
+	// In a log, turns has an entry for each example, and textlessKeys the keys of the first row without a text.
+	turns        []turn
+	textlessKeys []string
 }
 
 func newRowReader(f *File, in input) *rowReader {
@@ -33,6 +36,7 @@ func newRowReader(f *File, in input) *rowReader {
 
 // finish says what was left out.
 func (rows *rowReader) finish() {
+	rows.takeUserTurns()
 	rows.reportUnaccepted()
 	rows.reportUnread()
 	if left := rows.unannotated; left.Count > 0 {
@@ -76,6 +80,9 @@ func (rows *rowReader) addRow(r *row) {
 	rows.add(r.line, example, r.part)
 	if len(rows.Splits) > before && !rows.raw {
 		rows.noteUnread(r, example)
+	}
+	if len(rows.Splits) > before && rows.Log != nil {
+		rows.noteTurn(r)
 	}
 }
 
