@@ -2,6 +2,7 @@ package nlu
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/cases"
@@ -24,6 +25,33 @@ func Fold(s string) string {
 	}
 	return strings.ToLower(s)
 }
+
+// Unaccent returns folded text as it is typed by someone who leaves accents out. Marks stay in the scripts where
+// they make another letter and nobody leaves them out, such as Japanese, Hindi and Thai.
+func Unaccent(folded string) string {
+	if !strings.ContainsFunc(folded, func(r rune) bool { return r >= utf8.RuneSelf && r < firstUnaccentedScript }) {
+		return folded
+	}
+	var plain strings.Builder
+	for _, r := range folded {
+		switch {
+		case struck[r] != "":
+			plain.WriteString(struck[r])
+		case r == 'ё' || unicode.In(r, unicode.Latin, unicode.Greek):
+			base, _ := utf8.DecodeRuneInString(norm.NFD.String(string(r)))
+			plain.WriteRune(base)
+		default:
+			plain.WriteRune(r)
+		}
+	}
+	return plain.String()
+}
+
+// firstUnaccentedScript lies past every Latin and Greek letter that has an accent.
+const firstUnaccentedScript = 0x2000
+
+// struck has the letters that Unicode does not take apart.
+var struck = map[rune]string{'ł': "l", 'đ': "d", 'ø': "o", 'ı': "i", 'œ': "oe", 'æ': "ae"}
 
 // FoldPhrase is Fold for text of several words: white space is also trimmed and collapsed.
 func FoldPhrase(s string) string { return strings.Join(strings.Fields(Fold(s)), " ") }

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/plugins/internal/wordmap"
 )
 
@@ -75,6 +76,8 @@ type lexicon struct {
 	Grams int `json:"grams"`
 	// Shared counts the grams, numbered first, that several words have. The network learns only those.
 	Shared int `json:"shared"`
+	// Unaccented says that a word is also known without its accents, unless that spells another word.
+	Unaccented bool `json:"unaccented,omitempty"`
 
 	words, grams table
 	// deletes maps a word less one letter to that word.
@@ -133,13 +136,27 @@ func commonestFirst(counts map[string]int, least int) (keys []string, common int
 
 func (l *lexicon) number(tokens []token) {
 	for i := range tokens {
-		word, found := l.words.get(tokens[i].text)
-		if !found && l.Rare > 0 {
-			fingerprint := wordmap.Fingerprint(tokens[i].text, l.Rare)
-			word, _ = l.words.get(string(fingerprint[:]))
-		}
-		tokens[i].word = word
+		tokens[i].word = l.numberOf(tokens[i].text)
 	}
+}
+
+func (l *lexicon) numberOf(text string) int32 {
+	word := l.exactly(text)
+	if word == unknown && l.Unaccented {
+		if plain := nlu.Unaccent(text); plain != text {
+			return l.exactly(plain)
+		}
+	}
+	return word
+}
+
+func (l *lexicon) exactly(text string) int32 {
+	word, found := l.words.get(text)
+	if !found && l.Rare > 0 {
+		fingerprint := wordmap.Fingerprint(text, l.Rare)
+		word, _ = l.words.get(string(fingerprint[:]))
+	}
+	return word
 }
 
 // appendGrams adds the word's known grams to dst, and counts the others.

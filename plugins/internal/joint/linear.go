@@ -49,6 +49,16 @@ func (l *linear) valid(terms, intents int) bool {
 	return true
 }
 
+// weight returns a term's weight for one intent.
+func (l *linear) weight(term int32, intent int) float32 {
+	for rest := l.entries[entrySize*l.starts[term] : entrySize*l.starts[term+1]]; len(rest) >= entrySize; rest = rest[entrySize:] {
+		if entry := binary.LittleEndian.Uint32(rest); int(uint16(entry)) == intent {
+			return weightUnit * float32(int16(entry>>16))
+		}
+	}
+	return 0
+}
+
 // add adds a term's weights, times value, to margins.
 func (l *linear) add(margins []float32, term int32, value float32) {
 	value *= weightUnit

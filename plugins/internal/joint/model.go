@@ -23,8 +23,10 @@ type header struct {
 	Labels   []nlu.Label    `json:"labels"`
 	Features []featureBlock `json:"features"`
 	// Endings are the words whose closing mark belongs to a slot that they end.
-	Endings   []string  `json:"endings"`
-	Semantics semantics `json:"semantics,omitzero"`
+	Endings []string `json:"endings"`
+	// Conversation is nil in a model of the first release, or one without intents.
+	Conversation *conversation `json:"conversation,omitempty"`
+	Semantics    semantics     `json:"semantics,omitzero"`
 }
 
 // featureBlock is one featurizer's part of the input. Scale brings its vectors to a usual length.
@@ -67,6 +69,9 @@ func (m *model) valid(size int) bool {
 		return false
 	}
 	if m.Semantics.Width != 0 && m.Semantics.Width != m.vectorWidth() {
+		return false
+	}
+	if m.Conversation != nil && !m.Conversation.valid(m) {
 		return false
 	}
 	return m.gazetteer.valid(m.Words, m.Kinds) && m.linear.valid(m.terms(), len(m.Intents))

@@ -3,7 +3,6 @@ package joint
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -11,6 +10,7 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/crf"
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
 	"github.com/nluhost/nluhost/plugins/internal/nn"
+	"github.com/nluhost/nluhost/plugins/internal/phrasebook"
 )
 
 const (
@@ -48,6 +48,11 @@ type worker struct {
 	segments    []crf.Segment
 	ranking     []int
 
+	reading reading
+	values  []bareValue
+	// lent has an entry for each utterance of the chunk.
+	lent []lent
+
 	// These serve a model with an encoder, or with a featurizer's vectors.
 	cosines     *cosineHead
 	vectors     nn.Matrix
@@ -78,6 +83,9 @@ func (m *model) newWorker() *worker {
 	w := &worker{}
 	w.init(m, &m.networks[0])
 	w.runner = &w.eager
+	if m.Conversation != nil {
+		w.reading.book = phrasebook.For(m.Conversation.English)
+	}
 	if m.Semantics.Width > 0 {
 		w.cosines = m.prototypes.head()
 		w.cosines.scorer.fixed = m.laidOut
@@ -181,6 +189,8 @@ func (w *worker) answer(ctx context.Context, batch *sdk.Batch, answers []sdk.Ans
 		w.use(&w.networks[i])
 		embedded[i], contextual[i] = w.encode()
 	}
+	w.lent = sized(w.lent, len(w.chunk))
+	clear(w.lent)
 	var intentProbs *nn.Matrix
 	if len(w.Intents) > 0 {
 		intentProbs = w.mean(func(i int) *nn.Matrix { return w.intentScores(embedded[i], contextual[i]) })
@@ -203,7 +213,7 @@ func (w *worker) answer(ctx context.Context, batch *sdk.Batch, answers []sdk.Ans
 			kernel.Axpy(own.Data, tuned.RowRange(start, end).Data, say*encoderSlotWeight+1-say)
 		}
 		if answers[i].None < noSlotsAbove {
-			answers[i].Spans = w.spans(&batch.Utterances[i], w.chunkTokens[start:end], own)
+			answers[i].Spans = w.lent[row].withSlot(w.spans(&batch.Utterances[i], w.chunkTokens[start:end], own))
 		}
 	}
 	return nil
@@ -216,34 +226,6 @@ func (w *worker) networkSay(row int) float32 {
 	}
 	start, end := w.layout.Sentence(row)
 	return familiarity(w.chunkTokens[start:end])
-}
-
-// answerIntents joins the networks' logits with the linear model's and the prototypes', and leaves probabilities.
-func (w *worker) answerIntents(batch *sdk.Batch, answers []sdk.Answer, logits *nn.Matrix) {
-	var semantic *nn.Matrix
-	if w.cosines != nil {
-		semantic = cosineLogits(&w.eager, w.cosines, &w.vectors)
-	}
-	for row, i := range w.chunk {
-		scores, margins, a := logits.Row(row), w.margins.Row(row), &answers[i]
-		kernel.Affine(scores, scores, networkWeight*w.networkSay(row), 0)
-		kernel.Axpy(scores, margins, linearWeight*w.Calibration.InverseTemperature)
-		if semantic != nil {
-			kernel.Affine(scores, scores, w.Semantics.LexicalWeight, 0)
-			kernel.Axpy(scores, semantic.Row(row), w.Semantics.Weight)
-		}
-		w.rank(a, scores, batch.Utterances[i].Context.Intents)
-		if len(w.ranking) == 0 {
-			a.None = 1
-			continue
-		}
-		best := w.ranking[0]
-		logOdds := w.Calibration.inScope(margins[best])
-		if semantic != nil {
-			logOdds = w.Semantics.inScope(semantic.Row(row)[best]/cosineScale, logOdds)
-		}
-		a.None = 1 / (1 + math.Exp(logOdds))
-	}
 }
 
 // readVectors gives w.vectors a row for each utterance of the chunk. With an encoder, it returns one for each token.
@@ -276,34 +258,6 @@ func (w *worker) mean(scores func(network int) *nn.Matrix) (sum *nn.Matrix) {
 	}
 	kernel.Affine(sum.Data, sum.Data, 1/float32(len(w.networks)), 0)
 	return sum
-}
-
-// rank lists the best of the allowed intents, and turns scores into probabilities.
-func (w *worker) rank(a *sdk.Answer, scores []float32, allowed []string) {
-	// w.ranking holds the best so far, best first; of equals, the earlier name stays ahead.
-	w.ranking = w.ranking[:0]
-	for intent, score := range scores {
-		if len(allowed) > 0 && !slices.Contains(allowed, w.Intents[intent]) {
-			scores[intent] = maskedLogit
-			continue
-		}
-		at := len(w.ranking)
-		if at < cap(a.Intents) {
-			w.ranking = append(w.ranking, intent)
-		} else if score > scores[w.ranking[at-1]] {
-			at--
-		} else {
-			continue
-		}
-		for ; at > 0 && score > scores[w.ranking[at-1]]; at-- {
-			w.ranking[at] = w.ranking[at-1]
-		}
-		w.ranking[at] = intent
-	}
-	kernel.Softmax(scores, scores)
-	for _, intent := range w.ranking {
-		a.Intents = append(a.Intents, nlu.Intent{Name: w.Intents[intent], Confidence: float64(scores[intent])})
-	}
 }
 
 func (w *worker) spans(u *sdk.Utterance, tokens []token, scores nn.Matrix) []nlu.Span {

@@ -59,6 +59,9 @@ func (t *Tagger) train(ctx context.Context, data *sdk.Training, tuning *FineTuni
 	if len(m.Intents) == 1 {
 		data.Warn(fmt.Sprintf("the data has only the intent %q, so every text gets that or nlu_fallback", m.Intents[0]))
 	}
+	if len(m.Intents) > 0 {
+		m.learnConversation(c, data.Language)
+	}
 	c.collectSlotValues(m.Labels, t.Swap)
 	fusion, heldOut := &frozenFusion, leaveOneOut{}
 	switch {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/plugins/internal/wordmap"
 )
 
@@ -71,7 +72,8 @@ func (l *lexicon) learnWords(examples, names []example) (*vocabulary, error) {
 	}
 	l.Words, l.Folded = len(words), 1+min(len(common), maxFoldedWeights/max(1, len(names)))
 	var errs [3]error
-	l.words, errs[0] = numbered(keys)
+	l.Unaccented = true
+	l.words, errs[0] = newTable(l.wordIndex(keys, words, 1+len(common)), l.Words)
 	l.deletes, errs[1] = newTable(deleteIndex(words[:l.Correctable]), l.Words)
 	errs[2] = l.learnGrams(seen)
 	if err := cmp.Or(errs[:]...); err != nil {
@@ -88,6 +90,34 @@ func (l *lexicon) learnWords(examples, names []example) (*vocabulary, error) {
 		}
 	}
 	return v, nil
+}
+
+// wordIndex numbers the keys, and gives each word's unaccented form the same number. The words from firstRare on are
+// rare, so those forms are fingerprints too.
+func (l *lexicon) wordIndex(keys, words []string, firstRare int) (entries []wordmap.Entry) {
+	taken := map[string]bool{}
+	add := func(key string, number int) {
+		if !taken[key] {
+			taken[key], entries = true, append(entries, wordmap.Entry{Key: key, Value: uint64(number)})
+		}
+	}
+	spelled := map[string]bool{}
+	for i, key := range keys {
+		add(key, i)
+		spelled[words[i]] = true
+	}
+	for i, word := range words {
+		plain := nlu.Unaccent(word)
+		if spelled[plain] {
+			continue
+		}
+		if i >= firstRare {
+			fingerprint := wordmap.Fingerprint(plain, l.Rare)
+			plain = string(fingerprint[:])
+		}
+		add(plain, i)
+	}
+	return entries
 }
 
 // deleteIndex gives each word less one letter the number of the first word that has it.

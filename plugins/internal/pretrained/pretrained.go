@@ -9,6 +9,7 @@ import (
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/hub"
 	"github.com/nluhost/nluhost/plugins/internal/nn"
+	"github.com/nluhost/nluhost/plugins/internal/phrasebook"
 	"github.com/nluhost/nluhost/plugins/internal/transformer"
 )
 
@@ -48,7 +49,7 @@ func (o *Options) Open(ctx context.Context, data *sdk.Training) (*transformer.Ch
 	name := o.Model
 	if name == "" {
 		name = Multilingual
-		if isEnglish(data.Language, data.Utterances) {
+		if phrasebook.IsEnglish(data.Language, data.Utterances) {
 			name = English
 		}
 	}

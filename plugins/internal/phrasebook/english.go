@@ -1,4 +1,4 @@
-package pretrained
+package phrasebook
 
 import (
 	"strings"
@@ -46,9 +46,9 @@ const (
 	englishShare, sentenceWords, enoughSentences = 0.4, 3, 5
 )
 
-// isEnglish reports whether the English encoder suits the data. A declared "en" is not taken on trust: it is
+// IsEnglish reports whether data is in English throughout. A declared "en" is not taken on trust: it is
 // what Rasa's template says, whatever the examples are.
-func isEnglish(declared string, utterances []sdk.Utterance) bool {
+func IsEnglish(declared string, utterances []sdk.Utterance) bool {
 	if tag, err := language.Parse(declared); err == nil && !tag.IsRoot() {
 		if base, _ := tag.Base(); base.String() != "en" {
 			return false

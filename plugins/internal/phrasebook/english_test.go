@@ -1,4 +1,4 @@
-package pretrained
+package phrasebook
 
 import (
 	"strings"
@@ -30,19 +30,8 @@ func TestIsEnglish(t *testing.T) {
 		for text := range strings.SplitSeq(c.texts, "|") {
 			examples = append(examples, nlu.Example{Text: text})
 		}
-		if got := isEnglish(c.declared, sdk.NewBatch(nlu.Words, examples...).Utterances); got != c.want {
+		if got := IsEnglish(c.declared, sdk.NewBatch(nlu.Words, examples...).Utterances); got != c.want {
 			t.Errorf("declared %q, with %q: got %v", c.declared, c.texts, got)
-		}
-	}
-}
-
-func TestNamesThatWantAPrefix(t *testing.T) {
-	for name, want := range map[string]bool{
-		"intfloat/e5-small-v2": true, "intfloat/multilingual-e5-base": true, "/models/E5_large": true,
-		English: false, "/tmp/3fe5-small/encoder": false,
-	} {
-		if e5.MatchString(name) != want {
-			t.Errorf("%s: want %v", name, want)
 		}
 	}
 }

@@ -1,0 +1,187 @@
+package joint
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/kernel"
+	"github.com/nluhost/nluhost/plugins/internal/phrasebook"
+)
+
+// conversation is what a bot's examples show of how the phrasebook applies to it. These are rules and not more
+// training examples, because they must hold every time: a no that is a yes one time in fifty still sends the money.
+type conversation struct {
+	English   bool      `json:"english"`
+	SmallTalk smallTalk `json:"small_talk"`
+	// Polarities has, for each intent, the kinds of negation that its examples or its name have.
+	Polarities []phrasebook.Polarity `json:"polarities"`
+	// Bare is by the kind of value.
+	Bare  map[string]bareAnswer `json:"bare,omitempty"`
+	Hints []hint                `json:"hints,omitempty"`
+}
+
+// The chance of being in scope that the rules give.
+const (
+	lentConfidence    = 0.96
+	guessedConfidence = 0.65
+	// spelledConfidence is the most for an intent that only shared letters speak for.
+	spelledConfidence = 0.7
+	// negatedConfidence is the most for a negated request, and is under the default threshold.
+	negatedConfidence = 0.2
+	// lentLogit is how far a lent intent is put ahead of the others.
+	lentLogit = 6
+)
+
+// reading is an utterance as the phrasebook takes it.
+type reading struct {
+	book      *phrasebook.Book
+	utterance *sdk.Utterance
+	tokens    []token
+	words     []phrasebook.Word
+}
+
+func (r *reading) set(u *sdk.Utterance, tokens []token) {
+	r.utterance, r.tokens, r.words = u, tokens, r.words[:0]
+	for _, tok := range tokens {
+		r.words = append(r.words, phrasebook.Word{Text: tok.text, AfterMark: tok.flags&afterMark != 0})
+	}
+}
+
+// bounds returns where some of the tokens lie in the text.
+func (r *reading) bounds(from, to int) (start, end int) {
+	u := r.utterance
+	return u.Tokens[int(r.tokens[from].index)-u.First].Start, u.Tokens[int(r.tokens[to-1].index)-u.First].End
+}
+
+func (r *reading) written(from, to int) string {
+	start, end := r.bounds(from, to)
+	return nlu.Slice(r.utterance.Text, start, end)
+}
+
+func (r *reading) act() (phrasebook.Act, string) {
+	last := r.utterance.Tokens[len(r.utterance.Tokens)-1].Text
+	return r.book.Act(r.words, last == "?" || last == "？")
+}
+
+// leastTaughtShare is how many of an intent's examples must have a kind of negation for that to count as taught.
+const leastTaughtShare = 0.02
+
+func (m *model) learnConversation(c *corpus, language string) {
+	v := &conversation{English: phrasebook.IsEnglish(language, c.batch.Utterances), Hints: hintsOf(c.batch)}
+	m.Conversation, v.Polarities = v, make([]phrasebook.Polarity, len(m.Intents))
+	r := reading{book: phrasebook.For(v.English)}
+	var talk []spoken
+	tallies, totals, bare := bareTallies{}, make([]int, len(m.Intents)), make([]int, len(m.Intents))
+	polarities := make([][8]int, len(m.Intents))
+	for i := range c.examples {
+		e := &c.examples[i]
+		if e.intent == noIntent {
+			continue
+		}
+		totals[e.intent]++
+		r.set(&c.batch.Utterances[e.utterance], e.tokens)
+		polarity := r.book.Polarity(r.words, nil)
+		for bit := range polarities[e.intent] {
+			polarities[e.intent][bit] += int(polarity >> bit & 1)
+		}
+		if act, gist := r.act(); act != 0 {
+			talk = append(talk, spoken{e.intent, act, gist})
+			continue
+		}
+		values := m.bareValues(&r, c.batch, nil)
+		for _, value := range values {
+			tallies.add(m, e, value)
+		}
+		if len(values) > 0 && (!values[0].isName() || len(e.slots) > 0) {
+			bare[e.intent]++
+		}
+	}
+	for _, name := range c.names {
+		r.set(nil, name.tokens)
+		v.Polarities[name.intent] = r.book.Polarity(r.words, nil)
+	}
+	for intent, counts := range polarities {
+		for bit, n := range counts {
+			if float64(n) >= leastTaughtShare*float64(totals[intent]) {
+				v.Polarities[intent] |= 1 << bit
+			}
+		}
+	}
+	v.SmallTalk, v.Bare = learnSmallTalk(talk, totals), tallies.answers(m, totals, bare)
+	v.Hints = slices.DeleteFunc(v.Hints, func(h hint) bool { return v.Bare[h.kind()].Intents == nil })
+}
+
+// valid checks the numbers that are used as indexes.
+func (v *conversation) valid(m *model) bool {
+	lists := slices.Clone(v.SmallTalk.Intents[:])
+	for a := range maps.Values(v.Bare) {
+		if a.Label < noLabel || int(a.Label) >= len(m.Labels) {
+			return false
+		}
+		lists = append(lists, a.Intents)
+	}
+	badIntent := func(intent int32) bool { return intent < 0 || int(intent) >= len(m.Intents) }
+	badHint := func(h hint) bool {
+		return min(h.Block, h.Begins) < 0 || h.Block >= len(m.Features) || max(h.Begins, h.Continues) >= m.Features[h.Block].Width
+	}
+	return len(v.Polarities) == len(m.Intents) && !slices.ContainsFunc(slices.Concat(lists...), badIntent) &&
+		!slices.ContainsFunc(v.Hints, badHint)
+}
+
+// lent is what the phrasebook makes of an utterance: some intents, and perhaps a slot.
+type lent struct {
+	intents    []int32
+	confidence float64
+	slot       *nlu.Span
+	// guess says that the slot may give way to one that the model finds.
+	guess bool
+}
+
+// lend takes the model's own best intent, that one's margin, and the chance that it gives of being in scope.
+func (w *worker) lend(batch *sdk.Batch, best int, margin float32, inScope float64) (l lent) {
+	r, v := &w.reading, w.Conversation
+	if act, gist := r.act(); act != 0 {
+		return lent{intents: v.SmallTalk.lend(act, gist), confidence: lentConfidence}
+	}
+	if len(v.Bare) == 0 {
+		return l
+	}
+	a, value, confidence := w.answerBare(r, batch, inScope)
+	if len(a.Intents) == 0 || margin >= ownMargin && !slices.Contains(a.Intents, int32(best)) && !strings.HasPrefix(value.kind, seenPrefix) {
+		return l
+	}
+	l = lent{intents: a.Intents, confidence: confidence, guess: !value.isName()}
+	if a.Label != noLabel {
+		l.slot = &nlu.Span{Label: w.Labels[a.Label], Confidence: confidence * max(float64(a.Share), 0.5)}
+		l.slot.Start, l.slot.End = r.bounds(value.from, value.to)
+	}
+	return l
+}
+
+// favour puts the lent intents ahead of the others, in the model's own order.
+func (l lent) favour(logits []float32) {
+	top, own := kernel.Largest(logits), float32(maskedLogit)
+	for _, intent := range l.intents {
+		own = max(own, logits[intent])
+	}
+	for i, intent := range l.intents {
+		if !slices.Contains(l.intents[:i], intent) {
+			logits[intent] += top - own + lentLogit
+		}
+	}
+}
+
+// withSlot adds the lent slot to the model's own, or puts it in their place.
+func (l lent) withSlot(spans []nlu.Span) []nlu.Span {
+	if l.slot == nil {
+		return spans
+	}
+	covers := func(s nlu.Span) bool { return s.Start <= l.slot.Start && s.End >= l.slot.End }
+	if at := slices.IndexFunc(spans, covers); at >= 0 && (l.guess || spans[at].Label == l.slot.Label) {
+		return spans
+	}
+	return []nlu.Span{*l.slot}
+}
