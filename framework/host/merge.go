@@ -42,7 +42,7 @@ func mergeSlots(found []nlu.Slot) []nlu.Slot {
 		if yields(slot, listed) {
 			yielded = append(yielded, slot)
 		} else {
-			merged = place(merged, slot)
+			merged = place(merged, withListedValue(slot, listed))
 		}
 	}
 	// Those that yielded come back where their listed spans found no room.
@@ -82,6 +82,16 @@ func yields(slot nlu.Slot, listed []nlu.Slot) bool {
 		}
 	}
 	return true
+}
+
+// withListedValue gives a learned slot the value that a list has for the same words, as it does for a misspelt entry.
+func withListedValue(slot nlu.Slot, listed []nlu.Slot) nlu.Slot {
+	for i := range listed {
+		if l := &listed[i]; slot.Value == nil && l.Start == slot.Start && l.End == slot.End && l.Entity == slot.Entity {
+			slot.Value, slot.Listed = l.Value, l.Value != nil
+		}
+	}
+	return slot
 }
 
 // search returns the index of the first slot that ends after a point.

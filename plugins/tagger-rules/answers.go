@@ -73,6 +73,9 @@ func (p *plugin) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error
 		for _, found := range chosen {
 			span := found.span()
 			span.Entity, span.Confidence, span.Listed = s.Rules[found.rule].Name, 1, true
+			if r := found.respelled; r != nil {
+				span.Value, span.Confidence = r.text, r.confidence
+			}
 			spans = append(spans, span)
 		}
 		answers[i].Spans = spans
@@ -100,6 +103,7 @@ func (s *search) choose(u *sdk.Utterance) []match {
 // follows reports whether two entries of one lookup have only spaces and hyphens between them.
 func (m match) follows(before match, text []rune) bool {
 	return m.rule == before.rule && m.pattern == nil && before.pattern == nil &&
+		m.respelled == nil && before.respelled == nil &&
 		strings.Trim(string(text[before.end:m.start]), " -") == ""
 }
 
@@ -109,6 +113,9 @@ func (s *search) excepts(u *sdk.Utterance, m match) bool {
 		return false
 	}
 	text := nlu.FoldPhrase(string(s.runes(u)[m.start:m.end]))
+	if m.respelled != nil {
+		text = nlu.FoldPhrase(m.respelled.text)
+	}
 	_, never := slices.BinarySearch(r.Except, text)
 	_, needsCapital := slices.BinarySearch(r.Capitalised, text)
 	return never || needsCapital && !m.isCapitalised(u)

@@ -7,6 +7,7 @@ import (
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/lexicon"
+	"github.com/nluhost/nluhost/plugins/internal/phrasebook"
 	"github.com/nluhost/nluhost/plugins/internal/phrases"
 )
 
@@ -15,11 +16,12 @@ const lookupsAsset = "lookups"
 // lookups is the entries of the data's lookups, as one trie of folded tokens. The hints and the rules make the same
 // one from the same data, whichever lookups each then uses, so a model stores and maps it once.
 type lookups struct {
-	stored []byte
+	stored, spellings []byte
 	// sets names, for each class of the trie, the lookups that have its entries. Class 0 has none.
 	sets [][]string
 	// longest gives the most tokens in an entry of each lookup.
 	longest map[string]int
+	words   map[string]bool
 }
 
 // newLookups leaves out the lookups that neither stage can use: those of no entity type that no example has
@@ -35,14 +37,18 @@ func newLookups(ctx context.Context, data *sdk.Training, sources []source) (*loo
 		return nil, err
 	}
 	isIdle := func(s source) bool { return !s.isEntity && !seen[s.Name] }
-	if !slices.ContainsFunc(sources, isIdle) {
-		return all, nil
+	if slices.ContainsFunc(sources, isIdle) {
+		all, err = packLookups(ctx, data.Tokenizer, slices.DeleteFunc(sources, isIdle))
+		if err != nil {
+			return nil, err
+		}
 	}
-	return packLookups(ctx, data.Tokenizer, slices.DeleteFunc(sources, isIdle))
+	all.spellings, err = packSpeller(all.words, data, phrasebook.IsEnglish(data.Language, data.Utterances))
+	return all, err
 }
 
 func packLookups(ctx context.Context, tokenizer nlu.Tokenizer, sources []source) (*lookups, error) {
-	l := &lookups{sets: [][]string{nil}, longest: map[string]int{}}
+	l := &lookups{sets: [][]string{nil}, longest: map[string]int{}, words: map[string]bool{}}
 	var trie phrases.Trie[string]
 	var tokens []nlu.Token
 	var words []string
@@ -59,6 +65,12 @@ func packLookups(ctx context.Context, tokenizer nlu.Tokenizer, sources []source)
 				continue
 			}
 			words, longest = lexicon.AppendFolded(words[:0], tokens), max(longest, len(tokens))
+			for _, word := range words {
+				// Past the limit of respelling, only accents matter.
+				if len(l.words) <= mostRespelledWords || nlu.Unaccent(word) != word {
+					l.words[word] = true
+				}
+			}
 			node := trie.Add(words)
 			classes = append(classes, make([]int32, trie.Len()-len(classes))...)
 			class := classes[node]

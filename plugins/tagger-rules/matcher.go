@@ -44,10 +44,13 @@ type rule struct {
 // matcher finds every match of a set of rules.
 type matcher struct {
 	header
-	stored   []byte
-	trie     phrases.Lookup
-	patterns []rulePattern
-	format1  bool
+	stored []byte
+	// spellings is what speller reads. A model of the first release has none.
+	spellings []byte
+	speller   *speller
+	trie      phrases.Lookup
+	patterns  []rulePattern
+	format1   bool
 }
 
 type rulePattern struct {
@@ -60,6 +63,8 @@ type match struct {
 	rule, start, end int
 	// pattern is the one that matched, or nil for an entry of a lookup.
 	pattern *pattern
+	// respelled is nil for an exact match.
+	respelled *respelling
 }
 
 func (m match) span() nlu.Span { return nlu.Span{Start: m.start, End: m.end} }
@@ -72,14 +77,14 @@ func newMatcher(l *lookups, sources []source, caseSensitive bool) (*matcher, err
 		}
 		m.Rules = append(m.Rules, s.rule)
 	}
-	m.stored = l.stored
+	m.stored, m.spellings = l.stored, l.spellings
 	m.Sets, m.Longest = l.forRules(sources)
 	return m, m.open()
 }
 
 func (m *matcher) pack() (stored []byte, assets map[string][]byte, err error) {
 	if m.Longest > 0 {
-		assets = map[string][]byte{lookupsAsset: m.stored}
+		assets = map[string][]byte{lookupsAsset: m.stored, spellingsAsset: m.spellings}
 	}
 	stored, err = state.Pack(stateVersion, m.header)
 	return stored, assets, err
@@ -90,7 +95,7 @@ func (m *matcher) unpack(data []byte, assets map[string][]byte) error {
 	if err := state.UnpackAssets(data, stateVersion, &m.header, assets, trie); err != nil {
 		return err
 	}
-	m.format1 = state.IsFormat1(data)
+	m.format1, m.spellings = state.IsFormat1(data), assets[spellingsAsset]
 	unknown := func(rule int) bool { return rule < 0 || rule >= len(m.Rules) }
 	if slices.ContainsFunc(slices.Concat(m.Sets...), unknown) {
 		return state.ErrDamaged
@@ -111,6 +116,9 @@ func (m *matcher) open() (err error) {
 	if m.Longest > 0 {
 		m.trie, err = phrases.OpenLookup(m.stored, len(m.Sets))
 	}
+	if err == nil && m.Longest > 0 && m.spellings != nil {
+		m.speller, err = openSpeller(m.spellings)
+	}
 	return err
 }
 
@@ -120,7 +128,9 @@ type search struct {
 	machine machine
 	text    []rune
 	words   []string
-	matches []match
+	// confidences has 1 for each word that was not respelled.
+	confidences []float64
+	matches     []match
 	// taken marks the code points of the matches chosen so far.
 	taken []bool
 }
@@ -129,6 +139,7 @@ type search struct {
 func (s *search) find(u *sdk.Utterance) []match {
 	s.matches, s.text = s.matches[:0], s.text[:0]
 	s.findEntries(u.Tokens)
+	s.findRespelled(u.Tokens)
 	if len(s.patterns) > 0 {
 		s.findPatterns(u.Text)
 	}
@@ -150,6 +161,13 @@ func (s *search) findEntries(tokens []nlu.Token) {
 		return
 	}
 	s.words = lexicon.AppendFolded(s.words[:0], tokens)
+	s.eachEntry(tokens, func(rule, first, end int) {
+		s.matches = append(s.matches, match{rule: rule, start: tokens[first].Start, end: tokens[end-1].End})
+	})
+}
+
+// eachEntry visits the entries among s.words, which are the tokens' own or respelled.
+func (s *search) eachEntry(tokens []nlu.Token, visit func(rule, first, end int)) {
 	for first := range tokens {
 		if joined(tokens, first) {
 			continue
@@ -157,7 +175,7 @@ func (s *search) findEntries(tokens []nlu.Token) {
 		for length, class := range s.trie.Prefixes(s.words[first:]) {
 			if end := first + length; !joined(tokens, end) {
 				for _, rule := range s.Sets[class] {
-					s.matches = append(s.matches, match{rule, tokens[first].Start, tokens[end-1].End, nil})
+					visit(rule, first, end)
 				}
 			}
 		}
@@ -205,7 +223,7 @@ func (s *search) findPatterns(text string) {
 				end--
 			}
 			if start < end {
-				s.matches = append(s.matches, match{p.rule, start, end, p.pattern})
+				s.matches = append(s.matches, match{rule: p.rule, start: start, end: end, pattern: p.pattern})
 			}
 		}
 	}

@@ -65,6 +65,8 @@ type source struct {
 	entries  []string
 	regexes  []dataRegex
 	isEntity bool
+	// hasLookup is false if the entries are only those of synonyms, of which no warning could make sense.
+	hasLookup bool
 }
 
 // dataRegex is a regex of the data, compiled.
@@ -95,10 +97,11 @@ func (p *plugin) sources(data *sdk.Training, skipped sdk.Reporter) ([]source, er
 		}
 		return byName[name]
 	}
-	for _, lookup := range data.Lookups {
+	for i, lookup := range slices.Concat(data.Lookups, synonymLookups(data, entities)) {
 		if len(lookup.Entries) > 0 {
 			s := named(lookup.Name)
 			s.entries = append(s.entries, lookup.Entries...)
+			s.hasLookup = s.hasLookup || i < len(data.Lookups)
 		}
 	}
 	var errs []error

@@ -41,7 +41,7 @@ func reviewLookups(ctx context.Context, data *sdk.Training, m *matcher, sources 
 			for joining[rule] > 0 && end+1 < len(matches) && matches[end+1].follows(matches[end], []rune(u.Text)) {
 				end++
 			}
-			if whole := (match{rule, found.start, matches[end].end, nil}); judge(u, whole, name) == agrees {
+			if whole := (match{rule: rule, start: found.start, end: matches[end].end}); judge(u, whole, name) == agrees {
 				found, i = whole, end
 			}
 			all[rule].add(u, found, name)
@@ -54,13 +54,17 @@ func reviewLookups(ctx context.Context, data *sdk.Training, m *matcher, sources 
 	for i := range sources {
 		s, e := &sources[i], &all[i]
 		e.words = words
+		report := data.Reporter
+		if !s.hasLookup {
+			report = nil
+		}
 		if reason := e.againstLookup(shown[s.Name]); reason != "" {
-			data.Warn(fmt.Sprintf("lookup %q is only a hint: %s", s.Name, reason))
+			report.Warn(fmt.Sprintf("lookup %q is only a hint: %s", s.Name, reason))
 			s.entries, demoted = nil, true
 			continue
 		}
 		s.Joins = joining[i] > 0
-		warnOfExceptions(data, fmt.Sprintf("lookup %q", s.Name), s.exceptEntries(e, shown[s.Name], data.Language))
+		warnOfExceptions(report, fmt.Sprintf("lookup %q", s.Name), s.exceptEntries(e, shown[s.Name], data.Language))
 	}
 	return demoted, nil
 }
@@ -162,9 +166,9 @@ func (s *source) exceptEntries(e *evidence, shown bool, language string) []strin
 	return texts
 }
 
-func warnOfExceptions(data *sdk.Training, rule string, texts []string) {
+func warnOfExceptions(report sdk.Reporter, rule string, texts []string) {
 	if n := len(texts); n > 0 {
-		data.Warn(fmt.Sprintf("%s is only a hint for %d of its matches, such as %.40q: "+
+		report.Warn(fmt.Sprintf("%s is only a hint for %d of its matches, such as %.40q: "+
 			"they are common words, or the examples mostly do not annotate them so", rule, n, texts[:min(n, 4)]))
 	}
 }

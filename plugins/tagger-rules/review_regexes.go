@@ -33,7 +33,7 @@ func (p *plugin) reviewRegexes(ctx context.Context, data *sdk.Training, s *sourc
 				regex, v.example, v.reason))
 		default:
 			kept, s.Except = append(kept, regex), append(s.Except, v.except...)
-			warnOfExceptions(data, regex.String(), v.except)
+			warnOfExceptions(data.Reporter, regex.String(), v.except)
 		}
 	}
 	s.regexes = kept

@@ -45,10 +45,13 @@ func has(sorted []string, name string) bool {
 
 // Resolve gives a slot its value, and reports whether the slot may stay.
 func (d *Domain) Resolve(text string, slot *nlu.Slot) bool {
-	if slot.Value != nil {
+	// A list may have respelled the text, and that has synonyms as the text would.
+	said, isText := slot.Value.(string)
+	if slot.Value == nil {
+		said = nlu.Slice(text, slot.Start, slot.End)
+	} else if !isText || !slot.Listed || slot.Refined {
 		return true
 	}
-	said := nlu.Slice(text, slot.Start, slot.End)
 	slot.Value = said
 	own, shared := d.Synonyms[slot.Entity], d.Synonyms[""]
 	allowed, closed := d.Closed[slot.Entity]
@@ -61,7 +64,7 @@ func (d *Domain) Resolve(text string, slot *nlu.Slot) bool {
 		value = shared[key]
 	}
 	if value == nil {
-		return !closed || has(allowed, key)
+		return !closed || isText || has(allowed, key)
 	}
 	if same, ok := value.(string); !ok || same != said {
 		slot.Value, slot.Mapped = value, true

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/crf"
+	"github.com/nluhost/nluhost/plugins/internal/nn"
 	"github.com/nluhost/nluhost/plugins/internal/phrasebook"
 )
 
@@ -163,12 +165,16 @@ func (t bareTallies) add(m *model, e *example, v bareValue) {
 // hundreds of requests says nothing of "monday".
 const leastBareShare = 0.05
 
+// leastLowerCaseShare is the same for names in lower case alone, as any unknown word could be one.
+const leastLowerCaseShare = 0.15
+
 // answers takes, for each intent, the number of its examples and of those that are bare values.
 func (t bareTallies) answers(m *model, totals, bare []int) map[string]bareAnswer {
 	answers, kinds := map[string]bareAnswer{}, make([]int, len(totals))
 	for kind, tally := range t {
 		for intent, total := range totals {
-			if float64(bare[intent]) < leastBareShare*float64(total) {
+			rare := kind == lowerCaseName && float64(tally.intents[intent]) < leastLowerCaseShare*float64(total)
+			if rare || float64(bare[intent]) < leastBareShare*float64(total) {
 				tally.intents[intent] = 0
 			}
 		}
@@ -225,4 +231,45 @@ func (w *worker) isNewName(r *reading) bool {
 		}
 		return int(tok.word) < w.Correctable && w.gazetteer.roots[tok.word] == 0 && len(tok.text) > 1
 	})
+}
+
+const (
+	// A kind of slot with this many values, and no number among them, is taken to have none. Swapping values in training
+	// teaches that any unknown word may be a name, and "send it to Bob at 5" would give the name "Bob at 5".
+	leastWordyValues = 10
+	numberPenalty    = 4
+)
+
+func isNumber(tok token) bool {
+	r, _ := utf8.DecodeRuneInString(tok.text)
+	return unicode.IsDigit(r)
+}
+
+func wordyLabels(c *corpus) (labels []int32) {
+	values, numbered := map[int32]int{}, map[int32]bool{}
+	for _, e := range c.examples {
+		for _, s := range e.slots {
+			kind := c.kinds[s.Label]
+			values[kind]++
+			numbered[kind] = numbered[kind] || slices.ContainsFunc(e.tokens[s.Start:s.End], isNumber)
+		}
+	}
+	for label, kind := range c.kinds {
+		if values[kind] >= leastWordyValues && !numbered[kind] {
+			labels = append(labels, int32(label))
+		}
+	}
+	return labels
+}
+
+// keepNumbersOut lowers the CRF's scores for a number that stands by itself within a wordy slot.
+func (v *conversation) keepNumbersOut(tokens []token, scores nn.Matrix) {
+	within := scores.ColRange(scores.Cols/crf.ScoresPerLabel, scores.Cols)
+	for i, tok := range tokens {
+		if isNumber(tok) && tok.flags&noSpaceBefore == 0 {
+			for _, label := range v.Wordy {
+				within.Row(i)[label] -= numberPenalty
+			}
+		}
+	}
 }

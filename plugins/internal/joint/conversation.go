@@ -3,7 +3,6 @@ package joint
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
@@ -21,6 +20,8 @@ type conversation struct {
 	// Bare is by the kind of value.
 	Bare  map[string]bareAnswer `json:"bare,omitempty"`
 	Hints []hint                `json:"hints,omitempty"`
+	// Wordy lists the labels that have many values, none of which has a number.
+	Wordy []int32 `json:"wordy,omitempty"`
 }
 
 // The chance of being in scope that the rules give.
@@ -29,8 +30,8 @@ const (
 	guessedConfidence = 0.65
 	// spelledConfidence is the most for an intent that only shared letters speak for.
 	spelledConfidence = 0.7
-	// negatedConfidence is the most for a negated request, and is under the default threshold.
-	negatedConfidence = 0.2
+	// doubtedConfidence is the most for a request that is negated or hollow, and is under the default threshold.
+	doubtedConfidence = 0.25
 	// lentLogit is how far a lent intent is put ahead of the others.
 	lentLogit = 6
 )
@@ -61,10 +62,12 @@ func (r *reading) written(from, to int) string {
 	return nlu.Slice(r.utterance.Text, start, end)
 }
 
-func (r *reading) act() (phrasebook.Act, string) {
+func (r *reading) asks() bool {
 	last := r.utterance.Tokens[len(r.utterance.Tokens)-1].Text
-	return r.book.Act(r.words, last == "?" || last == "？")
+	return last == "?" || last == "？"
 }
+
+func (r *reading) act() (phrasebook.Act, string) { return r.book.Act(r.words, r.asks()) }
 
 // leastTaughtShare is how many of an intent's examples must have a kind of negation for that to count as taught.
 const leastTaughtShare = 0.02
@@ -111,6 +114,7 @@ func (m *model) learnConversation(c *corpus, language string) {
 		}
 	}
 	v.SmallTalk, v.Bare = learnSmallTalk(talk, totals), tallies.answers(m, totals, bare)
+	v.Wordy = wordyLabels(c)
 	v.Hints = slices.DeleteFunc(v.Hints, func(h hint) bool { return v.Bare[h.kind()].Intents == nil })
 }
 
@@ -127,7 +131,8 @@ func (v *conversation) valid(m *model) bool {
 	badHint := func(h hint) bool {
 		return min(h.Block, h.Begins) < 0 || h.Block >= len(m.Features) || max(h.Begins, h.Continues) >= m.Features[h.Block].Width
 	}
-	return len(v.Polarities) == len(m.Intents) && !slices.ContainsFunc(slices.Concat(lists...), badIntent) &&
+	badLabel := func(label int32) bool { return label < 0 || int(label) >= len(m.Labels) }
+	return !slices.ContainsFunc(v.Wordy, badLabel) && len(v.Polarities) == len(m.Intents) && !slices.ContainsFunc(slices.Concat(lists...), badIntent) &&
 		!slices.ContainsFunc(v.Hints, badHint)
 }
 
@@ -138,6 +143,8 @@ type lent struct {
 	slot       *nlu.Span
 	// guess says that the slot may give way to one that the model finds.
 	guess bool
+	// needsSlot says that the text is out of scope unless a slot is found in it.
+	needsSlot bool
 }
 
 // lend takes the model's own best intent, that one's margin, and the chance that it gives of being in scope.
@@ -150,7 +157,12 @@ func (w *worker) lend(batch *sdk.Batch, best int, margin float32, inScope float6
 		return l
 	}
 	a, value, confidence := w.answerBare(r, batch, inScope)
-	if len(a.Intents) == 0 || margin >= ownMargin && !slices.Contains(a.Intents, int32(best)) && !strings.HasPrefix(value.kind, seenPrefix) {
+	// The bot's own examples win. A value that is only a word, and not a form, yields to less like them.
+	own := float32(ownMargin)
+	if !phrasebook.IsKind(value.kind) {
+		own /= 2
+	}
+	if len(a.Intents) == 0 || margin >= own && !slices.Contains(a.Intents, int32(best)) {
 		return l
 	}
 	l = lent{intents: a.Intents, confidence: confidence, guess: !value.isName()}

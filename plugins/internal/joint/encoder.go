@@ -1,6 +1,7 @@
 package joint
 
 import (
+	"cmp"
 	"unicode/utf8"
 
 	"github.com/nluhost/nluhost/framework/nlu"
@@ -93,4 +94,20 @@ func encoderSlotScores[Node any](r nn.Runner[Node], p *encoderPass, tokens, inte
 		return scores
 	}
 	return r.Apply(broadcastAdd{Layout: &p.layout}, scores, r.Apply(p.model.encoderHead.intentToSlots, intentProbs))
+}
+
+// withoutTypos mends the words that are one slip from a common one of the data, and that the encoder does not know
+// whole. It would read "ballance" as "ball" and "ance". Capitalised words may be new names, and stay.
+func (w *worker) withoutTypos(tokens []token) []token {
+	w.corrected = append(w.corrected[:0], tokens...)
+	for i, tok := range tokens {
+		if tok.word != unknown || tok.flags&caseFlags != 0 {
+			continue
+		}
+		near := cmp.Or(w.unswapped(tok.text), w.nearest(tok.text))
+		if near != unknown && int(near) < len(w.Corrections) && !w.encoder.Knows(tok.text) {
+			w.corrected[i].text = w.Corrections[near]
+		}
+	}
+	return w.corrected
 }

@@ -103,7 +103,7 @@ func (f *FineTuning) fit(ctx context.Context, m *model, c *corpus, job sdk.Job) 
 
 // start gives the model the encoder as it was published, and heads for it.
 func (f *FineTuning) start(ctx context.Context, m *model, c *corpus) (leaveOneOut, error) {
-	m.encoder = f.encoder
+	m.encoder, m.Corrections = f.encoder, c.vocabulary.correctable
 	m.encoderHead.weights(m, func(_ string, p **nn.Param, rows, cols int) {
 		*p = nn.NewParam(rows, cols, 0, nil)
 		(*p).Rate = slotHeadRate

@@ -8,6 +8,7 @@ import (
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
 	"github.com/nluhost/nluhost/plugins/internal/nn"
+	"github.com/nluhost/nluhost/plugins/internal/phrasebook"
 )
 
 // answerIntents joins the networks' logits with the linear model's and the prototypes', and leaves probabilities.
@@ -57,11 +58,39 @@ func (w *worker) answerIntent(a *sdk.Answer, batch *sdk.Batch, row int, scores, 
 	case slices.Contains(l.intents, int32(best)):
 		chance = max(chance, l.confidence)
 	case w.turnedRound(&w.reading, best, margins[best]):
-		chance = min(chance, negatedConfidence)
-	case w.cosines == nil && !slices.ContainsFunc(w.reading.tokens, func(tok token) bool { return w.weightOf(tok.word, best) > 0 }):
-		chance = min(chance, spelledConfidence)
+		chance = min(chance, doubtedConfidence)
+	case w.cosines == nil:
+		chance, l.needsSlot = w.limitByWords(best, chance)
 	}
 	a.None = 1 - chance
+}
+
+// leastSpelling is what the letters of unknown words must weigh to speak for an intent.
+const leastSpelling = 0.1
+
+// limitByWords lowers the chance of an intent that no known word of substance speaks for. If only function words do,
+// as in "who won the cup", the text is in scope only if its unknown words turn out to be a slot.
+func (w *worker) limitByWords(intent int, chance float64) (_ float64, needsSlot bool) {
+	tokens := w.reading.tokens
+	speaks := func(tok token) bool {
+		return tok.word != unknown && !phrasebook.IsFunctionWord(tok.text) && w.weightOf(tok.word, intent) > 0
+	}
+	if slices.ContainsFunc(tokens, speaks) || !slices.ContainsFunc(tokens, func(t token) bool { return t.word == unknown }) {
+		return chance, false
+	}
+	var spelling float32
+	for _, tok := range tokens {
+		if tok.word != unknown {
+			continue
+		}
+		var unseen int
+		w.spelling, unseen = w.appendGrams(w.spelling[:0], tok.text)
+		w.eachGramTerm(w.spelling, unseen, func(term int32, value float32) { spelling += value * w.linear.weight(term, intent) })
+		if near := w.nearest(tok.text); near != unknown {
+			spelling += w.weightOf(near, intent)
+		}
+	}
+	return min(chance, spelledConfidence), spelling < leastSpelling
 }
 
 // rank lists the best of the allowed intents, and turns scores into probabilities.

@@ -202,3 +202,16 @@ func (l *lexicon) nearest(word string) int32 {
 	}
 	return best
 }
+
+// unswapped returns the common word that this one is with two neighbouring letters swapped, or unknown.
+func (l *lexicon) unswapped(word string) int32 {
+	letters := []rune(word[:min(len(word), maxSpellingBytes)])
+	for i := 1; i < len(letters) && len(letters) > 2 && unicode.IsLetter(letters[i]); i++ {
+		letters[i-1], letters[i] = letters[i], letters[i-1]
+		if n, ok := l.words.get(string(letters)); ok && int(n) < l.Correctable {
+			return n
+		}
+		letters[i-1], letters[i] = letters[i], letters[i-1]
+	}
+	return unknown
+}

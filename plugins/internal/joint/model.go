@@ -26,7 +26,9 @@ type header struct {
 	Endings []string `json:"endings"`
 	// Conversation is nil in a model of the first release, or one without intents.
 	Conversation *conversation `json:"conversation,omitempty"`
-	Semantics    semantics     `json:"semantics,omitzero"`
+	// Corrections spells the correctable words, for an encoder.
+	Corrections []string  `json:"corrections,omitempty"`
+	Semantics   semantics `json:"semantics,omitzero"`
 }
 
 // featureBlock is one featurizer's part of the input. Scale brings its vectors to a usual length.

@@ -29,17 +29,26 @@ func (w *worker) turnedRound(r *reading, intent int, margin float32) bool {
 		return sum
 	}
 	found := r.book.Polarity(r.words, func(kind phrasebook.Polarity, from, to int) {
-		excuses := phrasebook.Negated | phrasebook.Unable | phrasebook.Stopped
-		if kind == phrasebook.Stopped {
-			excuses = phrasebook.Negated | phrasebook.Stopped | phrasebook.Removing
+		const undoing = phrasebook.Stopped | phrasebook.Removing
+		// "I don't want it" is a way to cancel, and "don't cancel it" is not.
+		excuses := phrasebook.Negated | undoing
+		if kind == phrasebook.Negated {
+			excuses |= phrasebook.Unable
+			if r.book.Polarity(r.words[from:to], nil)&undoing != 0 {
+				excuses = 0
+			}
 		}
-		if taught&excuses == 0 {
+		if taught&excuses == 0 && (excuses != 0 || taught&phrasebook.Negated == 0 || margin < ownMargin) {
 			negated += evidence(from, to)
 		}
 	})
 	const contrary = phrasebook.Negated | phrasebook.Refusing | phrasebook.Stopped
-	if w.Conversation.SmallTalk.affirms(intent) && found&contrary != 0 {
-		return taught&contrary == 0 || margin < ownMargin
+	if w.Conversation.SmallTalk.means(intent, phrasebook.Affirm) {
+		return found&contrary != 0 && (taught&contrary == 0 || margin < ownMargin) || r.asks() && len(r.tokens) > 1
+	}
+	if twice := phrasebook.Negated | phrasebook.Stopped; w.Conversation.SmallTalk.means(intent, phrasebook.Deny) {
+		// "Don't cancel" is no refusal, and any other negation is one.
+		return found&twice == twice && margin < ownMargin
 	}
 	for _, tok := range r.tokens {
 		if tok.word == unknown && taught&(phrasebook.Stopped|phrasebook.Removing) == 0 {

@@ -1,6 +1,7 @@
 package joint
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/nluhost/nluhost/plugins/internal/phrasebook"
@@ -86,6 +87,7 @@ func (s *smallTalk) lend(act phrasebook.Act, gist string) []int32 {
 	return s.intentsOf(act)
 }
 
-func (s *smallTalk) affirms(intent int) bool {
-	return slices.Contains(s.Intents[0], int32(intent))
+// means takes a single act.
+func (s *smallTalk) means(intent int, act phrasebook.Act) bool {
+	return slices.Contains(s.Intents[bits.TrailingZeros8(uint8(act))], int32(intent))
 }

@@ -57,6 +57,7 @@ type worker struct {
 	cosines     *cosineHead
 	vectors     nn.Matrix
 	encoderPass *encoderPass
+	corrected   []token
 }
 
 // longText is the number of tokens past which a text grows its worker by megabytes.
@@ -126,6 +127,11 @@ func (t *Tagger) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error
 		if len(w.chunk) > 0 {
 			if err := w.answer(ctx, batch, answers); err != nil {
 				return nil, err
+			}
+			for row, i := range w.chunk {
+				if a := &answers[i]; w.lent[row].needsSlot && len(a.Spans) == 0 {
+					a.None = max(a.None, 1-doubtedConfidence)
+				}
 			}
 		}
 	}
@@ -212,6 +218,9 @@ func (w *worker) answer(ctx context.Context, batch *sdk.Batch, answers []sdk.Ans
 			kernel.Affine(own.Data, own.Data, say*networkSlotWeight, 0)
 			kernel.Axpy(own.Data, tuned.RowRange(start, end).Data, say*encoderSlotWeight+1-say)
 		}
+		if w.Conversation != nil {
+			w.Conversation.keepNumbersOut(w.chunkTokens[start:end], own)
+		}
 		if answers[i].None < noSlotsAbove {
 			answers[i].Spans = w.lent[row].withSlot(w.spans(&batch.Utterances[i], w.chunkTokens[start:end], own))
 		}
@@ -234,7 +243,7 @@ func (w *worker) readVectors(ctx context.Context, batch *sdk.Batch) (tokens nn.M
 	case w.encoder != nil:
 		w.encoderPass.reset()
 		for start, end := range w.layout.Sentences {
-			w.encoderPass.add(w.chunkTokens[start:end], batch)
+			w.encoderPass.add(w.withoutTypos(w.chunkTokens[start:end]), batch)
 		}
 		tokens, w.vectors, err = w.encoderPass.input.Encode(ctx)
 	case w.cosines != nil:

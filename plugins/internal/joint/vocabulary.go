@@ -23,6 +23,8 @@ type vocabulary struct {
 	grams  [][]int32
 	// unseen counts the word's grams that are too rare to keep.
 	unseen []int
+	// correctable spells the first words.
+	correctable []string
 }
 
 // countWords counts the words' occurrences, and notes which examples have them. The intents' names are no secret.
@@ -79,7 +81,7 @@ func (l *lexicon) learnWords(examples, names []example) (*vocabulary, error) {
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
-	v := &vocabulary{make([]int, l.Words), make([][]int32, l.Words), make([]int, l.Words)}
+	v := &vocabulary{make([]int, l.Words), make([][]int32, l.Words), make([]int, l.Words), words[:l.Correctable]}
 	for i, word := range words[1:] {
 		v.grams[1+i], v.unseen[1+i] = l.appendGrams(nil, word)
 	}

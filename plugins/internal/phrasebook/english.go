@@ -8,6 +8,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/lexicon"
 )
 
 // The question is only whether data is English throughout. Language identifiers are unreliable on five words, or
@@ -86,4 +87,9 @@ func vote(u *sdk.Utterance) (words, english, foreign int) {
 		}
 	}
 	return words, english, foreign
+}
+
+// IsFunctionWord reports whether a folded word is one that requests of any kind may have.
+func IsFunctionWord(word string) bool {
+	return lexicon.IsStopWord(word) || englishWords[word] || foreignWords[word]
 }

@@ -120,3 +120,6 @@ func (e *Encoder) useTokenizer(stored []byte) (err error) {
 	}
 	return nil
 }
+
+// Knows reports whether a word is one piece of the vocabulary.
+func (e *Encoder) Knows(word string) bool { return len(e.tokenizer.Append(nil, word)) == 1 }
