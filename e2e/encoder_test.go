@@ -124,8 +124,9 @@ var _ = Describe("A pretrained encoder", func() {
 		held := bot("lights:", "lamp off now", "music:", "play a tune")
 		Expect(run("compare", config, "builtin:default", "--data", data, "--test", held, "--seeds", "1").stdout).To(
 			ContainSubstring("tiny"))
-		s := serve("-m", travelModel(), "-c", config)
-		model := s.expect(200, "POST", "/model/train?save_to_default_model_directory=false", read(data), "Content-Type", "application/x-yaml").body
+		s := serve("-m", travelModel(), "-c", config, "--token", "secret")
+		model := s.expect(200, "POST", "/model/train?save_to_default_model_directory=false", read(data),
+			"Content-Type", "application/x-yaml", "Authorization", "Bearer secret").body
 		Expect(run("inspect", write("served.nlu", model)).stdout).To(ContainSubstring("tagger-encoder"))
 	})
 })

@@ -151,7 +151,13 @@ type lent struct {
 func (w *worker) lend(batch *sdk.Batch, best int, margin float32, inScope float64) (l lent) {
 	r, v := &w.reading, w.Conversation
 	if act, gist := r.act(); act != 0 {
-		return lent{intents: v.SmallTalk.lend(act, gist), confidence: lentConfidence}
+		l = lent{intents: v.SmallTalk.lend(act, gist), confidence: lentConfidence}
+		// Neither "stop" nor "great" outweighs the bot's examples, unless those make a no of a yes or a yes of a no.
+		opposite := v.SmallTalk.means(best, phrasebook.Affirm) || v.SmallTalk.means(best, phrasebook.Deny)
+		if act&phrasebook.Weak != 0 && margin >= likeMargin && !opposite {
+			l.intents = nil
+		}
+		return l
 	}
 	if len(v.Bare) == 0 {
 		return l
@@ -160,7 +166,7 @@ func (w *worker) lend(batch *sdk.Batch, best int, margin float32, inScope float6
 	// The bot's own examples win. A value that is only a word, and not a form, yields to less like them.
 	own := float32(ownMargin)
 	if !phrasebook.IsKind(value.kind) {
-		own /= 2
+		own = likeMargin
 	}
 	if len(a.Intents) == 0 || margin >= own && !slices.Contains(a.Intents, int32(best)) {
 		return l

@@ -60,7 +60,7 @@ func (w *worker) answerIntent(a *sdk.Answer, batch *sdk.Batch, row int, scores, 
 	case w.turnedRound(&w.reading, best, margins[best]):
 		chance = min(chance, doubtedConfidence)
 	case w.cosines == nil:
-		chance, l.needsSlot = w.limitByWords(best, chance)
+		chance, l.needsSlot = w.limitByWords(best, margins[best], chance)
 	}
 	a.None = 1 - chance
 }
@@ -70,7 +70,7 @@ const leastSpelling = 0.1
 
 // limitByWords lowers the chance of an intent that no known word of substance speaks for. If only function words do,
 // as in "who won the cup", the text is in scope only if its unknown words turn out to be a slot.
-func (w *worker) limitByWords(intent int, chance float64) (_ float64, needsSlot bool) {
+func (w *worker) limitByWords(intent int, margin float32, chance float64) (_ float64, needsSlot bool) {
 	tokens := w.reading.tokens
 	speaks := func(tok token) bool {
 		return tok.word != unknown && !phrasebook.IsFunctionWord(tok.text) && w.weightOf(tok.word, intent) > 0
@@ -90,7 +90,7 @@ func (w *worker) limitByWords(intent int, chance float64) (_ float64, needsSlot 
 			spelling += w.weightOf(near, intent)
 		}
 	}
-	return min(chance, spelledConfidence), spelling < leastSpelling
+	return min(chance, spelledConfidence), spelling < leastSpelling && margin < likeMargin
 }
 
 // rank lists the best of the allowed intents, and turns scores into probabilities.

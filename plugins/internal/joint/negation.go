@@ -15,7 +15,10 @@ const (
 	// minStemLength keeps "under" from being the opposite of "der".
 	minStemLength = 4
 	// ownMargin is the linear model's margin for what is all but one of the bot's own examples.
-	ownMargin = 0.75
+	// likeMargin is that for what is plainly like some.
+	ownMargin, likeMargin = 0.75, 0.35
+	// undoingReach is how soon after a negation a word such as "cancel" must come to be what is negated.
+	undoingReach = 4
 )
 
 // turnedRound reports whether the words that speak for an intent are negated, in a way that its examples never are.
@@ -33,8 +36,8 @@ func (w *worker) turnedRound(r *reading, intent int, margin float32) bool {
 		// "I don't want it" is a way to cancel, and "don't cancel it" is not.
 		excuses := phrasebook.Negated | undoing
 		if kind == phrasebook.Negated {
-			excuses |= phrasebook.Unable
-			if r.book.Polarity(r.words[from:to], nil)&undoing != 0 {
+			excuses |= phrasebook.Unable | phrasebook.Refusing
+			if r.book.Polarity(r.words[from:min(to, from+undoingReach)], nil)&undoing != 0 {
 				excuses = 0
 			}
 		}

@@ -54,7 +54,7 @@ var (
 	// Fine-tuning draws an intent's examples together, so its cosines are higher.
 	tunedFusion = fusion{
 		scale: 0.13, power: 2, least: 0.06, most: 1.2, temperature: 1.7, cooling: 0.35,
-		evenAt: 0.26, evenSlope: 0.43, sure: 0.71, halfScope: 1.2,
+		evenAt: 0.27, evenSlope: 0.43, sure: 0.71, halfScope: 1.2,
 	}
 )
 

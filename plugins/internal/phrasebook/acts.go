@@ -14,6 +14,8 @@ const (
 	Leave
 	// Acts is their number.
 	Acts = iota
+	// Weak marks an act whose words may well mean something else to a bot: "great", "stop".
+	Weak Act = 1 << Acts
 )
 
 // mostActWords is longer than any small talk.
@@ -60,9 +62,11 @@ func actOf(all class, asks bool) (act Act) {
 	switch negated := all&(negation|negationAfter) != 0; {
 	case negated && all&stop != 0:
 		return 0
-	case negated, all&(no|stop) != 0:
+	case negated, all&no != 0:
 		// Beside a yes too: a no must never pass for one.
 		return Deny
+	case all&stop != 0:
+		return Deny | Weak
 	case asks && all&greet == 0:
 		return 0
 	case all&yes != 0 && all&leave == 0:
@@ -74,7 +78,7 @@ func actOf(all class, asks bool) (act Act) {
 		}
 	}
 	if act == 0 && all&approve != 0 {
-		return Affirm
+		return Affirm | Weak
 	}
 	return act
 }

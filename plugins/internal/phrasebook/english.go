@@ -91,5 +91,9 @@ func vote(u *sdk.Utterance) (words, english, foreign int) {
 
 // IsFunctionWord reports whether a folded word is one that requests of any kind may have.
 func IsFunctionWord(word string) bool {
+	switch word {
+	case "show", "tell", "get", "make", "give", "know", "thanks", "thank", "hello", "yes":
+		return false
+	}
 	return lexicon.IsStopWord(word) || englishWords[word] || foreignWords[word]
 }
