@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"crypto/sha256"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -71,7 +72,8 @@ var _ = Describe("A pretrained encoder", func() {
 			"extends: builtin:"+config+"\n"+section+": {encoder: {model: my-encoder}}")
 		data := bot(threeIntents, "fly:", fill("fly to [%](city)|a flight to [%](city) please", "Oslo|New York|Lima"))
 		model := train("-c", file, "--data", data)
-		Expect(read(train("-c", file, "--data", data, "--threads", "1")) == read(model)).To(BeTrue())
+		alone := train("-c", file, "--data", data, "--threads", "1")
+		Expect(sha256.Sum256([]byte(read(alone)))).To(Equal(sha256.Sum256([]byte(read(model)))))
 		Expect(strings.Contains(unpacked(model), "my-encoder")).To(BeFalse(), "the model holds no path")
 
 		Expect(os.RemoveAll(encoder)).To(Succeed())
@@ -120,7 +122,8 @@ var _ = Describe("A pretrained encoder", func() {
 	It("is cross-validated, compared, and trained by the server", func() {
 		data := bot(threeIntents)
 		config := write("tiny.yaml", "extends: builtin:pretrained\ntaggers: {encoder: {model: '"+tinyEncoder()+"'}}")
-		Expect(decode[scores](run("eval", "--json", "--folds", "2", "-c", config, "--data", data).stdout).Examples).To(Equal(30))
+		folds := decode[scores](run("eval", "--json", "--folds", "2", "-c", config, "--data", data).stdout)
+		Expect(folds.Examples).To(Equal(30))
 		held := bot("lights:", "lamp off now", "music:", "play a tune")
 		Expect(run("compare", config, "builtin:default", "--data", data, "--test", held, "--seeds", "1").stdout).To(
 			ContainSubstring("tiny"))

@@ -25,8 +25,10 @@ var _ = Describe("In a conversation, the default model", func() {
 	}
 
 	It("never takes a no for a yes, whatever the intents are called", func() {
-		expect(bot("i1:", "yes", "sure", "correct", "that sounds good", "i2:", "no", "nope", "no way", "i3:", "thanks", "thank you",
-			"mood:", "great", "I feel great", "I am happy today", "doing well today", "what a lovely day it is", "feeling good here",
+		expect(bot("i1:", "yes", "sure", "correct", "that sounds good", "i2:", "no", "nope", "no way",
+			"i3:", "thanks", "thank you",
+			"mood:", "great", "I feel great", "I am happy today", "doing well today",
+			"what a lovely day it is", "feeling good here",
 			"pay:", fill("pay my %|I want to pay the %", "card|bill|loan"),
 			"subscribe:", "subscribe me", "subscribe to the letter", "I want to subscribe",
 			"cancel:", fill("cancel my %|delete the %", "order|booking"),
@@ -35,7 +37,8 @@ var _ = Describe("In a conversation, the default model", func() {
 			"absolutely": {"i1"}, "sí": {"i1"}, "incorrect": {"i2"}, "that doesn't sound good": {"i2"}, "no thank you": {"i2"},
 			"of course not": {"i2"}, "нет": {"i2"}, "much obliged": {"i3"},
 			"great": {"mood"}, "is that correct?": {"nlu_fallback"},
-			"do not pay my card": {"nlu_fallback"}, "stop, don't pay the bill": {"nlu_fallback"}, "unsubscribe me": {"nlu_fallback"},
+			"do not pay my card": {"nlu_fallback"}, "stop, don't pay the bill": {"nlu_fallback"},
+			"unsubscribe me":         {"nlu_fallback"},
 			"do not cancel my order": {"nlu_fallback"},
 			"no, pay my card":        {"pay"}, "I can't pay my bill": {"pay"}, "my parcel did not come": {"complain"},
 		})
@@ -49,7 +52,8 @@ var _ = Describe("In a conversation, the default model", func() {
 			"size:", "[small](size)", "a [large](size) one", "lookup: size:", "small", "medium", "large",
 		), map[string][]string{
 			"42": {"age", "years 0-2 42"}, "about 7": {"age", "years 6-7 7"}, "March 3rd": {"when", "day 0-9 March 3rd"},
-			"Priya": {"who", "name 0-5 Priya"}, "Wei Zhang": {"who", "name 0-9 Wei Zhang"}, "medium": {"size", "size 0-6 medium"},
+			"Priya": {"who", "name 0-5 Priya"}, "Wei Zhang": {"who", "name 0-9 Wei Zhang"},
+			"medium": {"size", "size 0-6 medium"},
 			"Qwerty": {"nlu_fallback"}, "Weather": {"weather"},
 		})
 	})
@@ -60,7 +64,8 @@ var _ = Describe("In a conversation, the default model", func() {
 			"lookup: ciudad:", "Córdoba", "Cádiz", "lookup: fruta:", "albaricoque", "naranja",
 			"synonym: CAD:", "Cádiz", "synonym: Madrid:", "la capital", "synonym: damasco:", "albaricoque",
 		), map[string][]string{
-			"que hay": {"menu"}, "tren a cadiz": {"viaje", "ciudad 7-12 CAD"}, "tren a Cordoba": {"viaje", "ciudad 7-14 Córdoba"},
+			"que hay": {"menu"}, "tren a cadiz": {"viaje", "ciudad 7-12 CAD"},
+			"tren a Cordoba":    {"viaje", "ciudad 7-14 Córdoba"},
 			"tren a la capital": {"viaje", "ciudad 7-17 Madrid"}, "dame naranjas": {"fruta", "fruta 5-13 naranja"},
 			"dame albaricoke": {"fruta", "fruta 5-15 albaricoke"}, "dame albaricoqe": {"fruta", "fruta 5-15 damasco"},
 		})

@@ -30,11 +30,14 @@ func (b *bench) accuracy() {
 	var splits []split
 	for _, shots := range []string{"5", "10"} {
 		for _, corpus := range []string{"CLINC150", "HWU64"} {
-			splits = append(splits, split{name: corpus + ", " + shots + "-shot", train: fewShot(corpus, "train_"+shots), test: fewShot(corpus, "test")})
+			splits = append(splits, split{
+				name: corpus + ", " + shots + "-shot", train: fewShot(corpus, "train_"+shots), test: fewShot(corpus, "test"),
+			})
 		}
 	}
 	splits[2].outOfScope = "corpus:clinc150/oos_test"
-	splits = append(splits, split{name: "HWU64, first 10", train: b.firstOfEachIntent("hwu64", 10), test: "corpus:hwu64/test"})
+	first := b.firstOfEachIntent("hwu64", 10)
+	splits = append(splits, split{name: "HWU64, first 10", train: first, test: "corpus:hwu64/test"})
 	for _, corpus := range []string{"atis", "snips", "hwu64", "clinc150", "mit-restaurant"} {
 		splits = append(splits, split{name: corpus, train: "corpus:" + corpus + "/train", test: "corpus:" + corpus + "/test"})
 	}

@@ -86,7 +86,9 @@ func (b *bench) encoder() {
 	row("pretrained: HTTP, 1 connection", "%.0f/s", alone.Requests/alone.Seconds, onnx.Alone, higher)
 	row("pretrained: HTTP, 32 connections", "%.0f/s", busy.Requests/busy.Seconds, onnx.Batched, higher)
 
-	for _, c := range [][2]string{{"default", "en"}, {"frozen", "en"}, {"pretrained", "en"}, {"frozen", "de"}, {"pretrained", "de"}} {
+	for _, c := range [][2]string{
+		{"default", "en"}, {"frozen", "en"}, {"pretrained", "en"}, {"frozen", "de"}, {"pretrained", "de"},
+	} {
 		output(b.nluhost("train", "-c", "builtin:"+c[0], "--set", "language="+c[1], "--data", "examples/travel", "-o", model))
 		name := fmt.Sprintf("travel, %s, language %s: ", c[0], c[1])
 		row(name+"model file", "%.1f MB", float64(must(os.Stat(model)).Size())/1e6, 0, nil)
@@ -138,7 +140,8 @@ func (b *bench) fineTuning() {
 	}
 	for _, corpus := range []string{"HWU64", "CLINC150"} {
 		train := fewShot(corpus, "train_10")
-		compare(corpus+", 10-shot (fewshot.py)", train, fewShot(corpus, "test"), peer[result](b, "fewshot.py", corpus, threads()))
+		compare(corpus+", 10-shot (fewshot.py)", train, fewShot(corpus, "test"),
+			peer[result](b, "fewshot.py", corpus, threads()))
 		row(corpus+", 10-shot: training builtin:frozen", "%.1f s",
 			b.seconds("", "train", "-c", "builtin:frozen", "--data", train, "-o", model), 0, nil)
 	}

@@ -53,7 +53,7 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 3, "how often to take each of nluhost's figures")
 	flag.BoolVar(&b.alone, "alone", false, "leave the peers out")
 	flag.DurationVar(&b.siege, "siege", time.Minute, "how long the worst mix lasts")
-	flag.StringVar(&b.only, "only", "", "keep only the worst mix's clients, or the corpora, whose name matches this regexp")
+	flag.StringVar(&b.only, "only", "", "keep only the worst mix's clients, or the corpora, that match this regexp")
 	flag.Parse()
 	names := flag.Args()
 	if len(names) == 0 {

@@ -30,7 +30,8 @@ const accentConfidence, pluralConfidence, slipConfidence = 0.95, 0.85, 0.7
 
 // plurals gives the endings of plurals in European languages, and what each replaces.
 var plurals = [][2]string{
-	{"s", ""}, {"es", ""}, {"ies", "y"}, {"ves", "f"}, {"ves", "fe"}, {"ces", "z"}, {"oes", "ao"}, {"x", ""}, {"aux", "al"},
+	{"s", ""}, {"es", ""}, {"ies", "y"}, {"ves", "f"}, {"ves", "fe"}, {"ces", "z"}, {"oes", "ao"},
+	{"x", ""}, {"aux", "al"},
 }
 
 // foreignPlurals would make too many English words into listed ones.
@@ -199,7 +200,7 @@ func (s *speller) slip(plain string) (found string) {
 		return ""
 	}
 	ambiguous := false
-	consider := func(word string, known bool) {
+	consider := func(word string, _ bool) {
 		if word != "" && isSlip([]rune(plain), []rune(nlu.Unaccent(word))) {
 			ambiguous, found = ambiguous || found != "" && found != word, word
 		}
@@ -254,7 +255,9 @@ func (s *search) findRespelled(tokens []nlu.Token) {
 	s.eachEntry(tokens, func(rule, first, end int) {
 		if confidence := slices.Min(s.confidences[first:end]); confidence < 1 {
 			respelled := &respelling{confidence: confidence, text: s.asListed(tokens, first, end)}
-			s.matches = append(s.matches, match{rule: rule, start: tokens[first].Start, end: tokens[end-1].End, respelled: respelled})
+			s.matches = append(s.matches, match{
+				rule: rule, start: tokens[first].Start, end: tokens[end-1].End, respelled: respelled,
+			})
 		}
 	})
 }
@@ -275,7 +278,8 @@ func (s *search) asListed(tokens []nlu.Token, first, end int) string {
 		word := tokens[i].Text
 		if s.confidences[i] < 1 {
 			word = s.words[i]
-			if initial, size := utf8.DecodeRuneInString(word); lexicon.IsCapitalised(tokens[i].Text) {
+			if lexicon.IsCapitalised(tokens[i].Text) {
+				initial, size := utf8.DecodeRuneInString(word)
 				word = string(unicode.ToTitle(initial)) + word[size:]
 			}
 		}

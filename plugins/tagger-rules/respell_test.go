@@ -10,7 +10,8 @@ import (
 
 func TestRespell(t *testing.T) {
 	listed := map[string]bool{}
-	for word := range strings.FieldsSeq("apricot apple cherry córdoba león año red green mountain fountain carton carbon berlin") {
+	const list = "apricot apple cherry córdoba león año red green carton carbon berlin"
+	for word := range strings.FieldsSeq(list) {
 		listed[word] = true
 	}
 	data := &sdk.Training{Batch: sdk.NewBatch(nlu.Words,

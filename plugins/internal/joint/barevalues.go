@@ -125,7 +125,8 @@ func hintsOf(batch *sdk.Batch) (hints []hint) {
 
 // personal matches the entity types that hold a person's name.
 var personal = regexp.MustCompile(
-	`(?i)^(per|person\w*|(first|last|full|given|family|sur|user|customer|contact|vor|nach)?[-_ ]?name|(pre)?nom(e|bre)?|naam|имя)$`)
+	`(?i)^(per|person\w*|(pre)?nom(e|bre)?|naam|имя|` +
+		`(first|last|full|given|family|sur|user|customer|contact|vor|nach)?[-_ ]?name)$`)
 
 // bareTally counts the examples that are one kind of value.
 type bareTally struct {
@@ -188,7 +189,8 @@ func (t bareTallies) answers(m *model, totals, bare []int) map[string]bareAnswer
 			}
 			return tally.labels[label]
 		}
-		a.Label = slices.MaxFunc(slices.Sorted(maps.Keys(tally.labels)), func(x, y int32) int { return weight(x) - weight(y) })
+		labels := slices.Sorted(maps.Keys(tally.labels))
+		a.Label = slices.MaxFunc(labels, func(x, y int32) int { return weight(x) - weight(y) })
 		a.Share = float32(tally.labels[a.Label]) / float32(tally.total)
 		answers[kind] = a
 		if phrasebook.IsKind(kind) || kind == capitalisedName {

@@ -70,7 +70,7 @@ func (r *reading) asks() bool {
 func (r *reading) act() (phrasebook.Act, string) { return r.book.Act(r.words, r.asks()) }
 
 // leastTaughtShare is how many of an intent's examples must have a kind of negation for that to count as taught.
-const leastTaughtShare = 0.02
+const leastTaughtShare = 0.06
 
 func (m *model) learnConversation(c *corpus, language string) {
 	v := &conversation{English: phrasebook.IsEnglish(language, c.batch.Utterances), Hints: hintsOf(c.batch)}
@@ -129,10 +129,12 @@ func (v *conversation) valid(m *model) bool {
 	}
 	badIntent := func(intent int32) bool { return intent < 0 || int(intent) >= len(m.Intents) }
 	badHint := func(h hint) bool {
-		return min(h.Block, h.Begins) < 0 || h.Block >= len(m.Features) || max(h.Begins, h.Continues) >= m.Features[h.Block].Width
+		return min(h.Block, h.Begins) < 0 || h.Block >= len(m.Features) ||
+			max(h.Begins, h.Continues) >= m.Features[h.Block].Width
 	}
 	badLabel := func(label int32) bool { return label < 0 || int(label) >= len(m.Labels) }
-	return !slices.ContainsFunc(v.Wordy, badLabel) && len(v.Polarities) == len(m.Intents) && !slices.ContainsFunc(slices.Concat(lists...), badIntent) &&
+	return !slices.ContainsFunc(v.Wordy, badLabel) && len(v.Polarities) == len(m.Intents) &&
+		!slices.ContainsFunc(slices.Concat(lists...), badIntent) &&
 		!slices.ContainsFunc(v.Hints, badHint)
 }
 
@@ -143,6 +145,8 @@ type lent struct {
 	slot       *nlu.Span
 	// guess says that the slot may give way to one that the model finds.
 	guess bool
+	// otherAct says that the bot has no intent for this small talk, and the model takes it for another kind.
+	otherAct bool
 	// needsSlot says that the text is out of scope unless a slot is found in it.
 	needsSlot bool
 }
@@ -157,6 +161,8 @@ func (w *worker) lend(batch *sdk.Batch, best int, margin float32, inScope float6
 		if act&phrasebook.Weak != 0 && margin >= likeMargin && !opposite {
 			l.intents = nil
 		}
+		l.otherAct = len(v.SmallTalk.intentsOf(act)) == 0 && margin < ownMargin && act&phrasebook.Weak == 0 &&
+			slices.Contains(v.SmallTalk.intentsOf(^act), int32(best))
 		return l
 	}
 	if len(v.Bare) == 0 {

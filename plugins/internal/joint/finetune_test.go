@@ -47,7 +47,9 @@ func TestGradientsOfTheEncodersHeads(t *testing.T) {
 func TestGradientsOfFrozenPrototypes(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	p := prototypes{directions: nn.NewParam(3, 5, 1, rng)}
-	net := &prototypeNet{vectors: nn.NewParam(4, 5, 0.4, rng).Matrix, intents: []int32{0, 1, 2, 1}, cosineScorer: p.head().scorer}
+	net := &prototypeNet{
+		vectors: nn.NewParam(4, 5, 0.4, rng).Matrix, intents: []int32{0, 1, 2, 1}, cosineScorer: p.head().scorer,
+	}
 	if err := nn.CheckGradients(func(*rand.Rand) nn.Net { return net }, 0, 1, 2, 3); err != nil {
 		t.Error(err)
 	}

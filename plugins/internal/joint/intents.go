@@ -57,7 +57,7 @@ func (w *worker) answerIntent(a *sdk.Answer, batch *sdk.Batch, row int, scores, 
 	case w.Conversation == nil:
 	case slices.Contains(l.intents, int32(best)):
 		chance = max(chance, l.confidence)
-	case w.turnedRound(&w.reading, best, margins[best]):
+	case l.otherAct, w.turnedRound(&w.reading, best, margins[best]):
 		chance = min(chance, doubtedConfidence)
 	case w.cosines == nil:
 		chance, l.needsSlot = w.limitByWords(best, margins[best], chance)
@@ -75,7 +75,8 @@ func (w *worker) limitByWords(intent int, margin float32, chance float64) (_ flo
 	speaks := func(tok token) bool {
 		return tok.word != unknown && !phrasebook.IsFunctionWord(tok.text) && w.weightOf(tok.word, intent) > 0
 	}
-	if slices.ContainsFunc(tokens, speaks) || !slices.ContainsFunc(tokens, func(t token) bool { return t.word == unknown }) {
+	isNew := func(tok token) bool { return tok.word == unknown }
+	if !slices.ContainsFunc(tokens, isNew) || slices.ContainsFunc(tokens, speaks) {
 		return chance, false
 	}
 	var spelling float32
@@ -85,7 +86,9 @@ func (w *worker) limitByWords(intent int, margin float32, chance float64) (_ flo
 		}
 		var unseen int
 		w.spelling, unseen = w.appendGrams(w.spelling[:0], tok.text)
-		w.eachGramTerm(w.spelling, unseen, func(term int32, value float32) { spelling += value * w.linear.weight(term, intent) })
+		w.eachGramTerm(w.spelling, unseen, func(term int32, value float32) {
+			spelling += value * w.linear.weight(term, intent)
+		})
 		if near := w.nearest(tok.text); near != unknown {
 			spelling += w.weightOf(near, intent)
 		}

@@ -51,8 +51,8 @@ func (l *linear) valid(terms, intents int) bool {
 
 // weight returns a term's weight for one intent.
 func (l *linear) weight(term int32, intent int) float32 {
-	for rest := l.entries[entrySize*l.starts[term] : entrySize*l.starts[term+1]]; len(rest) >= entrySize; rest = rest[entrySize:] {
-		if entry := binary.LittleEndian.Uint32(rest); int(uint16(entry)) == intent {
+	for at := l.starts[term]; at < l.starts[term+1]; at++ {
+		if entry := binary.LittleEndian.Uint32(l.entries[entrySize*at:]); int(uint16(entry)) == intent {
 			return weightUnit * float32(int16(entry>>16))
 		}
 	}

@@ -17,8 +17,8 @@ const (
 	// ownMargin is the linear model's margin for what is all but one of the bot's own examples.
 	// likeMargin is that for what is plainly like some.
 	ownMargin, likeMargin = 0.75, 0.35
-	// undoingReach is how soon after a negation a word such as "cancel" must come to be what is negated.
-	undoingReach = 4
+	// undoingReach is how early in a negation's scope a word such as "cancel" must come to be what is negated.
+	undoingReach = 6
 )
 
 // turnedRound reports whether the words that speak for an intent are negated, in a way that its examples never are.
@@ -49,8 +49,9 @@ func (w *worker) turnedRound(r *reading, intent int, margin float32) bool {
 	if w.Conversation.SmallTalk.means(intent, phrasebook.Affirm) {
 		return found&contrary != 0 && (taught&contrary == 0 || margin < ownMargin) || r.asks() && len(r.tokens) > 1
 	}
-	if twice := phrasebook.Negated | phrasebook.Stopped; w.Conversation.SmallTalk.means(intent, phrasebook.Deny) {
+	if w.Conversation.SmallTalk.means(intent, phrasebook.Deny) {
 		// "Don't cancel" is no refusal, and any other negation is one.
+		const twice = phrasebook.Negated | phrasebook.Stopped
 		return found&twice == twice && margin < ownMargin
 	}
 	for _, tok := range r.tokens {

@@ -32,9 +32,9 @@ type spoken struct {
 
 // learnSmallTalk takes the number of each intent's examples.
 func learnSmallTalk(examples []spoken, totals []int) (s smallTalk) {
-	acts, any := make([][phrasebook.Acts]int, len(totals)), make([]int, len(totals))
+	acts, anyAct := make([][phrasebook.Acts]int, len(totals)), make([]int, len(totals))
 	for _, e := range examples {
-		any[e.intent]++
+		anyAct[e.intent]++
 		for a := range phrasebook.Acts {
 			acts[e.intent][a] += int(e.act >> a & 1)
 		}
@@ -43,7 +43,7 @@ func learnSmallTalk(examples []spoken, totals []int) (s smallTalk) {
 		counts := make([]int, len(totals))
 		for intent, total := range totals {
 			n := float64(acts[intent][a])
-			if n >= leastActShare*float64(total) && n >= leastActPurity*float64(any[intent]) {
+			if n >= leastActShare*float64(total) && n >= leastActPurity*float64(anyAct[intent]) {
 				counts[intent] = acts[intent][a]
 			}
 		}

@@ -78,7 +78,9 @@ func vote(u *sdk.Utterance) (words, english, foreign int) {
 			continue
 		}
 		words++
-		beyondASCII := strings.ContainsFunc(token.Text, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) })
+		beyondASCII := strings.ContainsFunc(token.Text, func(r rune) bool {
+			return r > unicode.MaxASCII && unicode.IsLetter(r)
+		})
 		switch word := nlu.Fold(token.Text); {
 		case englishWords[word]:
 			english++

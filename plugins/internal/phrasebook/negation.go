@@ -19,7 +19,7 @@ const (
 
 // Polarity finds those words. For each that is Negated or Stopped, it visits the words that it bears on.
 func (b *Book) Polarity(words []Word, scope func(kind Polarity, from, to int)) (all Polarity) {
-	const wanted = negation | negationAfter | harmless | stop | removal | clause | no | approve | yes
+	const wanted = negation | negationAfter | harmless | stop | removal | clause | no | approve | yes | question
 	// open is where the negation and the stop of this clause begin, if it has them.
 	start, open := 0, [...]int{Negated: -1, Stopped: -1}
 	closeClause := func(end int) {
@@ -48,7 +48,12 @@ func (b *Book) Polarity(words []Word, scope func(kind Polarity, from, to int)) (
 		case c&negationAfter != 0:
 			mark(Negated, start)
 		case c&negation != 0:
-			mark(Negated, i+length)
+			// The subject and its auxiliaries go with it, or "I want" would outweigh the rest of "I don't want a taxi".
+			from := i
+			for from > start && b.classes[plain(words[from-1].Text)]&filler != 0 {
+				from--
+			}
+			mark(Negated, from)
 		case c&stop != 0:
 			mark(Stopped, i+length)
 		case c&removal != 0:
@@ -61,7 +66,7 @@ func (b *Book) Polarity(words []Word, scope func(kind Polarity, from, to int)) (
 		if c&^(no|yes) == 0 && c&no != 0 && length > 1 {
 			length = 1
 			if c, _ := b.longest(words[i:i+1], negation); c != 0 {
-				mark(Negated, i+1)
+				mark(Negated, i)
 			}
 		}
 		i += max(length, 1)

@@ -23,11 +23,13 @@ func split(text string) (words []Word, tokens []nlu.Token) {
 
 func TestActs(t *testing.T) {
 	for want, texts := range map[Act]string{
-		Affirm: "yes please|YESSS|sure, go ahead|why not|yeah that's right|sí, claro|si|ja gerne|oui, c'est ça|sim|certo|jazeker|" +
-			"да, конечно|是的|はい、お願いします|yes thanks",
+		Affirm: "yes please|YESSS|sure, go ahead|why not|yeah that's right|sí, claro|si|ja gerne|" +
+			"oui, c'est ça|sim|certo|jazeker|да, конечно|是的|はい、お願いします|yes thanks",
 		Affirm | Weak: "ok|that sounds good|no problem|vale|passt|好的|хорошо",
-		Deny: "no thank you|nooo|that's not correct|of course not|that doesn't sound good|incorrect|I dont think so|yeah no|not now|" +
-			"no, gracias|no es correcto|não, obrigado|das stimmt nicht|nein danke|ce n'est pas correct|non è giusto|dat klopt niet|" +
+		Deny: "no thank you|nooo|that's not correct|of course not|that doesn't sound good|incorrect|" +
+			"I dont think so|yeah no|not now|" +
+			"no, gracias|no es correcto|não, obrigado|das stimmt nicht|nein danke|ce n'est pas correct|" +
+			"non è giusto|dat klopt niet|" +
 			"нет, спасибо|это не верно|不对|不可以|いいえ、結構です|違います",
 		Deny | Weak:   "cancel|stop it|отмена",
 		Greet:         "hi there|good morning!|hola|guten Tag|你好|こんにちは|hello?",
@@ -67,20 +69,21 @@ func TestScopesOfNegation(t *testing.T) {
 		english    bool
 		text, want string
 	}{
-		{true, "do not pay my card", "pay my card"},
-		{true, "I dont want a hotel but a car", "want a hotel"},
-		{true, "I do not really want a hotel", "really want a hotel"},
+		{true, "do not pay my card", "do not pay my card"},
+		{true, "I dont want a hotel but a car", "i dont want a hotel"},
+		{true, "I do not really want a hotel", "i do not really want a hotel"},
+		{true, "fly to Oslo not Rome", "not rome"},
 		{true, "no, pay my card", ""},
 		{true, "no smoking room please", ""},
 		{true, "I can't see my balance", ""},
 		{true, "don't forget to call mum", ""},
 		{true, "stop the payment, thanks", "the payment"},
-		{false, "no pagues mi tarjeta", "pagues mi tarjeta"},
+		{false, "no pagues mi tarjeta", "no pagues mi tarjeta"},
 		{false, "no, paga mi tarjeta", ""},
 		{false, "no puedo pagar", ""},
 		{false, "hallo, bezahl die Karte nicht", "bezahl die karte nicht"},
-		{false, "не оплачивай карту", "оплачивай карту"},
-		{false, "不要订票", "订 票"},
+		{false, "не оплачивай карту", "не оплачивай карту"},
+		{false, "不要订票", "不 要 订 票"},
 	} {
 		words, _ := split(c.text)
 		var got []string

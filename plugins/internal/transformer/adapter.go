@@ -72,7 +72,7 @@ func (in *Input) Build(g *nn.Graph, dropout float64) (tokens, texts func() nn.No
 	return func() nn.Node { return g.Apply(&in.tokens, x) }, func() nn.Node { return g.Apply(&in.texts, x) }
 }
 
-// frozenBlocks is the embeddings and the blocks that are not trained, as one layer. Only the bias that ends them learns.
+// frozenBlocks is the embeddings and the blocks that are not trained, as one layer. Only their last bias learns.
 type frozenBlocks struct {
 	layers  *layers
 	encoder *Encoder

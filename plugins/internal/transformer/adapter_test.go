@@ -50,7 +50,9 @@ func asMPNet(m transformertest.Model) transformertest.Model {
 		"attention.output.dense", "attention.attn.o", "attention.output.LayerNorm", "attention.LayerNorm")
 	m = renamed(m, names.Replace)
 	words := m.Tensors["embeddings.word_embeddings.weight"].Values
-	m.Tensors["encoder.relative_attention_bias.weight"] = transformertest.Tensor{Shape: []uint64{32, 2}, Values: words[:64]}
+	m.Tensors["encoder.relative_attention_bias.weight"] = transformertest.Tensor{
+		Shape: []uint64{32, 2}, Values: words[:64],
+	}
 	m.Config["model_type"] = "mpnet"
 	return m
 }

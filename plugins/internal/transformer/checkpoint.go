@@ -202,7 +202,8 @@ func (c *Checkpoint) Encoder() (*Encoder, error) {
 			}
 		},
 		projection: func(name part, p *projection, in, out int) {
-			if read := func() nn.Matrix { return c.read(name, out, in) }; e.Precision == nn.Int8 && smoothed(name) {
+			read := func() nn.Matrix { return c.read(name, out, in) }
+			if e.Precision == nn.Int8 && smoothed(name) {
 				calibration.pending[p] = read
 			} else {
 				p.weights.set(read(), e.Precision)

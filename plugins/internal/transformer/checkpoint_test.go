@@ -74,7 +74,8 @@ func TestHalfPrecisions(t *testing.T) {
 		safetensors.F16: {0, 0, 0x00, 0x3e, 0x00, 0xc0}, safetensors.BF16: {0, 0, 0xc0, 0x3f, 0x00, 0xc0},
 	} {
 		got := make([]float32, 2)
-		if widen[dtype](got, data, 1); !slices.Equal(got, []float32{1.5, -2}) {
+		widen[dtype](got, data, 1)
+		if !slices.Equal(got, []float32{1.5, -2}) {
 			t.Errorf("%s is read as %v", dtype, got)
 		}
 	}

@@ -166,7 +166,9 @@ func TestPoolings(t *testing.T) {
 
 func TestBuckets(t *testing.T) {
 	// These are MPNet's in PyTorch, for a query so far after its key.
-	for distance, want := range map[int]int{0: 0, 7: 7, 8: 8, 11: 8, 12: 9, 16: 10, 64: 14, 91: 15, 500: 15, -1: 17, -32: 28} {
+	for distance, want := range map[int]int{
+		0: 0, 7: 7, 8: 8, 11: 8, 12: 9, 16: 10, 64: 14, 91: 15, 500: 15, -1: 17, -32: 28,
+	} {
 		if got := bucket(distance); got != want {
 			t.Errorf("distance %d is in bucket %d, want %d", distance, got, want)
 		}

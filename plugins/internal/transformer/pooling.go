@@ -44,7 +44,8 @@ func (l *pool) Forward(out *nn.Matrix, in ...*nn.Matrix) {
 		start, end := l.sets.Sentence(i)
 		pooled := out.Row(i)
 		for n, row := range l.rows[start:end] {
-			if x := in[0].Row(int(row)); !l.largest {
+			x := in[0].Row(int(row))
+			if !l.largest {
 				kernel.Axpy(pooled, x, 1/float32(end-start))
 			} else if n == 0 {
 				copy(pooled, x)
@@ -59,7 +60,8 @@ func (l *pool) Backward(p *nn.Pass) {
 	for i := range p.Out.Rows {
 		start, end := l.sets.Sentence(i)
 		for _, row := range l.rows[start:end] {
-			if dx := p.DIn[0].Row(int(row)); l.largest {
+			dx := p.DIn[0].Row(int(row))
+			if l.largest {
 				kernel.MaxGrad(dx, p.DOut.Row(i), p.In[0].Row(int(row)), p.Out.Row(i))
 			} else {
 				kernel.Axpy(dx, p.DOut.Row(i), 1/float32(end-start))

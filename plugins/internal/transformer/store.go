@@ -40,7 +40,8 @@ func (e *Encoder) Assets() (map[string][]byte, error) {
 			if factors := p.weights.smoothing; factors != nil {
 				layers = append(layers, exact(name.String()+".smoothing", kernel.View(factors, 1, len(factors))))
 			}
-			if q := p.weights.quantized; e.Precision == nn.Int8 {
+			if e.Precision == nn.Int8 {
+				q := p.weights.quantized
 				layers = append(layers, quantized(name.String(), q.Values, q.Columns)...)
 			} else {
 				layers = append(layers, exact(name.String(), p.weights.exact))
