@@ -30,7 +30,8 @@ func (d *doubles) addRows64(dst, rows []float64, stride int, weights []float64) 
 		for j := 0; j < len(dst); {
 			vectors := share((len(dst)-j-1)>>d.shift+1, len(d.addRows))
 			cols := min(len(dst)-j, vectors<<d.shift)
-			d.addRows[vectors-1](&dst[j], &rows[i*stride+j], &weights[i], min(depth, len(weights)-i), 8*stride, cols-(vectors-1)<<d.shift)
+			d.addRows[vectors-1](&dst[j], &rows[i*stride+j], &weights[i],
+				min(depth, len(weights)-i), 8*stride, cols-(vectors-1)<<d.shift)
 			j += cols
 		}
 	}

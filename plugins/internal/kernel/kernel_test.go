@@ -12,7 +12,8 @@ func everyLevel(t *testing.T, test func(t *testing.T, rng *rand.Rand)) {
 	defer func(l *level) { active = l }(active)
 	for _, name := range []string{"avx512", "avx2", "neon", "portable"} {
 		t.Run(name, func(t *testing.T) {
-			if active = choose(name); Level() != name {
+			active = choose(name)
+			if Level() != name {
 				t.Skip("this processor or build has no", name)
 			}
 			test(t, rand.New(rand.NewPCG(1, 2)))

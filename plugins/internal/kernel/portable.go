@@ -20,7 +20,8 @@ func productGo(c, a, b Matrix, transposed bool) {
 	if transposed {
 		form = blas.Trans
 	}
-	gonum.Implementation{}.Sgemm(form, blas.NoTrans, c.Rows, c.Cols, b.Rows, 1, a.Data, a.Stride, b.Data, b.Stride, 1, c.Data, c.Stride)
+	gonum.Implementation{}.Sgemm(form, blas.NoTrans, c.Rows, c.Cols, b.Rows,
+		1, a.Data, a.Stride, b.Data, b.Stride, 1, c.Data, c.Stride)
 }
 
 func transposeGo(dst, src Matrix) { transposeFrom(dst, src, 0, 0) }

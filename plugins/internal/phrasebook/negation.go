@@ -37,6 +37,17 @@ func (b *Book) Polarity(words []Word, scope func(kind Polarity, from, to int)) (
 			open[kind] = from
 		}
 	}
+	negate := func(at, length int) {
+		if next := at + length; next == len(words) || words[next].AfterMark {
+			all |= Negated
+			return
+		}
+		// The subject and its auxiliaries go with it, or "I want" would outweigh the rest of "I don't want a taxi".
+		for at > start && b.classes[plain(words[at-1].Text)]&filler != 0 {
+			at--
+		}
+		mark(Negated, at)
+	}
 	for i := 0; i < len(words); {
 		c, length := b.longest(words[i:], wanted)
 		if words[i].AfterMark || c&clause != 0 {
@@ -48,12 +59,7 @@ func (b *Book) Polarity(words []Word, scope func(kind Polarity, from, to int)) (
 		case c&negationAfter != 0:
 			mark(Negated, start)
 		case c&negation != 0:
-			// The subject and its auxiliaries go with it, or "I want" would outweigh the rest of "I don't want a taxi".
-			from := i
-			for from > start && b.classes[plain(words[from-1].Text)]&filler != 0 {
-				from--
-			}
-			mark(Negated, from)
+			negate(i, length)
 		case c&stop != 0:
 			mark(Stopped, i+length)
 		case c&removal != 0:
@@ -62,11 +68,11 @@ func (b *Book) Polarity(words []Word, scope func(kind Polarity, from, to int)) (
 		if c&no != 0 {
 			all |= Refusing
 		}
-		// A long phrase of refusal or assent may hold a negation, as "not really" and "i am not" do.
+		// A phrase of refusal may begin with a negation, as "not really" does.
 		if c&^(no|yes) == 0 && c&no != 0 && length > 1 {
 			length = 1
 			if c, _ := b.longest(words[i:i+1], negation); c != 0 {
-				mark(Negated, i)
+				negate(i, 1)
 			}
 		}
 		i += max(length, 1)
