@@ -38,6 +38,7 @@ type route struct {
 
 func (s *Server) routeTable() map[string][]*route {
 	const get, post = fasthttp.MethodGet, fasthttp.MethodPost
+	const script = "text/javascript; charset=utf-8"
 	table := map[string][]*route{}
 	for _, r := range []*route{
 		{method: get, path: "/", handle: hello},
@@ -56,7 +57,9 @@ func (s *Server) routeTable() map[string][]*route {
 		{method: get, path: "/metrics", access: callers, handle: s.metrics.serve},
 		{method: get, path: "/openapi.yaml", handle: file("openapi.yaml", "application/yaml")},
 		{method: get, path: "/ui", handle: file("ui/index.html", "text/html; charset=utf-8")},
-		{method: get, path: "/ui/app.js", handle: file("ui/app.js", "text/javascript; charset=utf-8")},
+		{method: get, path: "/ui/app.js", handle: file("ui/app.js", script)},
+		{method: get, path: "/ui/answer.js", handle: file("ui/answer.js", script)},
+		{method: get, path: "/ui/values.js", handle: file("ui/values.js", script)},
 		{method: get, path: "/ui/style.css", handle: file("ui/style.css", "text/css; charset=utf-8")},
 	} {
 		r.meter = s.metrics.meter(r.method + " " + r.path)

@@ -1,71 +1,117 @@
-"use strict";
+// Asks the server about the text as it is typed, and keeps the page true to the newest text.
+import { byId, show } from "./answer.js";
 
-// Everything that comes from the server goes in as text nodes, never as markup.
-const byId = (id) => document.getElementById(id);
+// In milliseconds: the pause that ends a burst of typing, how long an old answer may stay under new text, how long
+// the server has to answer, and the pause before another try.
+const PAUSE = 60, STALE = 300, PATIENCE = 15000, RETRY = 2000;
 
-function element(tag, ...children) {
-  const node = document.createElement(tag);
-  node.append(...children);
-  return node;
-}
-
-const row = (...cells) => element("tr", ...cells.map((cell) => element("td", cell)));
-const label = (slot) => slot.entity + (slot.role ? ":" + slot.role : "") + (slot.group ? "#" + slot.group : "");
-
-function highlight(answer) {
-  // Offsets count code points, and a JavaScript string counts UTF-16 units.
-  const points = Array.from(answer.text);
-  const parts = [];
-  let at = 0;
-  for (const slot of answer.entities) {
-    if (slot.start < at) continue;
-    const mark = element("mark", points.slice(slot.start, slot.end).join(""));
-    mark.dataset.label = label(slot);
-    parts.push(points.slice(at, slot.start).join(""), mark);
-    at = slot.end;
+// Problem is a failure in words for the reader. One that may pass is tried again.
+class Problem extends Error {
+  constructor(message, mayPass) {
+    super(message);
+    this.mayPass = mayPass;
   }
-  return [...parts, points.slice(at).join("")];
 }
 
-function show(answer) {
-  byId("sentence").replaceChildren(...highlight(answer));
-  byId("intent").textContent = answer.intent.name ?? "none";
-  const ranking = answer.intent_ranking.filter((intent) => intent.name !== "nlu_fallback");
-  byId("ranking").replaceChildren(...ranking.map((intent) => {
-    const bar = Object.assign(element("progress"), { value: intent.confidence });
-    return row(intent.name, bar, intent.confidence.toFixed(2));
-  }));
-  const slots = answer.entities.map((slot) =>
-    row(label(slot), typeof slot.value === "string" ? slot.value : JSON.stringify(slot.value),
-      slot.confidence_entity?.toFixed(2) ?? ""));
-  byId("slots").replaceChildren(...(slots.length ? slots : [row("none")]));
-  byId("json").textContent = JSON.stringify(answer, null, 2);
+async function call(path, options, isAnswer) {
+  let response, text;
+  try {
+    // The header tells the server that this is its own page, even behind a proxy.
+    response = await fetch(path, { ...options, headers: { ...options.headers, "Nluhost-Page": "1" } });
+    text = await response.text();
+  } catch {
+    throw new Problem("The server did not answer.", true);
+  }
+  let body;
+  try {
+    body = JSON.parse(text);
+  } catch {
+    // A proxy's page is reported by its status.
+  }
+  if (response.ok && body && isAnswer(body)) return body;
+  if (response.status === 401) {
+    byId("login").hidden = false;
+    throw new Problem("The token is missing or wrong.", false);
+  }
+  const said = [body?.message, body?.error, body?.detail].find((value) => value && typeof value === "string");
+  const message = response.ok ? "The reply did not come from nluhost." :
+    `The server answered ${response.status}${said ? ": " + said.replace(/\.$/, "") : ""}.`;
+  throw new Problem(message, ![400, 403, 413].includes(response.status));
 }
 
-let latest = 0;
+async function listModels(signal) {
+  const token = byId("token").value, picker = byId("model");
+  const headers = token ? { Authorization: "Bearer " + token } : {};
+  // Parsing works without the list, and reports its own errors.
+  const list = await call("models", { headers, signal }, (body) => Array.isArray(body.models)).catch(() => null);
+  const names = list?.models.map((model) => model.name);
+  if (!names || String(names) === String(Array.from(picker.options, (option) => option.value))) return;
+  const chosen = picker.value;
+  picker.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
+  byId("picker").hidden = names.length < 2;
+}
 
-async function parse() {
-  const turn = ++latest;
+function parse(text, signal) {
+  const model = byId("picker").hidden ? null : byId("model").value;
+  const body = JSON.stringify({ text, model, token: byId("token").value, explain: true, segments: true });
+  return call("model/parse", { method: "POST", body, signal },
+    (answer) => answer.intent && Array.isArray(answer.entities) && Array.isArray(answer.intent_ranking));
+}
+
+// only shows one of the page's states, or none.
+function only(state) {
+  for (const id of ["answer", "error", "waiting"]) byId(id).hidden = id !== state;
+}
+
+let attempt = new AbortController(), nextTry, staleness;
+// After a failure the server may be another, with other models.
+let listed = false;
+
+function update(delay) {
+  attempt.abort();
+  attempt = new AbortController();
+  clearTimeout(nextTry);
+  nextTry = setTimeout(ask, delay, attempt.signal);
+}
+
+function changed(delay) {
+  // The clock runs from the first change that has no answer, so that typing on cannot keep an old one in view.
+  staleness ??= setTimeout(only, STALE, "waiting");
+  update(delay);
+}
+
+function settle(state) {
+  clearTimeout(staleness);
+  staleness = undefined;
+  only(state);
+}
+
+async function ask(outdated) {
   const text = byId("text").value;
-  let answer, problem = "";
-  if (text.trim()) {
-    try {
-      const body = JSON.stringify({ text, token: byId("token").value });
-      // The header tells the server that this is its own page, even behind a proxy.
-      const response = await fetch("model/parse", { method: "POST", body, headers: { "Nluhost-Page": "1" } });
-      answer = await response.json();
-      if (response.status === 401) byId("login").hidden = false;
-      if (!response.ok) problem = response.status === 401 ? "The token is missing or wrong." : answer.message;
-    } catch {
-      problem = "The server did not answer.";
-    }
+  const signal = AbortSignal.any([outdated, AbortSignal.timeout(PATIENCE)]);
+  if (!text.trim()) settle();
+  try {
+    if (!listed) await listModels(signal);
+    if (!text.trim()) return;
+    const answer = await parse(text, signal);
+    if (outdated.aborted) return;
+    listed = true;
+    show(answer);
+    settle("answer");
+  } catch (problem) {
+    if (outdated.aborted) return;
+    listed = false;
+    const message = problem.message + (problem.mayPass ? " Trying again…" : "");
+    // An alert is read out whenever it is written.
+    if (byId("error").textContent !== message) byId("error").textContent = message;
+    settle("error");
+    if (problem.mayPass) update(RETRY);
   }
-  if (turn !== latest) return;
-  byId("error").textContent = problem;
-  byId("error").hidden = !problem;
-  byId("answer").hidden = Boolean(problem) || !answer;
-  if (answer && !problem) show(answer);
 }
 
-byId("text").addEventListener("input", parse);
-byId("token").addEventListener("input", parse);
+for (const id of ["text", "token"]) {
+  byId(id).addEventListener("input", () => changed(PAUSE));
+  byId(id).addEventListener("keydown", (event) => event.key === "Enter" && changed(0));
+}
+byId("model").addEventListener("change", () => changed(0));
+update(0);
