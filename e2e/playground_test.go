@@ -146,6 +146,7 @@ var _ = Describe("The playground", func() {
 		page := browse(serve("-m", long[:60]+"="+travelModel(), "-m", "b="+sureOf(long), mockPlugin()).url + "/ui")
 		page.retype("مرحبا book a flight from القاهرة to دبي tomorrow")
 		Expect(len(page.visible("#sentence mark"))).To(BeNumerically(">", 1))
+		Expect(evaluate[string](page, `document.getElementById("sentence").dir`)).To(Equal("ltr"))
 		for _, width := range []int64{1200, phoneWidth} {
 			Expect(page.fits(width)).To(BeTrue())
 			// A mark that the change of direction has split has several boxes, and its label is in the last.

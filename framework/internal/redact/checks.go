@@ -4,6 +4,8 @@ import "strings"
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
+func endsInDigit(s string) bool { return s != "" && isDigit(s[len(s)-1]) }
+
 func isAlphanumeric(c byte) bool { return isDigit(c) || 'a' <= c && c <= 'z' }
 
 // only returns the bytes of s that are wanted.
@@ -76,9 +78,13 @@ func checkIBAN(_, found, _ string) int {
 	})
 }
 
-// checkDate refuses what is only a part of a longer number, such as the start of 030/1234 5678.
+// checkDate refuses what is only a part of a longer number, such as the start of 06.12.34.56.78.
 func checkDate(before, found, after string) int {
-	joined := strings.HasSuffix(before, "+") || len(after) > 1 && strings.Contains(".-", after[:1]) && isDigit(after[1])
+	separator := strings.TrimLeft(found, "0123456789")[:1]
+	head, follows := strings.CutSuffix(before, separator)
+	tail, leads := strings.CutPrefix(after, separator)
+	joined := strings.HasSuffix(before, "+") ||
+		separator != "/" && (follows && endsInDigit(head) || leads && tail != "" && isDigit(tail[0]))
 	_, year, short := strings.Cut(found, "/")
 	dialled := short && len(year) == 4 && !figures.MatchString(year)
 	return whole(found, !joined && !dialled)
@@ -106,12 +112,14 @@ func checkCard(before, found, after string) int {
 }
 
 func checkPhone(fewest int) func(before, found, after string) int {
-	return func(before, found, after string) int {
+	return func(before, found, _ string) int {
 		count := len(only(found, isDigit))
-		inNumber := strings.TrimRight(before, "0123456789") != before || fraction.MatchString(before)
+		inNumber := endsInDigit(before) || fraction.MatchString(before)
+		if found[0] == '0' && reference.MatchString(before) {
+			return 0
+		}
 		thousands := strings.HasPrefix(found, "000") || strings.HasSuffix(found, "000 000")
-		return whole(found, count >= fewest && !inNumber && !thousands && !money(before, after) &&
-			(found[0] != '0' || !reference.MatchString(before)))
+		return whole(found, count >= fewest && !inNumber && !thousands)
 	}
 }
 
@@ -125,12 +133,9 @@ func checkCalled(before, found, after string) int {
 	return whole(found, calling.MatchString(before) && !ordinary(before, found, after))
 }
 
-func money(before, after string) bool {
-	return moneyBefore.MatchString(before) || moneyAfter.MatchString(after)
-}
-
 // ordinary reports whether a number is an amount, a round figure, a fraction's tail or an order's.
 func ordinary(before, found, after string) bool {
-	return money(before, after) || fraction.MatchString(before) || reference.MatchString(before) ||
-		strings.HasSuffix(string(only(found, isDigit)), "00000") || figures.MatchString(found)
+	return moneyBefore.MatchString(before) || moneyAfter.MatchString(after) || fraction.MatchString(before) ||
+		reference.MatchString(before) || figures.MatchString(found) ||
+		strings.HasSuffix(string(only(found, isDigit)), "00000")
 }

@@ -45,9 +45,10 @@ var rules = []rule{
 	{email, regexp.MustCompile(`\w[\w.%+'-]*@[a-z0-9][a-z0-9-]*(?:\.[a-z0-9-]+)*\.[a-z]{2,}`), nil},
 	{iban, regexp.MustCompile(`\b[a-z]{2}\d\d(?:[ -]?[a-z0-9]){11,30}\b`), checkIBAN},
 	{harmless, regexp.MustCompile(`\b(?:(?:19|20)\d\d[-./][01]?\d[-./][0-3]?\d|` +
-		`[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d|[0-2]?\d:[0-5]\d|[01]?\d/\d\d(?:\d\d)?)\b`), checkDate},
+		`[0-3]?\d[-./][0-3]?\d[-./](?:19|20)?\d\d|[0-2]?\d:[0-5]\d|[01]?\d/\d\d(?:\d\d)?)\b`), checkDate},
 	{phone, regexp.MustCompile(`(?:\(\+\d{1,3}\)|\+ ?\d)(?:[ ./-]{0,3}(?:\(\d{1,4}\)|\d)){5,14}`), checkPhone(8)},
 	{card, regexp.MustCompile(`\b\d{4}[ .-]{1,3}(?:(?:\d{4}[ .-]{1,3}){2}\d{4}|\d{6}[ .-]\d{4,5})\b`), checkGroups},
+	{card, regexp.MustCompile(`\d{13,}`), checkCard},
 	{card, regexp.MustCompile(`\d(?:[ -]?\d){12,}`), checkCard},
 	// With a trunk prefix, as in most of the world.
 	{phone, regexp.MustCompile(`(?:\(0\d{1,4}\)|\b0\d)(?:[ ./-]{0,3}\d){6,13}\b`), checkPhone(9)},
@@ -60,9 +61,10 @@ var rules = []rule{
 
 var (
 	moneyBefore = regexp.MustCompile(`(?:\$|\b(?:usd|eur|gbp|chf|inr|rs\.?)) ?$`)
-	moneyAfter  = regexp.MustCompile(`^(?:[.,]\d\d?\b| ?(?:\$|%|(?:usd|eur|gbp|chf|euro|dollar|pound|yen|rupee)s?\b))`)
-	fraction    = regexp.MustCompile(`\d[.,]$`)
-	reference   = regexp.MustCompile(`(?:#|\b(?:order|invoice|ticket|tracking|reference|ref|booking|isbn|id)\b` +
+	moneyAfter  = regexp.MustCompile(`^(?:[.,]\d\d?\b| ?(?:\$(?:\D|$)|%|` +
+		`(?:usd|eur|gbp|chf|euro|dollar|pound|yen|rupee)s?\b))`)
+	fraction  = regexp.MustCompile(`\d[.,]$`)
+	reference = regexp.MustCompile(`(?:#|\b(?:order|invoice|ticket|tracking|reference|ref|booking|isbn|id)\b` +
 		`(?: (?:number|no|id|code))?(?: is)?)[ .:#]*$`)
 	// An accented letter is an x here.
 	calling = regexp.MustCompile(`\b(?:(?:tele)?phone|tel|t[ex]l[ex](?:f|ph)on\w*|call|ring|text|dial|fax|sms|whatsapp|` +

@@ -26,11 +26,14 @@ func (m *served) limits(model *running, changes ...config.FallbackChange) config
 
 // carryLimits gives the next model the changes that the old one was served with.
 func (m *served) carryLimits(old, next *running) error {
-	if old != nil {
-		for _, intent := range slices.Sorted(maps.Keys(m.limits(old, m.requested).Intents)) {
-			if _, trained := old.trained.Intents[intent]; !trained && !next.has(intent) {
-				m.host.Report.Warn(fmt.Sprintf("%s has no intent %q, so that threshold is not used", next.file, intent))
-			}
+	var given config.Fallback
+	for _, change := range append(slices.Clone(m.flags), m.requested) {
+		given = change.Over(given)
+	}
+	for _, intent := range slices.Sorted(maps.Keys(given.Intents)) {
+		// At the start, checkIntents has the word: a flag may be meant for another of the models.
+		if m.opened && !next.has(intent) && (old == nil || old.has(intent)) {
+			m.host.Report.Warn(fmt.Sprintf("%s has no intent %q, so that threshold is not used", next.file, intent))
 		}
 	}
 	return next.SetFallback(host.Fallback(m.limits(next, m.requested)))

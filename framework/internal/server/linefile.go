@@ -39,7 +39,7 @@ func (f *lineFile) open() (err error) {
 
 // resume ends a line that a killed server left half written.
 func (f *lineFile) resume() error {
-	const opening = `{"text":`
+	const opening = `{"text":"`
 	start, last := make([]byte, min(int64(len(opening)), f.info.Size())), []byte{0}
 	if _, err := f.file.ReadAt(start, 0); err != nil {
 		return err
@@ -71,7 +71,7 @@ func (f *lineFile) append(line []byte) error {
 // takeBack removes the part of a line that a full disk had room for, unless another server has written since.
 func (f *lineFile) takeBack(written int64) {
 	end, _ := f.file.Seek(0, io.SeekCurrent)
-	if now, err := f.file.Stat(); err != nil || now.Size() != end || os.Truncate(f.path, end-written) != nil {
+	if now, err := f.file.Stat(); err != nil || now.Size() != end || f.file.Truncate(end-written) != nil {
 		f.close() // opening it again ends the line
 	}
 }

@@ -46,6 +46,8 @@ type served struct {
 	swapped        func()
 	// flags are the changes to its limits that the server was started with.
 	flags []config.FallbackChange
+	// opened is set once the first load has been tried.
+	opened bool
 	// shares are its parts of the server's gates, so that a slow model cannot shut the others out.
 	shares gates
 
@@ -177,6 +179,7 @@ func (m *served) reload(ctx context.Context) {
 
 // open is the first reload. With no model to go on serving, it passes over a folder's damaged files.
 func (m *served) open(ctx context.Context) error {
+	defer func() { m.opened = true }()
 	return m.swap(func() (*running, error) {
 		m.tried = m.newest().info
 		candidates := m.candidates()

@@ -20,6 +20,14 @@ const figure = (confidence) => confidence?.toFixed(2) ?? "";
 const name = (text) => element("bdi", ...text.split(/(?<=[_:#/.])/).flatMap((part) => [part, element("wbr")]));
 const guesses = (answer) => answer.intent_ranking.filter((intent) => intent.name !== FALLBACK);
 
+// direction goes by most of the letters. The browser would go by the first, and set an English request that
+// opens with an Arabic greeting from the right.
+function direction(text) {
+  const letters = text.match(/\p{L}/gu) ?? [];
+  const fromRight = letters.filter((letter) => /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/.test(letter));
+  return 2 * fromRight.length > letters.length ? "rtl" : "ltr";
+}
+
 // wholeName turns a retrieval intent, "faq", into the label that was chosen for it, "faq/hours".
 const wholeName = (answer, intent) =>
   answer.response_selector?.[intent]?.response?.intent_response_key ?? intent;
@@ -80,23 +88,31 @@ function showWords(explanation) {
 function showSegments(points, segments = []) {
   byId("requests").hidden = segments.length < 2;
   byId("segments").replaceChildren(...segments.map((segment) => {
-    const text = Object.assign(element("div", ...highlight(points, segment.entities, segment.start, segment.end)),
-      { dir: "auto" });
+    const text = element("div", ...highlight(points, segment.entities, segment.start, segment.end));
+    text.dir = direction(segment.text);
     const intent = name(wholeName(segment, segment.intent.name) ?? "none"), [best] = guesses(segment);
     const guess = segment.intent.name === FALLBACK && best ? [element("small", "best guess: ", name(best.name))] : [];
     return row(text, [intent, ...guess], figure(best?.confidence));
   }));
 }
 
+// A typed value breaks only at its spaces, and not inside a date.
+function value(slot) {
+  const text = describe(slot);
+  if (!slot.additional_info) return element("bdi", text);
+  return element("bdi", ...text.split(/( )/).map((word) => word === " " ? word : element("span", word)));
+}
+
 function showSlots(slots) {
   byId("found").hidden = !slots.length;
   byId("no-slots").hidden = slots.length > 0;
   byId("slots").replaceChildren(...slots.map((slot) =>
-    row(name(label(slot)), element("bdi", describe(slot)), figure(slot.confidence_entity ?? slot.confidence))));
+    row(name(label(slot)), value(slot), figure(slot.confidence_entity ?? slot.confidence))));
 }
 
 export function show(answer) {
   const points = Array.from(answer.text);
+  byId("sentence").dir = byId("words").dir = direction(answer.text);
   byId("sentence").replaceChildren(...highlight(points, answer.entities));
   showIntent(answer);
   showWords(answer.explanation);
