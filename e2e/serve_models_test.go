@@ -74,6 +74,17 @@ var _ = Describe("A server of several models", func() {
 		}
 	})
 
+	It("goes on answering with one while another is frozen and its queue is full", func() {
+		s := serve("-m", "stuck="+sureOf("pay"), "-m", "shop="+sureOf("buy"), mockPlugin(),
+			"--queue", "2", "--plugin-timeout", "5m")
+		for range 2 {
+			go func() { _, _ = s.send("POST", "/model/parse", `{"text": "freeze"}`) }()
+		}
+		Eventually(s.metric, patience).WithArguments("nluhost_waiting_utterances").Should(Equal(2.0))
+		s.expect(429, "POST", "/model/parse", `{"text": "a"}`)
+		Expect(s.intentOf("shop")).To(Equal("buy"))
+	})
+
 	It("names models after their files, and refuses names and folders that would mix them up", func() {
 		folder := GinkgoT().TempDir()
 		pay, odd := filepath.Join(folder, "pay.nlu"), filepath.Join(folder, "rate=0.1.nlu")

@@ -45,7 +45,8 @@ func TestFind(t *testing.T) {
 		for _, m := range find(string(text)) {
 			got, from = got+string(text[from:m.start])+"«"+string(text[m.start:m.end])+"»", m.end
 		}
-		if got += string(text[from:]); got != want {
+		got += string(text[from:])
+		if got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

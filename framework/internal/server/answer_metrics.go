@@ -74,7 +74,8 @@ func (m *answerMeter) record(model *running, frame *nlu.Frame) {
 		guess = frame.Ranking[0].Name
 		m.confidences.Observe(frame.Ranking[0].Confidence)
 	}
-	if counters := m.counters(model, guess); frame.Intent.Name == nlu.Fallback {
+	counters := m.counters(model, guess)
+	if frame.Intent.Name == nlu.Fallback {
 		counters.refused.Inc()
 	} else {
 		counters.answered.Inc()
