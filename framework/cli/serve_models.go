@@ -39,6 +39,12 @@ func readSources(options *server.Options, models, thresholds []string) (err erro
 			return err
 		}
 	}
+	for _, entry := range thresholds {
+		// An intent's own name may hold a colon, but a number cannot.
+		if name, _, scoped := strings.Cut(entry, ":"); scoped && !strings.Contains(entry, "=") {
+			return usageError(fmt.Sprintf("--threshold %s: no model is named %q; name one with -m NAME=MODEL", entry, name))
+		}
+	}
 	options.Fallback, err = readThresholds(thresholds)
 	return err
 }
