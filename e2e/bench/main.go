@@ -7,6 +7,7 @@
 //	go run ./e2e/bench worst                 # the server under the worst mix of legal requests
 //	go run ./e2e/bench encoder finetune      # the pretrained encoders' speed
 //	go run ./e2e/bench -config builtin:pretrained accuracy
+//	go run ./e2e/bench segments              # how well messages are divided into requests
 package main
 
 import (
@@ -24,6 +25,7 @@ var parts = map[string]func(*bench){
 	"paper": (*bench).paper, "default": (*bench).defaultModel, "serve": (*bench).serve, "discover": (*bench).discover,
 	"scale": (*bench).scale, "kernels": (*bench).kernels, "soak": (*bench).soak, "worst": (*bench).worst,
 	"encoder": (*bench).encoder, "finetune": (*bench).fineTuning, "accuracy": (*bench).accuracy,
+	"segments": (*bench).segments,
 }
 
 // bench holds what the parts share.
@@ -31,7 +33,7 @@ type bench struct {
 	dir, binary, python string
 	// encoderPython runs the peers of the encoders.
 	encoderPython string
-	// config is what the worst mix is run on, and what accuracy scores.
+	// config is what the worst mix is run on, and what accuracy and segments score.
 	config string
 	// runs is how often each of nluhost's own figures is taken; the median counts.
 	runs int
@@ -49,7 +51,7 @@ func main() {
 		"a Python with the packages of peers/environment.yml (default: make one with micromamba)")
 	flag.StringVar(&b.encoderPython, "encoder-python", "",
 		"a Python with the packages of peers/requirements-encoders.txt (default: make one with pip)")
-	flag.StringVar(&b.config, "config", "builtin:default", "the config for worst and accuracy")
+	flag.StringVar(&b.config, "config", "builtin:default", "the config for worst, accuracy and segments")
 	flag.IntVar(&b.runs, "runs", 3, "how often to take each of nluhost's figures")
 	flag.BoolVar(&b.alone, "alone", false, "leave the peers out")
 	flag.DurationVar(&b.siege, "siege", time.Minute, "how long the worst mix lasts")

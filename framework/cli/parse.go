@@ -1,8 +1,7 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
+	"context"
 	"fmt"
 	"time"
 
@@ -10,15 +9,14 @@ import (
 
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/bulk"
-	"github.com/nluhost/nluhost/framework/internal/score"
-	"github.com/nluhost/nluhost/framework/internal/terminal"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
 func (a *app) parseCommand() *cobra.Command {
 	var job bulk.Job
 	var now, shard string
-	var skipBad bool
+	var skipBad, segments, explain bool
+	var data []string
 	cmd := &cobra.Command{
 		Use:   "parse -m MODEL [TEXT]...",
 		Short: "Find the intent and slots of texts",
@@ -27,11 +25,21 @@ func (a *app) parseCommand() *cobra.Command {
 			"gets a line with an \"error\" key, the rest go on, and the exit status is 1.",
 		Example: `  nluhost parse -m bot.nlu "cheapest flight from Tacoma to Orlando"
   nluhost parse -m bot.nlu --json < logs.txt > frames.jsonl
-  nluhost parse -m bot.nlu --timezone Europe/Paris "a table for tomorrow at 8pm"`,
+  nluhost parse -m bot.nlu --timezone Europe/Paris "a table for tomorrow at 8pm"
+  nluhost parse -m bot.nlu --expected-slot name "it's Tom Becker"
+  nluhost parse -m bot.nlu --segments "check my balance and then pay my visa"
+  nluhost parse -m bot.nlu --explain --data bot "where did my cash go"`,
 	}
 	models := addModelFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&job.Context.Intents, "intents", nil, "answer only with these `intents`, separated by commas")
+	flags.StringVar(&job.Context.ExpectedSlot, "expected-slot", "",
+		"take each text as a reply to a question about the slot of this `name`, such as city or city:to")
+	flags.StringSliceVar(&job.Context.ExpectedIntents, "expected-intents", nil,
+		"favour these `intents`, separated by commas, without barring others")
+	flags.BoolVar(&segments, "segments", false, "also answer each request of a text apart")
+	flags.BoolVar(&explain, "explain", false, "show which words drove the intent")
+	addDataFlag(cmd, &data, "with --explain, training data in which to find the nearest examples")
 	flags.StringVar(&now, "reference-time", "",
 		"the `moment` that \"tomorrow\" counts from, such as 2030-05-15T20:00:00Z (default now)")
 	flags.StringVar(&job.Context.Zone, "timezone", "", "the IANA time `zone` of dates and times (default the model's)")
@@ -50,6 +58,17 @@ func (a *app) parseCommand() *cobra.Command {
 				return usageError("--shard takes I/N with I from 0 to N-1, and works on standard input")
 			}
 		}
+		var examples *host.Examples
+		if len(data) > 0 {
+			if !explain {
+				return usageError("--data is where --explain looks for examples; add --explain, or leave it out")
+			}
+			training, err := a.host.TrainingData(cmd.Context(), data...)
+			if err != nil {
+				return err
+			}
+			examples = host.IndexExamples(training)
+		}
 		model, _, err := models.load(cmd.Context(), &a.host)
 		if err != nil {
 			return err
@@ -62,7 +81,16 @@ func (a *app) parseCommand() *cobra.Command {
 		if a.json {
 			format = appendFrameJSON
 		}
-		job.Answer = bulk.Each(model.ParseBatch, format)
+		job.Answer = bulk.Each(func(ctx context.Context, requests []host.Request) ([]nlu.Frame, error) {
+			for i := range requests {
+				requests[i].Segments, requests[i].Explain = segments, explain
+			}
+			frames, err := model.ParseBatch(ctx, requests)
+			for i := 0; examples != nil && i < len(frames); i++ {
+				examples.Explain(&frames[i])
+			}
+			return frames, err
+		}, format)
 		return a.runBulk(cmd.Context(), job, texts, skipBad)
 	}
 	return cmd
@@ -70,42 +98,4 @@ func (a *app) parseCommand() *cobra.Command {
 
 func appendFrameJSON(dst []byte, frame *nlu.Frame, failure error) []byte {
 	return append(frame.AppendResult(dst, failure), '\n')
-}
-
-// wholeLabel turns a retrieval intent, "faq", into the label that was chosen for it, "faq/hours".
-func wholeLabel(frame *nlu.Frame, intent nlu.Intent) nlu.Intent {
-	if response, ok := score.Response(frame, intent.Name); ok {
-		return nlu.Intent{Name: response.Name, Confidence: intent.Confidence * response.Confidence}
-	}
-	return intent
-}
-
-func appendFrameTable(dst []byte, frame *nlu.Frame, failure error) []byte {
-	if failure != nil {
-		return dst
-	}
-	var rows [][]string
-	switch intent := frame.Intent; {
-	case intent.Name == nlu.Fallback && len(frame.Ranking) > 0:
-		guess := wholeLabel(frame, frame.Ranking[0])
-		shown := fmt.Sprintf("%s (best guess: %s, %.2f)", intent.Name, guess.Name, guess.Confidence)
-		rows = append(rows, []string{"", "intent", shown})
-	case intent.Name != "":
-		intent = wholeLabel(frame, intent)
-		rows = append(rows, []string{"", "intent", intent.Name, fmt.Sprintf("%.2f", intent.Confidence)})
-	}
-	for _, slot := range frame.Slots {
-		shown := nlu.Slice(frame.Text, slot.Start, slot.End)
-		if slot.Value != any(shown) {
-			value, _ := json.Marshal(slot.Value)
-			shown += " = " + string(value)
-		}
-		rows = append(rows, []string{"", slot.String(), shown, fmt.Sprintf("%.2f", slot.Confidence)})
-	}
-	if rows == nil {
-		rows = append(rows, []string{"", "(nothing found)"})
-	}
-	out := bytes.NewBuffer(append(dst, terminal.Line(frame.Text)+"\n"...))
-	_ = writeTable(out, rows) // a buffer takes every write
-	return out.Bytes()
 }

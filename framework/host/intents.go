@@ -3,6 +3,7 @@ package host
 import (
 	"slices"
 
+	"github.com/nluhost/nluhost/framework/internal/dialogue"
 	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -11,7 +12,7 @@ import (
 const leastInScope = 1e-9
 
 // decideIntent sets a frame's ranking and intent from the taggers' answers.
-func (m *Model) decideIntent(frame *nlu.Frame, answers []*wire.Answer, allowed []string) {
+func (m *Model) decideIntent(frame *nlu.Frame, answers []*wire.Answer, known nlu.Context) {
 	ranking, answered := pool(answers)
 	if !answered {
 		return
@@ -19,11 +20,19 @@ func (m *Model) decideIntent(frame *nlu.Frame, answers []*wire.Answer, allowed [
 	// Data may hold examples of what to refuse, and then a tagger ranks that like any intent.
 	refused := len(ranking) > 0 && ranking[0].Name == nlu.Fallback
 	ranking = slices.DeleteFunc(ranking, func(i nlu.Intent) bool {
-		return i.Name == nlu.Fallback || len(allowed) > 0 && !slices.Contains(allowed, i.Name)
+		return i.Name == nlu.Fallback || len(known.Intents) > 0 && !slices.Contains(known.Intents, i.Name)
 	})
+	if len(known.ExpectedIntents) > 0 {
+		dialogue.Favour(ranking, known.ExpectedIntents)
+	}
 	if len(m.domain.Retrieval) > 0 {
 		ranking, frame.Retrieval = m.domain.Retrieve(ranking)
 	}
+	m.chooseIntent(frame, ranking, refused)
+}
+
+// chooseIntent answers with the best of a ranking, or with the fallback.
+func (m *Model) chooseIntent(frame *nlu.Frame, ranking []nlu.Intent, refused bool) {
 	frame.Ranking = ranking[:min(len(ranking), nlu.MaxRanking)]
 	limits := m.limitsFor(frame)
 	if refused || len(ranking) == 0 || ranking[0].Confidence < limits.Threshold ||

@@ -89,7 +89,7 @@ func TestIntents(t *testing.T) {
 		"{faq 0.625} [{faq 0.625} {a/b 0.375}]": {ranked(0, "a/b", .375, "faq/hours", .375, "faq/price", .25)},
 	} {
 		var frame nlu.Frame
-		m.decideIntent(&frame, answers, nil)
+		m.decideIntent(&frame, answers, nlu.Context{})
 		if got := fmt.Sprint(frame.Intent, frame.Ranking); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}

@@ -47,6 +47,8 @@ type call struct {
 	Request
 	frame *nlu.Frame
 	err   error
+	// given, if set, stands in for the slots that the taggers find.
+	given *nlu.Slot
 	// ctx and done are set for a call that waits in the queue.
 	ctx  context.Context
 	done chan struct{}
@@ -57,7 +59,7 @@ func (m *Model) Parse(ctx context.Context, text string) (*nlu.Frame, error) {
 	return m.ParseRequest(ctx, Request{Text: text})
 }
 
-// ParseRequest is Parse with allowed intents, a reference time or a zone. Requests of like size that
+// ParseRequest is Parse with a context, segments or an explanation. Requests of like size that
 // wait at the same moment go to the plugins as one batch.
 func (m *Model) ParseRequest(ctx context.Context, request Request) (*nlu.Frame, error) {
 	m.open.RLock()
@@ -110,15 +112,12 @@ func (m *Model) ParseBatch(ctx context.Context, requests []Request) ([]nlu.Frame
 		return nil, ErrClosed
 	}
 	frames, calls := make([]nlu.Frame, len(requests)), make([]call, len(requests))
-	var batches [][]*call
-	size := 0
+	all := make([]*call, len(requests))
 	for i, request := range requests {
-		if i == 0 || len(batches[len(batches)-1]) == batchUtterances || size >= m.batchSize {
-			batches, size = append(batches, make([]*call, 0, min(batchUtterances, len(requests)-i))), 0
-		}
 		calls[i] = call{Request: request, frame: &frames[i]}
-		batches[len(batches)-1], size = append(batches[len(batches)-1], &calls[i]), size+request.Size()
+		all[i] = &calls[i]
 	}
+	batches := m.batchesOf(all)
 	err := m.inBulk(ctx, len(batches), func(ctx context.Context, i int) error {
 		return m.answer(ctx, slices.DeleteFunc(batches[i], func(c *call) bool { return !m.admit(c) }))
 	})
@@ -136,6 +135,18 @@ func (m *Model) ParseBatch(ctx context.Context, requests []Request) ([]nlu.Frame
 		return frames, failures
 	}
 	return frames, nil
+}
+
+// batchesOf divides calls into batches, in order.
+func (m *Model) batchesOf(calls []*call) (batches [][]*call) {
+	from, size := 0, 0
+	for i, c := range calls {
+		size += c.Size()
+		if i+1-from == batchUtterances || size >= m.batchSize || i+1 == len(calls) {
+			batches, from, size = append(batches, calls[from:i+1:i+1]), i+1, 0
+		}
+	}
+	return batches
 }
 
 // inBulk spreads batches over the cores, and gives up at the first error. A plugin cannot be

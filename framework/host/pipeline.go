@@ -22,8 +22,8 @@ type tagger struct {
 	reads []wire.Shape
 }
 
-// run takes calls through every stage together: tokens, features, taggers, one merge, refiners.
-func (m *Model) run(calls []*call) error {
+// pipe takes calls through every stage together: tokens, features, taggers, one merge, refiners.
+func (m *Model) pipe(calls []*call) error {
 	batch, calls := m.pack(calls)
 	if len(calls) == 0 {
 		return nil
@@ -45,7 +45,7 @@ func (m *Model) run(calls []*call) error {
 		for t := range answers {
 			own[t] = &answers[t][i]
 		}
-		m.decideIntent(c.frame, own, c.Intents)
+		m.decideIntent(c.frame, own, c.Context)
 		kept := c.frame.Slots[:0]
 		for j := range c.frame.Slots {
 			if slot := &c.frame.Slots[j]; m.domain.Resolve(c.Text, slot) {
@@ -104,6 +104,10 @@ func (m *Model) merge(calls []*call, answers [][]wire.Answer) {
 	}
 	found := make([]nlu.Slot, 0, total)
 	for i, c := range calls {
+		if c.given != nil {
+			c.frame.Slots = []nlu.Slot{*c.given}
+			continue
+		}
 		from := len(found)
 		for t := range answers {
 			found = appendSlots(found, answers[t][i].Spans, m.taggers[t].plugin)

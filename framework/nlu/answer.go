@@ -2,6 +2,7 @@ package nlu
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 	"strings"
 
@@ -17,29 +18,21 @@ func (f Frame) MarshalJSON() ([]byte, error) { return f.AppendJSON(nil), nil }
 func (f *Frame) AppendJSON(dst []byte) []byte {
 	w := answerWriter{Writer: jx.Writer{Buf: dst}}
 	w.text(`{"text":`, f.Text)
-	w.RawStr(`,"intent":`)
-	w.intent("name", f.Intent)
-	w.RawStr(`,"entities":[`)
-	for i := range f.Slots {
-		w.comma(i)
-		w.slot(f.Text, &f.Slots[i])
-	}
-	w.RawStr(`],"text_tokens":[`)
+	w.meaning(f.Text, f.Intent, f.Slots)
+	w.RawStr(`,"text_tokens":[`)
 	for i, token := range f.Tokens {
 		w.comma(i)
 		w.whole("[", token.Start)
 		w.whole(",", token.End)
 		w.ArrEnd()
 	}
-	w.RawStr(`],"intent_ranking":[`)
-	if f.Intent.Name == Fallback {
-		w.intent("name", f.Intent)
-		w.comma(len(f.Ranking))
-	}
-	w.ranking("name", f.Ranking)
 	w.ArrEnd()
-	if f.Retrieval != nil {
-		w.retrieval(f.Retrieval, f.Ranking)
+	w.rankings(f.Intent, f.Ranking, f.Retrieval)
+	if f.Segments != nil {
+		w.segments(f.Text, f.Segments)
+	}
+	if f.Explanation != nil {
+		w.explanation(f.Explanation)
 	}
 	w.ObjEnd()
 	return terminal.EscapeJSON(w.Buf, len(dst))
@@ -111,14 +104,19 @@ func (w *answerWriter) confidence(before string, p float64) {
 	}
 }
 
+func (w *answerWriter) name(name string) {
+	if name == "" {
+		w.Null()
+	} else {
+		w.Str(name)
+	}
+}
+
 func (w *answerWriter) intent(key string, intent Intent) {
 	w.RawStr(`{"`)
 	w.RawStr(key)
-	if intent.Name == "" {
-		w.RawStr(`":null`)
-	} else {
-		w.text(`":`, intent.Name)
-	}
+	w.RawStr(`":`)
+	w.name(intent.Name)
 	w.confidence(`,"confidence":`, intent.Confidence)
 	w.ObjEnd()
 }
@@ -128,6 +126,81 @@ func (w *answerWriter) ranking(key string, intents []Intent) {
 		w.comma(i)
 		w.intent(key, intent)
 	}
+}
+
+func (w *answerWriter) meaning(text string, intent Intent, slots []Slot) {
+	w.RawStr(`,"intent":`)
+	w.intent("name", intent)
+	w.RawStr(`,"entities":[`)
+	for i := range slots {
+		w.comma(i)
+		w.slot(text, &slots[i])
+	}
+	w.ArrEnd()
+}
+
+func (w *answerWriter) rankings(intent Intent, ranking []Intent, retrieval *Retrieval) {
+	w.RawStr(`,"intent_ranking":[`)
+	if intent.Name == Fallback {
+		w.intent("name", intent)
+		w.comma(len(ranking))
+	}
+	w.ranking("name", ranking)
+	w.ArrEnd()
+	if retrieval != nil {
+		w.retrieval(retrieval, ranking)
+	}
+}
+
+// stretch opens an object for a part of the text.
+func (w *answerWriter) stretch(t Token) {
+	w.text(`{"text":`, t.Text)
+	w.whole(`,"start":`, t.Start)
+	w.whole(`,"end":`, t.End)
+}
+
+func (w *answerWriter) segments(text string, segments []Segment) {
+	w.RawStr(`,"segments":[`)
+	for i, s := range segments {
+		w.comma(i)
+		w.stretch(Token{Slice(text, s.Start, s.End), s.Start, s.End})
+		w.meaning(text, s.Intent, s.Slots)
+		w.rankings(s.Intent, s.Ranking, s.Retrieval)
+		w.ObjEnd()
+	}
+	w.ArrEnd()
+}
+
+func (w *answerWriter) explanation(e *Explanation) {
+	w.RawStr(`,"explanation":{"intent":`)
+	w.name(e.Intent)
+	w.RawStr(`,"words":[`)
+	for i, word := range e.Words {
+		w.comma(i)
+		w.stretch(word.Token)
+		w.RawStr(`,"weight":`)
+		if word.Weight <= -1e-6 {
+			w.RawStr("-")
+		}
+		w.confidence("", math.Abs(word.Weight))
+		w.ObjEnd()
+	}
+	w.ArrEnd()
+	if e.Examples != nil {
+		w.RawStr(`,"examples":[`)
+		for i, n := range e.Examples {
+			w.comma(i)
+			w.text(`{"text":`, n.Text)
+			w.RawStr(`,"intent":`)
+			w.name(n.Intent)
+			w.text(`,"file":`, strings.ToValidUTF8(n.Source.File, "\uFFFD"))
+			w.whole(`,"line":`, n.Source.Line)
+			w.confidence(`,"similarity":`, n.Similarity)
+			w.ObjEnd()
+		}
+		w.ArrEnd()
+	}
+	w.ObjEnd()
 }
 
 func (w *answerWriter) slot(text string, s *Slot) {

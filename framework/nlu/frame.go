@@ -3,6 +3,7 @@ package nlu
 import (
 	"encoding/json"
 	"time"
+	"unicode/utf8"
 )
 
 // Fallback is the intent of an utterance that the model does not understand.
@@ -25,6 +26,12 @@ type Context struct {
 	Now time.Time
 	// Zone is an IANA time zone's name. Empty means the model's default.
 	Zone string
+	// ExpectedSlot is the slot that the dialogue has asked for, as "entity" or "entity:role". A reply that gives
+	// little more than a value fills it.
+	ExpectedSlot string
+	// ExpectedIntents are favoured, but others may still be answered.
+	// The host applies both expectations itself: a plugin finds them empty.
+	ExpectedIntents []string
 }
 
 // Frame is a model's answer for one utterance.
@@ -40,6 +47,77 @@ type Frame struct {
 	Slots []Slot
 	// Retrieval is set if the model has retrieval intents.
 	Retrieval *Retrieval
+	// Segments has each request of the text, in order, and Explanation the reasons for its best intent.
+	// Both are nil unless they were asked for.
+	Segments    []Segment
+	Explanation *Explanation
+}
+
+// Labels ranks the whole labels ("faq/hours") of a retrieval intent ("faq"). It is nil for any other intent.
+func (f *Frame) Labels(intent string) []Intent {
+	if f.Retrieval != nil {
+		for _, choice := range f.Retrieval.Choices {
+			if choice.Intent == intent {
+				return choice.Ranking
+			}
+		}
+	}
+	return nil
+}
+
+// Segment is one request of a text. Its fields are as a Frame's, and all offsets count from the start of the whole text.
+type Segment struct {
+	Start, End int
+	Intent     Intent
+	Ranking    []Intent
+	Slots      []Slot
+	Retrieval  *Retrieval
+}
+
+// Frame returns the segment of a text as if it had been parsed alone, so that offsets count from its own start.
+// It has no tokens.
+func (s Segment) Frame(text string) Frame {
+	f := Frame{Text: Slice(text, s.Start, s.End), Intent: s.Intent, Ranking: s.Ranking, Retrieval: s.Retrieval}
+	for _, slot := range s.Slots {
+		slot.Start, slot.End = slot.Start-s.Start, slot.End-s.Start
+		f.Slots = append(f.Slots, slot)
+	}
+	return f
+}
+
+// SegmentAt is the inverse of Segment.Frame, for a frame whose text starts at an offset of a longer one.
+func (f *Frame) SegmentAt(start int) Segment {
+	s := Segment{
+		Start: start, End: start + utf8.RuneCountInString(f.Text), Intent: f.Intent, Ranking: f.Ranking,
+		Retrieval: f.Retrieval,
+	}
+	for _, slot := range f.Slots {
+		slot.Start, slot.End = slot.Start+start, slot.End+start
+		s.Slots = append(s.Slots, slot)
+	}
+	return s
+}
+
+// Explanation says why the best intent of a frame's ranking is the best, even if the answer is the fallback.
+type Explanation struct {
+	// Intent is a whole label, and empty if nothing was ranked.
+	Intent string
+	// Words are in text order. In a long text, each is a stretch of several.
+	Words []Word
+	// Examples is nil unless training data was searched.
+	Examples []Neighbour
+}
+
+// Word is a word and its share of the evidence, from -1 (against the intent) to 1 (for it).
+type Word struct {
+	Token
+	Weight float64
+}
+
+// Neighbour is a training example and how like a text it is worded, from 0 to 1.
+type Neighbour struct {
+	Example
+	Similarity float64
 }
 
 // Slot is a span in a frame. Its Value is always set.

@@ -16,6 +16,7 @@ func Of(data *nlu.Dataset) Domain {
 		Responses: maps.Clone(data.Responses),
 		Synonyms:  synonymsOf(data),
 		Closed:    map[string][]string{},
+		Slots:     slotUses(data.Examples),
 	}
 	intents, entities := map[string]bool{}, map[string]bool{}
 	for _, name := range slices.Concat(data.Intents, data.Retrieval) {

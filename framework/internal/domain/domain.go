@@ -23,6 +23,8 @@ type Domain struct {
 	Synonyms map[string]map[string]any `json:"synonyms,omitempty"`
 	// Closed holds, for each closed entity type, its folded texts that have no synonym.
 	Closed map[string][]string `json:"closed,omitempty"`
+	// Slots has an entry for each "entity" and "entity:role" of the examples. Format 1 has none.
+	Slots map[string]SlotUse `json:"slots,omitempty"`
 }
 
 // Compact takes the indentation of a stored domain out of its replies, as answers are printed one to a line.

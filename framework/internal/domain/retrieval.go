@@ -13,6 +13,12 @@ func (d *Domain) retrievalIntent(label string) (string, bool) {
 	return intent, cut && has(d.Retrieval, intent)
 }
 
+// IsResponse reports whether a label is one of a retrieval intent's.
+func (d *Domain) IsResponse(label string) bool {
+	_, ok := d.retrievalIntent(label)
+	return ok
+}
+
 // Retrieve folds the sub-labels of each retrieval intent into one entry of the ranking.
 func (d *Domain) Retrieve(labels []nlu.Intent) ([]nlu.Intent, *nlu.Retrieval) {
 	var ranking []nlu.Intent

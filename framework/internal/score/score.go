@@ -115,12 +115,8 @@ func IndexOf(spans []nlu.Span, one nlu.Span) int {
 
 // Response returns the whole label ("faq/hours") that a frame chose for a retrieval intent ("faq").
 func Response(frame *nlu.Frame, intent string) (nlu.Intent, bool) {
-	if frame.Retrieval != nil {
-		for _, choice := range frame.Retrieval.Choices {
-			if choice.Intent == intent {
-				return choice.Ranking[0], true
-			}
-		}
+	if labels := frame.Labels(intent); len(labels) > 0 {
+		return labels[0], true
 	}
 	return nlu.Intent{}, false
 }

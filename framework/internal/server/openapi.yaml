@@ -285,6 +285,10 @@ components:
       type: object
       properties:
         allowed_intents: {type: array, nullable: true, items: {type: string}, description: "If any, only these are answered."}
+        expected_slot: {type: string, nullable: true, description: 'The slot that was asked for, as "entity" or "entity:role".'}
+        expected_intents: {type: array, nullable: true, items: {type: string}, description: "These are favoured; none is barred."}
+        segments: {type: boolean, nullable: true, description: Also answer each request of the text apart.}
+        explain: {type: boolean, nullable: true, description: Also say which words drove the intent.}
         reference_time: {type: string, nullable: true, format: date-time, description: The moment that "tomorrow" counts from.}
         timezone: {type: string, nullable: true, description: An IANA name such as Europe/Paris.}
         model: {type: string, nullable: true, description: "A loaded model's name, file name or id; by default the first."}
@@ -339,6 +343,36 @@ components:
         text: {type: string, description: With a typed value only.}
         confidence: {$ref: "#/components/schemas/Confidence"}
         additional_info: {type: object, description: "With a typed value only, in Duckling's shape."}
+    Segment:
+      type: object
+      description: One request of the text. All offsets count from the start of the whole text.
+      additionalProperties: false
+      required: [text, start, end, intent, entities, intent_ranking]
+      properties:
+        text: {type: string}
+        start: {type: integer}
+        end: {type: integer}
+        intent: {$ref: "#/components/schemas/Intent"}
+        entities: {type: array, items: {$ref: "#/components/schemas/Entity"}}
+        intent_ranking: {type: array, maxItems: 11, items: {$ref: "#/components/schemas/Intent"}}
+        response_selector: {type: object, description: With retrieval intents only.}
+    Explanation:
+      type: object
+      additionalProperties: false
+      required: [intent, words]
+      properties:
+        intent: {type: string, nullable: true, description: "The best guess, even where the answer is the fallback."}
+        words:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [text, start, end, weight]
+            properties:
+              text: {type: string}
+              start: {type: integer}
+              end: {type: integer}
+              weight: {type: number, minimum: -1, maximum: 1, description: "Its share of the evidence; below 0, against."}
     Frame:
       type: object
       additionalProperties: false
@@ -350,4 +384,6 @@ components:
         text_tokens: {type: array, items: {type: array, minItems: 2, maxItems: 2, items: {type: integer}}}
         intent_ranking: {type: array, maxItems: 11, items: {$ref: "#/components/schemas/Intent"}}
         response_selector: {type: object, description: With retrieval intents only.}
+        segments: {type: array, maxItems: 32, items: {$ref: "#/components/schemas/Segment"}}
+        explanation: {$ref: "#/components/schemas/Explanation"}
         error: {type: string, description: "In a batch, why this text has no answer."}

@@ -59,6 +59,26 @@ func readList(d *jx.Decoder, key string, item func(*jx.Decoder) error) error {
 	return d.Arr(item)
 }
 
+func readBool(d *jx.Decoder, key string) (bool, error) {
+	if d.Next() != jx.Bool {
+		return false, badRequest("%q must be true or false", key)
+	}
+	return d.Bool()
+}
+
+// readNames reads a list of strings, and keeps each once.
+func readNames(d *jx.Decoder, key string) (names []string, err error) {
+	seen := map[string]bool{}
+	err = readList(d, key, func(d *jx.Decoder) error {
+		name, err := readString(d, "each of "+key)
+		if !seen[name] {
+			seen[name], names = true, append(names, name)
+		}
+		return err
+	})
+	return names, err
+}
+
 // tokenIn returns the token of a JSON body, which is where Rasa Core puts it.
 func tokenIn(body []byte) (token []byte) {
 	// A broken body has no token.
@@ -75,7 +95,8 @@ func tokenIn(body []byte) (token []byte) {
 // parseRequest is a host.Request being read.
 type parseRequest struct {
 	host.Request
-	hasText          bool
+	hasText, hasSlot, hasExpected, hasSegments, hasExplain bool
+
 	model, messageID string
 }
 
@@ -105,7 +126,7 @@ func (j *parseJob) messageID(request int) string {
 // What a name and a request take in memory, beyond their text.
 const (
 	nameBytes    = 32
-	requestBytes = 112
+	requestBytes = 160
 )
 
 // include notes what one object of the body says beside its text.
@@ -114,7 +135,7 @@ func (j *parseJob) include(r *parseRequest) error {
 	if r.model != "" && r.model != j.model {
 		return badRequest(`a batch may name only one "model"`)
 	}
-	j.listBytes += requestBytes + nameBytes*len(r.Intents)
+	j.listBytes += requestBytes + nameBytes*(len(r.Intents)+len(r.ExpectedIntents))
 	return nil
 }
 
@@ -136,15 +157,24 @@ func (r *parseRequest) field(d *jx.Decoder, key string) (err error) {
 			return err
 		})
 	case "allowed_intents":
-		r.Intents = nil
-		seen := map[string]bool{}
-		return readList(d, key, func(d *jx.Decoder) error {
-			intent, err := readString(d, "each of allowed_intents")
-			if !seen[intent] {
-				seen[intent], r.Intents = true, append(r.Intents, intent)
-			}
-			return err
-		})
+		r.Intents, err = readNames(d, key)
+		return err
+	case "expected_intents":
+		r.ExpectedIntents, err = readNames(d, key)
+		r.hasExpected = true
+		return err
+	case "expected_slot":
+		r.ExpectedSlot, err = readString(d, key)
+		r.hasSlot = true
+		return err
+	case "segments":
+		r.Segments, err = readBool(d, key)
+		r.hasSegments = true
+		return err
+	case "explain":
+		r.Explain, err = readBool(d, key)
+		r.hasExplain = true
+		return err
 	case "reference_time":
 		text, err := readString(d, key)
 		if err != nil {
@@ -203,12 +233,12 @@ func readParse(body []byte) (job parseJob, err error) {
 // what an item does not say, the keys beside "texts" do.
 func readBatch(body []byte) (job parseJob, err error) {
 	var shared parseRequest
-	var requests []host.Request
+	var requests []parseRequest
 	err = readObject(body, func(d *jx.Decoder, key string) error {
 		if key != "texts" {
 			return shared.field(d, key)
 		}
-		requests, job.messageIDs = []host.Request{}, nil
+		requests, job.messageIDs = []parseRequest{}, nil
 		return readList(d, key, func(d *jx.Decoder) (err error) {
 			if len(requests) == batchTexts {
 				return fail(fasthttp.StatusRequestEntityTooLarge, "a batch may hold at most %d texts", batchTexts)
@@ -222,13 +252,14 @@ func readBatch(body []byte) (job parseJob, err error) {
 					err = errNoText()
 				}
 			}
-			requests, job.messageIDs = append(requests, item.Request), append(job.messageIDs, item.messageID)
+			requests, job.messageIDs = append(requests, item), append(job.messageIDs, item.messageID)
 			return cmp.Or(err, job.include(&item))
 		})
 	})
 	if err == nil && requests == nil {
 		err = badRequest(`there is no "texts"; send {"texts": ["...", "..."]}`)
 	}
+	job.requests = make([]host.Request, len(requests))
 	for i := range requests {
 		r := &requests[i]
 		if r.Intents == nil {
@@ -240,8 +271,17 @@ func readBatch(body []byte) (job parseJob, err error) {
 		if r.Zone == "" {
 			r.Zone = shared.Zone
 		}
+		if !r.hasSlot {
+			r.ExpectedSlot = shared.ExpectedSlot
+		}
+		if !r.hasExpected {
+			r.ExpectedIntents = shared.ExpectedIntents
+		}
+		r.Segments = r.Segments || shared.Segments && !r.hasSegments
+		r.Explain = r.Explain || shared.Explain && !r.hasExplain
+		job.requests[i] = r.Request
 	}
-	job.requests, job.sharedID = requests, shared.messageID
+	job.sharedID = shared.messageID
 	err = cmp.Or(err, job.include(&shared))
 	return job, err
 }

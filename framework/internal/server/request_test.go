@@ -18,6 +18,18 @@ func TestBatchItemsInheritWhatTheyDoNotSay(t *testing.T) {
 	}
 }
 
+func TestABatchItemMayUndoWhatTheBatchAsks(t *testing.T) {
+	job, err := readBatch([]byte(`{"segments": true, "explain": true, "expected_slot": "s", "expected_intents": ["i"],
+		"texts": ["a", {"text": "b", "segments": false, "explain": false, "expected_slot": "", "expected_intents": []}]}`))
+	want := []host.Request{
+		{Text: "a", Context: nlu.Context{ExpectedSlot: "s", ExpectedIntents: []string{"i"}}, Segments: true, Explain: true},
+		{Text: "b"},
+	}
+	if err != nil || !reflect.DeepEqual(job.requests, want) {
+		t.Errorf("got %+v, %v", job, err)
+	}
+}
+
 func TestTrainingRequestsInJSON(t *testing.T) {
 	for _, body := range []string{
 		"{\n\t" + `"pipeline": [], "nlu": [{"intent": "greet", "examples": "- hi \ud83d\ude00 a\/b <c>\n"}]}`,

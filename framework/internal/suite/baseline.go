@@ -21,19 +21,28 @@ const (
 	baselineVersion = 1
 )
 
-// baseline holds a model's answers by text. Holding answers and not scores lets both models be
+// baseline holds a model's answers by text, and by what else was asked. Holding answers and not scores lets both models be
 // scored on the same texts with today's labels, however the test data has been edited since.
 type baseline map[string]answer
 
 // answer is as much of a frame as scores and checks look at. It has no confidences, so that the
 // file changes only where an answer does.
 type answer struct {
-	Text   string `json:"text"`
+	Text string `json:"text"`
+	// Asks is what the request held beyond the text.
+	Asks   string `json:"asks,omitzero"`
 	Intent string `json:"intent,omitzero"`
 	// Guess is the best intent before a fallback, and Response the whole label of a retrieval intent.
-	Guess    string      `json:"guess,omitzero"`
-	Response string      `json:"response,omitzero"`
-	Slots    []savedSlot `json:"slots,omitzero"`
+	Guess    string         `json:"guess,omitzero"`
+	Response string         `json:"response,omitzero"`
+	Slots    []savedSlot    `json:"slots,omitzero"`
+	Segments []savedSegment `json:"segments,omitzero"`
+}
+
+// savedSegment is an answer whose offsets count from Start.
+type savedSegment struct {
+	Start int `json:"start"`
+	answer
 }
 
 type savedSlot struct {
@@ -45,8 +54,17 @@ type savedSlot struct {
 	Value  any    `json:"value,omitzero"`
 }
 
-// add records a frame. Values are kept only where they are checked, since "today" has a new one daily.
-func (b baseline) add(frame *nlu.Frame, values bool) {
+func keyOf(text, asks string) string {
+	if asks == "" {
+		return text
+	}
+	return text + "\x00" + asks
+}
+
+func (b baseline) add(a answer) { b[keyOf(a.Text, a.Asks)] = a }
+
+// answerOf records a frame. Values are kept only where they are checked, since "today" has a new one daily.
+func answerOf(frame *nlu.Frame, values bool) answer {
 	a := answer{Text: frame.Text, Intent: frame.Intent.Name}
 	if len(frame.Ranking) > 0 {
 		best := frame.Ranking[0].Name
@@ -64,13 +82,22 @@ func (b baseline) add(frame *nlu.Frame, values bool) {
 		}
 		a.Slots = append(a.Slots, saved)
 	}
-	b[a.Text] = a
+	for _, s := range frame.Segments {
+		a.Segments = append(a.Segments, savedSegment{s.Start, answerOf(new(s.Frame(frame.Text)), values)})
+	}
+	return a
 }
 
 // frame returns the saved answer for the text of a new frame, with that frame's tokens.
-func (b baseline) frame(now *nlu.Frame) (nlu.Frame, bool) {
-	a, ok := b[now.Text]
-	frame := nlu.Frame{Text: now.Text, Tokens: now.Tokens, Intent: nlu.Intent{Name: a.Intent}}
+func (b baseline) frame(now *nlu.Frame, asks string) (nlu.Frame, bool) {
+	a, ok := b[keyOf(now.Text, asks)]
+	frame := a.frame()
+	frame.Text, frame.Tokens = now.Text, now.Tokens
+	return frame, ok
+}
+
+func (a answer) frame() nlu.Frame {
+	frame := nlu.Frame{Text: a.Text, Intent: nlu.Intent{Name: a.Intent}}
 	best := a.Guess
 	if best == "" && a.Intent != nlu.Fallback {
 		best = a.Intent
@@ -87,7 +114,17 @@ func (b baseline) frame(now *nlu.Frame) (nlu.Frame, bool) {
 		}
 		frame.Slots = append(frame.Slots, nlu.Slot{Span: span})
 	}
-	return frame, ok
+	for _, s := range a.Segments {
+		frame.Segments = append(frame.Segments, new(s.frame()).SegmentAt(s.Start))
+	}
+	return frame
+}
+
+// sound reports whether every slot lies in its text.
+func (a answer) sound() bool {
+	length := utf8.RuneCountInString(a.Text)
+	return !slices.ContainsFunc(a.Slots, func(s savedSlot) bool { return s.Start < 0 || s.End <= s.Start || s.End > length }) &&
+		!slices.ContainsFunc(a.Segments, func(s savedSegment) bool { return s.Start < 0 || s.Start > length || !s.sound() })
 }
 
 // write puts one answer on each line, sorted by text, for diffs that people can review.
@@ -142,11 +179,10 @@ func parseBaseline(path string, content []byte) (baseline, error) {
 	}
 	b := baseline{}
 	for i, a := range file.Answers {
-		length := utf8.RuneCountInString(a.Text)
-		if slices.ContainsFunc(a.Slots, func(s savedSlot) bool { return s.Start < 0 || s.End <= s.Start || s.End > length }) {
+		if !a.sound() {
 			return nil, fmt.Errorf("%s is damaged (answer %d has a slot outside its text); %s", path, i+1, remedy)
 		}
-		b[a.Text] = a
+		b.add(a)
 	}
 	return b, nil
 }

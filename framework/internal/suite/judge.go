@@ -69,10 +69,11 @@ type Change struct {
 
 // answers is what a model said to a suite: pinned for its utterances, frames for its test data.
 type answers struct {
-	pinned []nlu.Frame
-	test   []nlu.Example
-	frames []nlu.Frame
-	scores *score.Scores
+	utterances []utterance
+	pinned     []nlu.Frame
+	test       []nlu.Example
+	frames     []nlu.Frame
+	scores     *score.Scores
 	// trainedOnAll means that the scores are of training texts, and must not be reported.
 	trainedOnAll bool
 }
@@ -80,10 +81,12 @@ type answers struct {
 func (a answers) baseline() baseline {
 	b := baseline{}
 	for i := range a.frames {
-		b.add(&a.frames[i], false)
+		b.add(answerOf(&a.frames[i], false))
 	}
 	for i := range a.pinned {
-		b.add(&a.pinned[i], true)
+		saved := answerOf(&a.pinned[i], true)
+		saved.Asks = a.utterances[i].asks()
+		b.add(saved)
 	}
 	return b
 }
@@ -132,7 +135,7 @@ func (s *Suite) judge(a answers, old baseline, enforce bool) (*Result, error) {
 
 func (s *Suite) listChanges(r *Result, a answers, old baseline) {
 	note := func(u utterance, now *nlu.Frame) {
-		before, saved := old.frame(now)
+		before, saved := old.frame(now, u.asks())
 		if !saved {
 			r.Unsaved++
 			return
@@ -161,7 +164,7 @@ func (s *Suite) holdToBaseline(r *Result, a answers, old baseline) error {
 	var examples []nlu.Example
 	var oldFrames, newFrames []nlu.Frame
 	for i := range a.test {
-		if frame, saved := old.frame(&a.frames[i]); saved {
+		if frame, saved := old.frame(&a.frames[i], ""); saved {
 			examples = append(examples, a.test[i])
 			oldFrames, newFrames = append(oldFrames, frame), append(newFrames, a.frames[i])
 		}

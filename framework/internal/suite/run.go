@@ -36,7 +36,7 @@ func (s *Suite) Run(ctx context.Context, h *host.Host, options Options) (*Result
 		return nil, err
 	}
 	defer model.Close()
-	a := answers{test: test}
+	a := answers{utterances: s.utterances, test: test}
 	a.pinned, err = s.parseUtterances(ctx, model)
 	if err != nil {
 		return nil, err
@@ -175,7 +175,8 @@ func (s *Suite) parseUtterances(ctx context.Context, model *host.Model) ([]nlu.F
 	}
 	requests := make([]host.Request, len(s.utterances))
 	for i, u := range s.utterances {
-		requests[i] = host.Request{Text: u.text, Context: s.context}
+		requests[i] = host.Request{Text: u.text, Context: s.context, Segments: u.segments != nil}
+		requests[i].ExpectedSlot, requests[i].ExpectedIntents = u.expectedSlot, u.expectedIntents
 	}
 	frames, err := model.ParseBatch(ctx, requests)
 	if failures, ok := errors.AsType[host.Failures](err); ok {

@@ -42,6 +42,11 @@ var mistakes = map[string]string{
 	"utterances:\n- text: [a](b) c\n":     "needs quotes",
 
 	"utterances: [{text: hi, intnet: greet}]":                `did you mean "intent"?`,
+	"utterances: [{text: hi, expected_slot: a}]": "the utterance expects nothing",
+	"utterances: [{text: hi, expected_intents: {a: b}}]": "each of expected_intents must be text",
+	"utterances: [{text: hi, segments: true}]": "segments must list the intent of each request",
+	"utterances: [{text: hi, segments: [{}]}]": "the segment expects nothing",
+	"utterances: [{text: hi, segments: [{segments: [a]}]}]": `unknown key "segments" in a segment`,
 	"utterances: [{text: hi, intent: }]":                     "intent is empty",
 	"utterances: [{text: hi, slots: }]":                      "{} means none",
 	"utterances: [{text: hi, slots: {city: }}]":              "the value of city is empty",
@@ -119,6 +124,50 @@ func TestUtterances(t *testing.T) {
 		u := mustParse(t, "utterances: [{"+c[0]+"}]").utterances[0]
 		if got := u.faults(new(frame(c[1]))); got != c[2] {
 			t.Errorf("%s, answered %s: got %q, want %q", c[0], c[1], got, c[2])
+		}
+	}
+}
+
+func divided() *nlu.Frame {
+	f := frame("fly: hi and to [Rome](city)")
+	f.Segments = []nlu.Segment{new(frame("greet: hi")).SegmentAt(0), new(frame("fly: to [Rome](city)")).SegmentAt(7)}
+	return &f
+}
+
+func TestSegments(t *testing.T) {
+	for segments, want := range map[string]string{
+		"[greet, fly]": "",
+		"[{text: hi}, {text: 'to [Rome](city)', intent: fly}]": "",
+		"[greet, {slots: {city: Rome}}]": "",
+		"[fly]": `wanted 1 segment(s), got 2: greet "hi", fly "to Rome"`,
+		"[greet, stay]": "segment 2: wanted intent stay, got fly",
+		"[greet, {slots: {}}]": `segment 2: also found city "Rome"`,
+		"[{text: hi and}, fly]": `segment 1: wanted the text "hi and", got "hi"`,
+	} {
+		u := mustParse(t, "utterances: [{text: hi and to Rome, segments: "+segments+"}]").utterances[0]
+		if got := u.faults(divided()); got != want {
+			t.Errorf("%s: got %q, want %q", segments, got, want)
+		}
+	}
+}
+
+func TestBaselineKeepsAnAnswerForEachWayOfAsking(t *testing.T) {
+	s := mustParse(t, `utterances:
+- {text: Ana, fallback: true}
+- {text: Ana, expected_slot: name, slots: {name: Ana}}
+- {text: hi and to Rome, segments: [greet, {slots: {city: Rome}}]}`)
+	a := answers{utterances: s.utterances, pinned: []nlu.Frame{frame("a?: Ana"), frame("b: [Ana](name)"), *divided()}}
+	var file strings.Builder
+	if err := a.baseline().write(&file); err != nil {
+		t.Fatal(err)
+	}
+	old, err := parseBaseline("b.json", []byte(file.String()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, u := range s.utterances {
+		if saved, ok := old.frame(&a.pinned[i], u.asks()); !ok || u.faults(&saved) != "" {
+			t.Errorf("utterance %d came back as %+v from %s", i+1, saved, &file)
 		}
 	}
 }
@@ -229,7 +278,7 @@ func TestBaselineOfVersion1(t *testing.T) {
 - {text: hmm, fallback: true}
 - {text: "open <when>?", intent: faq/hours}
 - {text: six, slots: {number: 6}}`).utterances {
-		saved, ok := old.frame(&nlu.Frame{Text: u.text})
+		saved, ok := old.frame(&nlu.Frame{Text: u.text}, "")
 		if faults := u.faults(&saved); !ok || faults != "" {
 			t.Errorf("%s: %s", u.text, faults)
 		}

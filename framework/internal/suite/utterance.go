@@ -1,8 +1,10 @@
 package suite
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +26,11 @@ type utterance struct {
 	understood bool
 	// slots, if not nil, are all the slots that the answer may have.
 	slots []wantedSlot
+	// expectedSlot and expectedIntents are what the dialogue tells the model.
+	expectedSlot    string
+	expectedIntents []string
+	// segments, if not nil, are the requests that the text must be divided into. Their texts may be empty.
+	segments []utterance
 }
 
 // wantedSlot is a slot given by its place in the text, by its value, or by both.
@@ -36,15 +43,40 @@ type wantedSlot struct {
 
 func (r *reader) utterance(node *yaml.Node) utterance {
 	u, before := utterance{at: r.At(node)}, r.Mistakes()
+	r.wanted(&u, node, "an utterance", fields{
+		"expected_slot": func(n *yaml.Node) { u.expectedSlot = r.text(n, "expected_slot") },
+		"expected_intents": func(n *yaml.Node) {
+			for _, item := range oneOrMore(n) {
+				u.expectedIntents = append(u.expectedIntents, r.text(item, "each of expected_intents"))
+			}
+		},
+		"segments": func(n *yaml.Node) { r.segments(&u, n) },
+	})
+	switch {
+	case r.Mistakes() > before:
+	case u.text == "":
+		r.Fail(node, "the utterance has no text")
+	case !u.wantsAnswer() && u.segments == nil:
+		r.Fail(node, "the utterance expects nothing; add intent, slots or fallback")
+	}
+	return u
+}
+
+func (u *utterance) wantsAnswer() bool { return u.intent != "" || u.understood || u.slots != nil }
+
+// wanted reads a text and its answer from a map that may also have other keys.
+func (r *reader) wanted(u *utterance, node *yaml.Node, what string, others fields) {
 	var text, fallback, slots *yaml.Node
-	r.fields(node, "an utterance", fields{
+	known := fields{
 		"text":     func(n *yaml.Node) { text = n },
 		"intent":   func(n *yaml.Node) { u.intent = r.text(n, "intent") },
 		"fallback": func(n *yaml.Node) { fallback = n },
 		"slots":    func(n *yaml.Node) { slots = n },
-	})
+	}
+	maps.Copy(known, others)
+	r.fields(node, what, known)
 	if text != nil {
-		r.annotated(&u, text)
+		r.annotated(u, text)
 	}
 	if fallback != nil {
 		var wanted bool
@@ -60,16 +92,8 @@ func (r *reader) utterance(node *yaml.Node) utterance {
 		}
 	}
 	if slots != nil {
-		r.slots(&u, slots)
+		r.slots(u, slots)
 	}
-	switch {
-	case r.Mistakes() > before:
-	case text == nil:
-		r.Fail(node, "the utterance has no text")
-	case u.intent == "" && !u.understood && u.slots == nil:
-		r.Fail(node, "the utterance expects nothing; add intent, slots or fallback")
-	}
-	return u
 }
 
 func (r *reader) annotated(u *utterance, node *yaml.Node) {
@@ -153,17 +177,17 @@ func (u *utterance) faults(frame *nlu.Frame) string {
 	if u.slots != nil {
 		extra := slices.Clone(frame.Slots)
 		for _, w := range u.slots {
-			if i := slices.IndexFunc(extra, func(s nlu.Slot) bool { return w.matches(u.text, s) }); i >= 0 {
+			if i := slices.IndexFunc(extra, func(s nlu.Slot) bool { return w.matches(frame.Text, s) }); i >= 0 {
 				extra = slices.Delete(extra, i, i+1)
 			} else {
-				faults = append(faults, "missed "+w.describe(u.text))
+				faults = append(faults, "missed "+w.describe(cmp.Or(u.text, frame.Text)))
 			}
 		}
 		for _, s := range extra {
-			faults = append(faults, "also found "+wantedSlot{s.String(), s.Start, s.End, valueText(s.Value)}.describe(u.text))
+			faults = append(faults, "also found "+wantedSlot{s.String(), s.Start, s.End, valueText(s.Value)}.describe(frame.Text))
 		}
 	}
-	return strings.Join(faults, "; ")
+	return strings.Join(append(faults, u.segmentFaults(frame)...), "; ")
 }
 
 func describeIntent(got string, frame *nlu.Frame) string {
@@ -174,6 +198,21 @@ func describeIntent(got string, frame *nlu.Frame) string {
 		return fmt.Sprintf("%s (best guess %s)", got, frame.Ranking[0].Name)
 	}
 	return got
+}
+
+// asks names what an utterance tells the model beyond its text, since that changes the answer.
+func (u *utterance) asks() string {
+	var asks []string
+	if u.expectedSlot != "" {
+		asks = append(asks, "expected_slot "+u.expectedSlot)
+	}
+	if u.expectedIntents != nil {
+		asks = append(asks, "expected_intents "+strings.Join(slices.Sorted(slices.Values(u.expectedIntents)), ","))
+	}
+	if u.segments != nil {
+		asks = append(asks, "segments")
+	}
+	return strings.Join(asks, "; ")
 }
 
 // utteranceOf asks of a test example what the scores do: its exact spans, whatever their values.

@@ -1,0 +1,167 @@
+package dialogue
+
+import (
+	"math"
+	"slices"
+
+	"github.com/nluhost/nluhost/framework/nlu"
+)
+
+// The features of a way to divide a message. None names a word or an intent, so one set of weights suits any bot.
+const (
+	// Of a part.
+	partConfidence = iota
+	partCertainty
+	partRefused
+	partShortness
+	partSureAndShort
+	partInSlots
+	partStartsMidway
+	partStartsSentence
+	// Of a cut between two parts.
+	cutInPair
+	cutShortAtComma
+	cutShortAtAnd
+	cutFillerAtComma
+	cutSureOfBoth
+	cutSameIntent
+	cutSameIntentAndShort
+	cutRepeatsSlots
+	cutCompletesSlots
+	cutKeepsWholeIntent
+	// Of the message left whole.
+	wholeConfidence
+	wholeCertainty
+	// cutJoint is followed by a feature for each joint.
+	cutJoint
+	features = cutJoint + int(joints)
+)
+
+type evidence [features]float64
+
+// weights maximise the likelihood of the right cover, on held-out training utterances of SNIPS, HWU64, CLINC150, ATIS
+// and two small bots, alone and joined, under default and pretrained models. A lone request counted three times.
+var weights = evidence{
+	partConfidence:             1.25,
+	partCertainty:              2.33,
+	partRefused:                -0.79,
+	partShortness:              0.36,
+	partSureAndShort:           -1.03,
+	partInSlots:                1.78,
+	partStartsMidway:           -0.5,
+	partStartsSentence:         0.58,
+	cutInPair:                  -4.3,
+	cutShortAtComma:            -2.03,
+	cutShortAtAnd:              -0.8,
+	cutFillerAtComma:           0.0,
+	cutSureOfBoth:              -0.33,
+	cutSameIntent:              -1.09,
+	cutSameIntentAndShort:      -0.35,
+	cutRepeatsSlots:            0.57,
+	cutCompletesSlots:          -0.85,
+	cutKeepsWholeIntent:        -1.18,
+	wholeConfidence:            0.76,
+	wholeCertainty:             2.5,
+	cutJoint + int(commaJoint): -1.74,
+	cutJoint + int(andJoint):   -2.64,
+	cutJoint + int(stopJoint):  -0.03,
+	cutJoint + int(thenJoint):  0.81,
+}
+
+func (e evidence) score() (score float64) {
+	for i, value := range e {
+		score += weights[i] * value
+	}
+	return score
+}
+
+func bestConfidence(frame *nlu.Frame) float64 {
+	if len(frame.Ranking) == 0 {
+		return 0
+	}
+	return frame.Ranking[0].Confidence
+}
+
+func bestIntent(frame *nlu.Frame) string {
+	if len(frame.Ranking) == 0 {
+		return ""
+	}
+	return frame.Ranking[0].Name
+}
+
+// certainty is near 0 unless the confidence is near 1.
+func certainty(frame *nlu.Frame) float64 { return math.Pow(bestConfidence(frame), 8) }
+
+func indicator(is bool) float64 {
+	if is {
+		return 1
+	}
+	return 0
+}
+
+// shortness is 1 for a single word, and falls towards 0.
+func (s *Segmentation) shortness(x stretch) float64 { return 1 / max(s.words(s.tokensOf(x)), 1) }
+
+func (s *Segmentation) partEvidence(x stretch) (e evidence) {
+	r := s.tokensOf(x)
+	span, inSlots := s.span(r), 0
+	for _, slot := range x.frame.Slots {
+		inSlots += slot.End - slot.Start
+	}
+	midway, _ := s.at(r.first, preposition)
+	e[partConfidence], e[partCertainty] = bestConfidence(x.frame), certainty(x.frame)
+	e[partRefused] = indicator(!understood(x.frame))
+	e[partShortness] = s.shortness(x)
+	e[partSureAndShort] = e[partShortness] * e[partCertainty]
+	e[partInSlots] = float64(inSlots) / float64(span.End-span.Start)
+	e[partStartsMidway] = indicator(midway > 0 && x.first > 0)
+	e[partStartsSentence] = indicator(x.first > 0 && s.has(run{r.first, r.first + 1}, sentence|aside))
+	return e
+}
+
+func (s *Segmentation) cutEvidence(left, right stretch) (e evidence) {
+	j, shortness := s.clauses[right.first].after, max(s.shortness(left), s.shortness(right))
+	e[cutJoint+j] = 1
+	switch j {
+	case commaJoint:
+		const empty = filler | trailer | refusal
+		e[cutShortAtComma] = shortness
+		e[cutFillerAtComma] = indicator(s.is(s.tokensOf(left), empty) || s.is(s.tokensOf(right), empty))
+	case andJoint:
+		e[cutShortAtAnd] = shortness
+	}
+	e[cutInPair] = indicator(s.pairs(right.first))
+	if bestIntent(left.frame) != bestIntent(right.frame) {
+		e[cutSureOfBoth] = min(certainty(left.frame), certainty(right.frame))
+		return e
+	}
+	repeated := repeats(slices.Concat(left.frame.Slots, right.frame.Slots)) -
+		repeats(left.frame.Slots) - repeats(right.frame.Slots)
+	e[cutSameIntent], e[cutSameIntentAndShort] = 1, shortness
+	e[cutRepeatsSlots] = min(repeated, 2)
+	e[cutCompletesSlots] = indicator(repeated == 0 && len(left.frame.Slots) > 0 && len(right.frame.Slots) > 0)
+	e[cutKeepsWholeIntent] = confidenceOf(s.whole.Ranking, bestIntent(left.frame))
+	return e
+}
+
+// pairs reports whether the "and" before a clause is that of "between A and B", or of "a hundred and ten".
+func (s *Segmentation) pairs(clause int) bool {
+	const longestHalf = 5
+	left, right := s.clauses[clause-1], s.clauses[clause]
+	return right.after == andJoint && (s.has(run{max(left.first, left.last-longestHalf), left.last}, pairing) ||
+		s.is(run{left.last - 1, left.last}, number) && s.is(run{right.first, right.first + 1}, number))
+}
+
+func (s *Segmentation) wholeEvidence() (e evidence) {
+	e[wholeConfidence], e[wholeCertainty] = bestConfidence(s.whole), certainty(s.whole)
+	return e
+}
+
+// repeats counts the slots whose label an earlier one has.
+func repeats(slots []nlu.Slot) float64 {
+	labels := map[nlu.Label]bool{}
+	for _, slot := range slots {
+		labels[slot.Label] = true
+	}
+	return float64(len(slots) - len(labels))
+}
