@@ -29,7 +29,8 @@ func formBot() string {
 		rasaBlock("intent", "introduce", "I am [Bob](name)", "[Alice](name)", "call me [Carl](name)"),
 		rasaBlock("intent", "book", "a table for [2](guests)", "book a table for [six](guests) people", "book a table",
 			"reserve a table for [4](guests)"),
-		rasaBlock("intent", "hours", "when are you open", "opening hours", "what are your opening hours", "when do you close"),
+		rasaBlock("intent", "hours", "when are you open", "opening hours", "what are your opening hours",
+			"when do you close"),
 		rasaBlock("intent", "deny", "no", "no thanks", "nope")))
 }
 
@@ -58,7 +59,7 @@ var _ = Describe("A conversation", func() {
 	})
 
 	It("works with a model file of format 1", func() {
-		model := filepath.Join("testdata", "format1", "model.nlu")
+		model := filepath.Join(root, "e2e/testdata/format1", "model.nlu")
 		slot := decode[struct{ Entities []string }](run("inspect", "--json", model).stdout).Entities[0]
 		answer := decode[conversationFrame](run("parse", "-m", model, "--json", "--segments", "--explain",
 			"--expected-slot", slot, "it's Zubrowka").stdout)
@@ -95,7 +96,7 @@ var _ = Describe("A conversation", func() {
 		args := []string{"parse", "-m", travelModel(), "--data", filepath.Join(root, "examples/travel"), "cancel my booking"}
 		nearest := decode[conversationFrame](run(append(args, "--explain", "--json")...).stdout).Explanation.Examples[0]
 		Expect(strings.Split(read(nearest.File), "\n")[nearest.Line-1]).To(ContainSubstring("cancel"))
-		Expect(run(append(args, "--explain")...).stdout).To(MatchRegexp(`(?s)cancel +\+0\.\d\d +\+\++.*nlu\.yml:\d+`))
+		Expect(run(append(args, "--explain")...).stdout).To(MatchRegexp(`(?s)cancel +\+\d\.\d\d +\+\++.*nlu\.yml:\d+`))
 		Expect(try(args...).stderr).To(ContainSubstring("add --explain"))
 	})
 

@@ -85,11 +85,11 @@ func frameRows(frame *nlu.Frame) (rows [][]string) {
 
 func wordRows(words []nlu.Word) (rows [][]string) {
 	for _, word := range words {
-		sign := "+"
-		if word.Weight < 0 {
+		sign, shown := "+", fmt.Sprintf("%.2f", math.Abs(word.Weight))
+		if word.Weight < 0 && shown != "0.00" {
 			sign = "-"
 		}
-		row := []string{"", word.Text, fmt.Sprintf("%+.2f", word.Weight)}
+		row := []string{"", word.Text, sign + shown}
 		if length := int(math.Round(weightBarWidth * math.Abs(word.Weight))); length > 0 {
 			row = append(row, strings.Repeat(sign, length))
 		}

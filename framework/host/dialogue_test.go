@@ -41,7 +41,8 @@ func TestExpectedSlotTakesItsRoleAndSynonym(t *testing.T) {
 func TestExpectedIntentsFavourWithoutBarring(t *testing.T) {
 	model, _ := travel(t)
 	parse := func(text string, expected ...string) *nlu.Frame {
-		return must(model.ParseRequest(t.Context(), host.Request{Text: text, Context: nlu.Context{ExpectedIntents: expected}}))
+		request := host.Request{Text: text, Context: nlu.Context{ExpectedIntents: expected}}
+		return must(model.ParseRequest(t.Context(), request))
 	}
 	for _, intent := range []string{"change_booking", "cancel_booking"} {
 		if got := parse("my booking", intent).Intent.Name; got != intent {

@@ -32,9 +32,6 @@ func (r Request) Size() int {
 // longestQuoted is how much of a name an error repeats.
 const longestQuoted = 100
 
-// longestQuoted is how much of a name an error repeats.
-const longestQuoted = 100
-
 // BadRequest is the error of a request that no model could answer.
 type BadRequest string
 

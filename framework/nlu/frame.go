@@ -65,7 +65,7 @@ func (f *Frame) Labels(intent string) []Intent {
 	return nil
 }
 
-// Segment is one request of a text. Its fields are as a Frame's, and all offsets count from the start of the whole text.
+// Segment is one request of a text. Its fields are as a Frame's, and its offsets count in the whole text.
 type Segment struct {
 	Start, End int
 	Intent     Intent

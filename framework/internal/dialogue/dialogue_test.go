@@ -91,12 +91,13 @@ func TestFavourOnlyMovesConfidenceToWhatIsExpected(t *testing.T) {
 			before = append(before, nlu.Intent{Name: name, Confidence: left * random.Float64()})
 			left -= before[len(before)-1].Confidence
 		}
+		slices.SortFunc(before, nlu.BestFirst)
 		after, total := slices.Clone(before), 0.0
 		Favour(after, []string{"b", "d"})
 		for _, intent := range after {
 			total += intent.Confidence
-			if gain := intent.Confidence - confidenceOf(before, intent.Name); intent.Confidence <= 0 ||
-				gain > 0 != (intent.Name == "b" || intent.Name == "d") {
+			was, expected := confidenceOf(before, intent.Name), intent.Name == "b" || intent.Name == "d"
+			if now := intent.Confidence; now <= 0 || now > max(was, mostLifted)+1e-9 || now != was && now > was != expected {
 				t.Fatalf("%v became %v", before, after)
 			}
 		}

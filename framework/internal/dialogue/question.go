@@ -110,28 +110,45 @@ func (a *Answer) Trials() (trials []Trial) {
 // Fill gives the frame its slot, from the frames of Trials. If the reply does no more than give the slot, and an
 // intent goes with that, it returns a ranking that has this intent first.
 func (a *Answer) Fill(frames []nlu.Frame) []nlu.Intent {
-	own := slices.IndexFunc(a.whole.Slots, func(s nlu.Slot) bool { return s.Entity == a.Slot.Entity })
-	if len(a.candidates) > 0 {
-		tried, alone, sampled := frames[:len(a.candidates)], &frames[len(a.candidates)], frames[len(a.candidates)+1:]
-		if own >= 0 && a.isAll(a.whole.Slots[own]) {
-			return a.confirm(&a.whole.Slots[own])
-		}
-		if slot, ok := a.choose(tried, sampled); ok && !a.isRequest(alone) && (own < 0 || a.extends(slot, own)) {
-			a.whole.Slots = slices.DeleteFunc(a.whole.Slots, func(s nlu.Slot) bool { return s.Overlaps(slot.Span) })
-			a.whole.Slots = append(a.whole.Slots, slot)
-			slices.SortFunc(a.whole.Slots, func(a, b nlu.Slot) int { return cmp.Compare(a.Start, b.Start) })
+	if a.reply != nil {
+		if slots, ok := a.slotsOfReply(frames); ok {
+			a.whole.Slots = slots
 			return a.ranking()
 		}
 	}
-	switch {
-	case own < 0:
-	case a.reply != nil && (!understood(a.whole) || a.isAll(a.whole.Slots[own])):
-		return a.confirm(&a.whole.Slots[own])
-	case a.goesWithSlot(a.whole.Intent.Name) && a.whole.Slots[own].Role == "" &&
-		!slices.ContainsFunc(a.whole.Slots, func(s nlu.Slot) bool { return s.Label == a.Slot }):
-		a.whole.Slots[own].Role = a.Slot.Role
+	// A whole sentence keeps its answer, and the question only lends its slot a role.
+	slots := a.whole.Slots
+	own := slices.IndexFunc(slots, func(s nlu.Slot) bool { return s.Label == nlu.Label{Entity: a.Slot.Entity} })
+	if own >= 0 && a.goesWithSlot(a.whole.Intent.Name) &&
+		!slices.ContainsFunc(slots, func(s nlu.Slot) bool { return s.Label == a.Slot }) {
+		slots[own].Role = a.Slot.Role
 	}
 	return nil
+}
+
+// slotsOfReply returns the slots of a reply that only gives the one asked for, and reports whether it is such.
+func (a *Answer) slotsOfReply(frames []nlu.Frame) ([]nlu.Slot, bool) {
+	// What the model found among the words round the value is noise.
+	value := a.reply.span(a.reply.value)
+	slots := slices.DeleteFunc(slices.Clone(a.whole.Slots), func(s nlu.Slot) bool { return !s.Overlaps(value) })
+	own := slices.IndexFunc(slots, func(s nlu.Slot) bool { return s.Entity == a.Slot.Entity })
+	if n := len(a.candidates); n > 0 && (own < 0 || !a.isAll(slots[own])) {
+		slot, ok := a.choose(frames[:n], frames[n+1:])
+		if ok && !a.isRequest(&frames[n]) && (own < 0 || a.extends(slot, slots[own:])) {
+			slots = append(slices.DeleteFunc(slots, func(s nlu.Slot) bool { return s.Overlaps(slot.Span) }), slot)
+			slices.SortFunc(slots, func(a, b nlu.Slot) int { return cmp.Compare(a.Start, b.Start) })
+			return slots, true
+		}
+	}
+	if own < 0 || understood(a.whole) && !a.isAll(slots[own]) {
+		return nil, false
+	}
+	// The model's role was a guess, unless a word such as "from" gave it.
+	if a.Slot.Role != "" && (slots[own].Role == "" || !a.reply.placed) {
+		slots[own].Role = a.Slot.Role
+	}
+	slots[own].Confidence = max(slots[own].Confidence, replyConfidence)
+	return slots, true
 }
 
 // isAll reports whether a slot holds the whole value.
@@ -140,22 +157,15 @@ func (a *Answer) isAll(slot nlu.Slot) bool {
 	return slot.Start <= value.Start && value.End <= slot.End
 }
 
-// confirm takes a slot that the model found. Its role was a guess, unless a word such as "from" gave it.
-func (a *Answer) confirm(slot *nlu.Slot) []nlu.Intent {
-	if a.Slot.Role != "" && (slot.Role == "" || !a.reply.placed) {
-		slot.Role = a.Slot.Role
+// extends reports whether a slot is the whole of a value of which the model found a part, the first of found.
+func (a *Answer) extends(slot nlu.Slot, found []nlu.Slot) bool {
+	part := found[0]
+	guessed := !part.Listed && !part.Mapped && !part.Refined && part.Info == nil
+	if slices.ContainsFunc(found[1:], func(s nlu.Slot) bool { return s.Entity == part.Entity }) {
+		// "Tom Becker" is one name, and "Tom and Ana" two.
+		return guessed && !a.reply.has(a.reply.value, and) && !strings.Contains(a.reply.said(a.reply.value), ",")
 	}
-	slot.Confidence = max(slot.Confidence, replyConfidence)
-	return a.ranking()
-}
-
-// extends reports whether a slot is the whole of a name that the model found a part of.
-func (a *Answer) extends(slot nlu.Slot, own int) bool {
-	part := a.whole.Slots[own]
-	lone := !slices.ContainsFunc(a.whole.Slots[own+1:], func(s nlu.Slot) bool { return s.Entity == part.Entity })
-	plain := !part.Listed && !part.Mapped && !part.Refined && part.Info == nil
-	return lone && (slot.Refined || a.reply.proper() || plain && a.reply.words(a.reply.value) <= 2) ||
-		!lone && a.reply.proper() && !a.reply.has(a.reply.value, and) && plain
+	return slot.Refined || a.reply.proper() || guessed && a.reply.words(a.reply.value) <= 2
 }
 
 // choose returns the first candidate that is a value of the slot's kind.
@@ -192,7 +202,8 @@ func (a *Answer) suits(slot nlu.Slot) bool {
 		return (s.Info != nil || s.Listed || s.Mapped) && s.Entity != slot.Entity && a.isAll(s)
 	})
 	// May and April are names too.
-	return strings.ContainsFunc(said, unicode.IsLetter) && (!otherKind || !strings.Contains(said, " ") && capitalised(said))
+	couldBeName := !strings.Contains(said, " ") && capitalised(said)
+	return strings.ContainsFunc(said, unicode.IsLetter) && (!otherKind || couldBeName)
 }
 
 // isRequest reports whether the model takes the value, without its lead-in, for something other than a reply.

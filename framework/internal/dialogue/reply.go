@@ -30,7 +30,8 @@ func readReply(text, language string, slot nlu.Label) *reply {
 		}
 		return ' '
 	}, slot.String())).folded
-	for !r.value.empty() && (r.trimStart(names) || r.trimEnd()) {
+	for trimmed := true; trimmed && !r.value.empty(); {
+		trimmed = r.trimStart(names) || r.trimEnd()
 	}
 	return r
 }

@@ -2,12 +2,15 @@ package server
 
 import (
 	"encoding/json"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
+	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/dataset/split"
+	"github.com/nluhost/nluhost/framework/nlu"
 )
 
 func TestBatchItemsInheritWhatTheyDoNotSay(t *testing.T) {

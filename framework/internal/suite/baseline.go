@@ -21,8 +21,8 @@ const (
 	baselineVersion = 1
 )
 
-// baseline holds a model's answers by text, and by what else was asked. Holding answers and not scores lets both models be
-// scored on the same texts with today's labels, however the test data has been edited since.
+// baseline holds a model's answers by text, and by what else was asked. Holding answers and not scores lets
+// both models be scored on the same texts with today's labels, however the test data has been edited since.
 type baseline map[string]answer
 
 // answer is as much of a frame as scores and checks look at. It has no confidences, so that the
@@ -123,7 +123,8 @@ func (a answer) frame() nlu.Frame {
 // sound reports whether every slot lies in its text.
 func (a answer) sound() bool {
 	length := utf8.RuneCountInString(a.Text)
-	return !slices.ContainsFunc(a.Slots, func(s savedSlot) bool { return s.Start < 0 || s.End <= s.Start || s.End > length }) &&
+	outside := func(s savedSlot) bool { return s.Start < 0 || s.End <= s.Start || s.End > length }
+	return !slices.ContainsFunc(a.Slots, outside) &&
 		!slices.ContainsFunc(a.Segments, func(s savedSegment) bool { return s.Start < 0 || s.Start > length || !s.sound() })
 }
 

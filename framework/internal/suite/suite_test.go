@@ -42,11 +42,11 @@ var mistakes = map[string]string{
 	"utterances:\n- text: [a](b) c\n":     "needs quotes",
 
 	"utterances: [{text: hi, intnet: greet}]":                `did you mean "intent"?`,
-	"utterances: [{text: hi, expected_slot: a}]": "the utterance expects nothing",
-	"utterances: [{text: hi, expected_intents: {a: b}}]": "each of expected_intents must be text",
-	"utterances: [{text: hi, segments: true}]": "segments must list the intent of each request",
-	"utterances: [{text: hi, segments: [{}]}]": "the segment expects nothing",
-	"utterances: [{text: hi, segments: [{segments: [a]}]}]": `unknown key "segments" in a segment`,
+	"utterances: [{text: hi, expected_slot: a}]":             "the utterance expects nothing",
+	"utterances: [{text: hi, expected_intents: {a: b}}]":     "each of expected_intents must be text",
+	"utterances: [{text: hi, segments: true}]":               "segments must list the intent of each request",
+	"utterances: [{text: hi, segments: [{}]}]":               "the segment expects nothing",
+	"utterances: [{text: hi, segments: [{segments: [a]}]}]":  `unknown key "segments" in a segment`,
 	"utterances: [{text: hi, intent: }]":                     "intent is empty",
 	"utterances: [{text: hi, slots: }]":                      "{} means none",
 	"utterances: [{text: hi, slots: {city: }}]":              "the value of city is empty",
@@ -138,11 +138,11 @@ func TestSegments(t *testing.T) {
 	for segments, want := range map[string]string{
 		"[greet, fly]": "",
 		"[{text: hi}, {text: 'to [Rome](city)', intent: fly}]": "",
-		"[greet, {slots: {city: Rome}}]": "",
-		"[fly]": `wanted 1 segment(s), got 2: greet "hi", fly "to Rome"`,
-		"[greet, stay]": "segment 2: wanted intent stay, got fly",
-		"[greet, {slots: {}}]": `segment 2: also found city "Rome"`,
-		"[{text: hi and}, fly]": `segment 1: wanted the text "hi and", got "hi"`,
+		"[greet, {slots: {city: Rome}}]":                       "",
+		"[fly]":                                                `wanted 1 segment(s), got 2: greet "hi", fly "to Rome"`,
+		"[greet, stay]":                                        "segment 2: wanted intent stay, got fly",
+		"[greet, {slots: {}}]":                                 `segment 2: also found city "Rome"`,
+		"[{text: hi and}, fly]":                                `segment 1: wanted the text "hi and", got "hi"`,
 	} {
 		u := mustParse(t, "utterances: [{text: hi and to Rome, segments: "+segments+"}]").utterances[0]
 		if got := u.faults(divided()); got != want {
@@ -282,7 +282,7 @@ func TestBaselineOfVersion1(t *testing.T) {
 		if faults := u.faults(&saved); !ok || faults != "" {
 			t.Errorf("%s: %s", u.text, faults)
 		}
-		again.add(&saved, true)
+		again.add(answerOf(&saved, true))
 	}
 	path := filepath.Join(t.TempDir(), "b.json")
 	if err := files.Write(path, again.write); err != nil {

@@ -184,7 +184,8 @@ func (u *utterance) faults(frame *nlu.Frame) string {
 			}
 		}
 		for _, s := range extra {
-			faults = append(faults, "also found "+wantedSlot{s.String(), s.Start, s.End, valueText(s.Value)}.describe(frame.Text))
+			found := wantedSlot{s.String(), s.Start, s.End, valueText(s.Value)}
+			faults = append(faults, "also found "+found.describe(frame.Text))
 		}
 	}
 	return strings.Join(append(faults, u.segmentFaults(frame)...), "; ")
