@@ -39,15 +39,24 @@ func TestExpectedSlotTakesItsRoleAndSynonym(t *testing.T) {
 }
 
 func TestExpectedIntentsFavourWithoutBarring(t *testing.T) {
-	model, _ := travel(t)
+	model, requests := travel(t)
 	parse := func(text string, expected ...string) *nlu.Frame {
 		request := host.Request{Text: text, Context: nlu.Context{ExpectedIntents: expected}}
 		return must(model.ParseRequest(t.Context(), request))
 	}
-	for _, intent := range []string{"change_booking", "cancel_booking"} {
-		if got := parse("my booking", intent).Intent.Name; got != intent {
-			t.Errorf("expecting %s, got %s", intent, got)
+	closeCalls := 0
+	// Half of one request and half of another often make a close call.
+	for i := range requests[:100] {
+		text := requests[i].Text + " " + requests[len(requests)-1-i].Text
+		if r := parse(text).Ranking; r[1].Confidence > 0.25 {
+			closeCalls++
+			if got := parse(text, r[1].Name).Intent.Name; got != r[1].Name {
+				t.Errorf("%q is ranked %v; expecting the second, got %s", text, r[:2], got)
+			}
 		}
+	}
+	if closeCalls == 0 {
+		t.Error("no text was a close call")
 	}
 	if got := parse("what's the weather in Oslo", "rent_car").Intent.Name; got != "ask_weather" {
 		t.Errorf("a clear request became %s", got)
