@@ -61,6 +61,24 @@ var _ = Describe("The playground", func() {
 		Expect(page.errors()).To(BeEmpty())
 	})
 
+	It("shows the words that drove the intent, and each request of a message", func() {
+		page := browse(serve("-m", travelModel()).url + "/ui")
+		text := "book a flight from Boston to Denver"
+		page.retype(text)
+		Expect(page.visible("#explained")).To(Equal([]string{"book_flight"}))
+		Expect(page.visible("#words bdi")).To(Equal(strings.Fields(text)))
+		Expect(page.visible("#words li:not(.against)")).To(ContainElement(MatchRegexp(`^flight[1-9]\d*%$`)))
+		Expect(page.visible("#requests")).To(BeEmpty())
+
+		page.retype("🎁 " + text + " and what is the weather in Oslo tomorrow")
+		Expect(page.visible("#segments td:nth-child(2)")).To(Equal([]string{"book_flight", "ask_weather"}))
+		Expect(page.visible("#segments tr:last-child mark")).To(Equal([]string{"Oslo", "tomorrow"}))
+		page.screenshot("playground-segments-wide")
+		Expect(page.fits(phoneWidth)).To(BeTrue())
+		page.screenshot("playground-segments")
+		Expect(page.errors()).To(BeEmpty())
+	})
+
 	It("asks for the token when the server has one, and then offers its models", func() {
 		s := serve("-m", "bank="+sureOf("pay"), "-m", "shop="+sureOf("buy"), mockPlugin(), "--token", "t")
 		page := browse(s.url + "/ui")
@@ -136,7 +154,7 @@ var _ = Describe("The playground", func() {
 		page.retype("15 euros; under $20; 72°F; 20%; 90 minutes; 16 May 2030; 17 May 2030 from 2pm to 5pm")
 		Expect(page.visible("#slots td:nth-child(2)")).To(HaveExactElements(
 			"15 EUR", "up to $20", "72 °F", "20%", "90 minutes", "2030-05-16 UTC+09:00",
-			MatchRegexp(`^from 2030-05-17 14:00 UTC\+09:00 until 2030-05-17 1[78]:00 UTC\+09:00$`)))
+			MatchRegexp(`^from 2030-05-17 14:00 until 2030-05-17 1[78]:00 UTC\+09:00$`)))
 		Expect(page.fits(phoneWidth)).To(BeTrue())
 		page.screenshot("playground-values")
 	})

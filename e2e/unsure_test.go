@@ -53,7 +53,8 @@ var _ = Describe("The log of unsure answers", func() {
 		model := train("--data", write("nlu.yml", teaBot), "--set", "taggers.values.kinds=all")
 		s := serve("-m", model, "--log-unsure", path, "--threshold", "1", "--unsure-below", "1")
 		text := "🎁 ann.lee@example.org +1 650-555-0187 card 4111 1111 1111 1111 pays $250 on 2030-05-16"
-		Expect(s.parse(`{"text": "` + text + `", "message_id": "whatsapp:+16505550187"}`).Text).To(Equal(text))
+		Expect(s.parse(`{"text": "` + text + `", "message_id": "whatsapp:+16505550187", ` +
+			`"explain": true, "segments": true}`).Text).To(Equal(text))
 		line := logged(path, 1)[0]
 		Expect(line).NotTo(MatchRegexp(`ann\.lee|example|555-?0187|"(value|text)":"?[14]111\b|1111 1111`))
 		Expect(line).To(And(ContainSubstring(`"model":"model.nlu"`), ContainSubstring(`"value":250`),

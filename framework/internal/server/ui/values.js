@@ -28,7 +28,8 @@ function single({ value, unit, grain }) {
 function interval({ from, to }) {
   // An interval of time stops short of its end.
   const until = (from ?? to).grain ? "until" : "to";
-  if (from && to) return `from ${single(from)} ${until} ${single(to)}`;
+  // A zone that both ends share is said once.
+  if (from && to) return `from ${single(from)} ${until} ${single(to)}`.replace(/( UTC\S*)( until .*\1)$/, "$2");
   return from ? `from ${single(from)}` : `${until === "to" ? "up to" : until} ${single(to)}`;
 }
 
