@@ -43,7 +43,7 @@ type bareValue struct {
 func (v bareValue) isName() bool { return v.kind == capitalisedName || v.kind == lowerCaseName }
 
 // bareValues lists the kinds that an utterance may be, the surest first.
-func (m *model) bareValues(r *reading, batch *sdk.Batch, values []bareValue) []bareValue {
+func (m *model) bareValues(r *phrasebookInput, batch *sdk.Batch, values []bareValue) []bareValue {
 	whole := func(kind string) { values = append(values, bareValue{kind, 0, len(r.tokens)}) }
 	if kind, from, to := r.book.Value(r.words, r.written); kind != "" {
 		values = append(values, bareValue{string(kind), from, to})
@@ -77,7 +77,7 @@ func (m *model) bareValues(r *reading, batch *sdk.Batch, values []bareValue) []b
 // mashing matches what is typed to try a bot out, and is nobody's name.
 var mashing = regexp.MustCompile(`qwer|asdf|sdfg|dfgh|hjkl|zxcv|azer|[b-df-hj-np-tv-xz]{5}|^[b-df-hj-np-tv-xz]+$`)
 
-func nameKind(r *reading) string {
+func nameKind(r *phrasebookInput) string {
 	// A hyphen or an apostrophe is a token of its own.
 	if len(r.tokens) > 2*mostNameWords-1 {
 		return ""
@@ -204,7 +204,7 @@ func (t bareTallies) answers(m *model, totals, bare []int) map[string]bareAnswer
 }
 
 // answerBare returns what the bot makes of an utterance that is one value, and how sure that is.
-func (w *worker) answerBare(r *reading, batch *sdk.Batch, inScope float64) (bareAnswer, bareValue, float64) {
+func (w *worker) answerBare(r *phrasebookInput, batch *sdk.Batch, inScope float64) (bareAnswer, bareValue, float64) {
 	answers := w.Conversation.Bare
 	w.values = w.bareValues(r, batch, w.values[:0])
 	for _, v := range w.values {
@@ -226,7 +226,7 @@ func (w *worker) answerBare(r *reading, batch *sdk.Batch, inScope float64) (bare
 const nameInScope = 0.7
 
 // isNewName reports whether each word is unknown, and no slip of a known one, or is known as part of a value.
-func (w *worker) isNewName(r *reading) bool {
+func (w *worker) isNewName(r *phrasebookInput) bool {
 	return !slices.ContainsFunc(r.tokens, func(tok token) bool {
 		if tok.word == unknown {
 			return w.nearest(tok.text) != unknown || mashing.MatchString(tok.text)
@@ -238,8 +238,8 @@ func (w *worker) isNewName(r *reading) bool {
 const (
 	// A kind of slot with this many values, and no number among them, is taken to have none. Swapping values in training
 	// teaches that any unknown word may be a name, and "send it to Bob at 5" would give the name "Bob at 5".
-	leastWordyValues = 10
-	numberPenalty    = 4
+	leastValuesWithoutNumbers = 10
+	numberPenalty             = 4
 )
 
 func isNumber(tok token) bool {
@@ -247,7 +247,7 @@ func isNumber(tok token) bool {
 	return unicode.IsDigit(r)
 }
 
-func wordyLabels(c *corpus) (labels []int32) {
+func labelsWithoutNumbers(c *corpus) (labels []int32) {
 	values, numbered := map[int32]int{}, map[int32]bool{}
 	for _, e := range c.examples {
 		for _, s := range e.slots {
@@ -257,19 +257,19 @@ func wordyLabels(c *corpus) (labels []int32) {
 		}
 	}
 	for label, kind := range c.kinds {
-		if values[kind] >= leastWordyValues && !numbered[kind] {
+		if values[kind] >= leastValuesWithoutNumbers && !numbered[kind] {
 			labels = append(labels, int32(label))
 		}
 	}
 	return labels
 }
 
-// keepNumbersOut lowers the CRF's scores for a number that stands by itself within a wordy slot.
+// keepNumbersOut lowers the CRF's scores for a number that stands by itself within such a slot.
 func (v *conversation) keepNumbersOut(tokens []token, scores nn.Matrix) {
 	within := scores.ColRange(scores.Cols/crf.ScoresPerLabel, scores.Cols)
 	for i, tok := range tokens {
 		if isNumber(tok) && tok.flags&noSpaceBefore == 0 {
-			for _, label := range v.Wordy {
+			for _, label := range v.NoNumbers {
 				within.Row(i)[label] -= numberPenalty
 			}
 		}

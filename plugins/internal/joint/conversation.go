@@ -20,8 +20,8 @@ type conversation struct {
 	// Bare is by the kind of value.
 	Bare  map[string]bareAnswer `json:"bare,omitempty"`
 	Hints []hint                `json:"hints,omitempty"`
-	// Wordy lists the labels that have many values, none of which has a number.
-	Wordy []int32 `json:"wordy,omitempty"`
+	// NoNumbers lists the labels that have many values, none of which has a number.
+	NoNumbers []int32 `json:"no_numbers,omitempty"`
 }
 
 // The chance of being in scope that the rules give.
@@ -36,15 +36,15 @@ const (
 	lentLogit = 6
 )
 
-// reading is an utterance as the phrasebook takes it.
-type reading struct {
+// phrasebookInput is an utterance as the phrasebook takes it.
+type phrasebookInput struct {
 	book      *phrasebook.Book
 	utterance *sdk.Utterance
 	tokens    []token
 	words     []phrasebook.Word
 }
 
-func (r *reading) set(u *sdk.Utterance, tokens []token) {
+func (r *phrasebookInput) set(u *sdk.Utterance, tokens []token) {
 	r.utterance, r.tokens, r.words = u, tokens, r.words[:0]
 	for _, tok := range tokens {
 		r.words = append(r.words, phrasebook.Word{Text: tok.text, AfterMark: tok.flags&afterMark != 0})
@@ -52,22 +52,22 @@ func (r *reading) set(u *sdk.Utterance, tokens []token) {
 }
 
 // bounds returns where some of the tokens lie in the text.
-func (r *reading) bounds(from, to int) (start, end int) {
+func (r *phrasebookInput) bounds(from, to int) (start, end int) {
 	u := r.utterance
 	return u.Tokens[int(r.tokens[from].index)-u.First].Start, u.Tokens[int(r.tokens[to-1].index)-u.First].End
 }
 
-func (r *reading) written(from, to int) string {
+func (r *phrasebookInput) written(from, to int) string {
 	start, end := r.bounds(from, to)
 	return nlu.Slice(r.utterance.Text, start, end)
 }
 
-func (r *reading) asks() bool {
+func (r *phrasebookInput) asks() bool {
 	last := r.utterance.Tokens[len(r.utterance.Tokens)-1].Text
 	return last == "?" || last == "？"
 }
 
-func (r *reading) act() (phrasebook.Act, string) { return r.book.Act(r.words, r.asks()) }
+func (r *phrasebookInput) act() (phrasebook.Act, string) { return r.book.Act(r.words, r.asks()) }
 
 // leastTaughtShare is how many of an intent's examples must have a kind of negation for that to count as taught.
 const leastTaughtShare = 0.06
@@ -75,7 +75,7 @@ const leastTaughtShare = 0.06
 func (m *model) learnConversation(c *corpus, language string) {
 	v := &conversation{English: phrasebook.IsEnglish(language, c.batch.Utterances), Hints: hintsOf(c.batch)}
 	m.Conversation, v.Polarities = v, make([]phrasebook.Polarity, len(m.Intents))
-	r := reading{book: phrasebook.For(v.English)}
+	r := phrasebookInput{book: phrasebook.For(v.English)}
 	var talk []spoken
 	tallies, totals, bare := bareTallies{}, make([]int, len(m.Intents)), make([]int, len(m.Intents))
 	polarities := make([][8]int, len(m.Intents))
@@ -114,7 +114,7 @@ func (m *model) learnConversation(c *corpus, language string) {
 		}
 	}
 	v.SmallTalk, v.Bare = learnSmallTalk(talk, totals), tallies.answers(m, totals, bare)
-	v.Wordy = wordyLabels(c)
+	v.NoNumbers = labelsWithoutNumbers(c)
 	v.Hints = slices.DeleteFunc(v.Hints, func(h hint) bool { return v.Bare[h.kind()].Intents == nil })
 }
 
@@ -133,13 +133,13 @@ func (v *conversation) valid(m *model) bool {
 			max(h.Begins, h.Continues) >= m.Features[h.Block].Width
 	}
 	badLabel := func(label int32) bool { return label < 0 || int(label) >= len(m.Labels) }
-	return !slices.ContainsFunc(v.Wordy, badLabel) && len(v.Polarities) == len(m.Intents) &&
+	return !slices.ContainsFunc(v.NoNumbers, badLabel) && len(v.Polarities) == len(m.Intents) &&
 		!slices.ContainsFunc(slices.Concat(lists...), badIntent) &&
 		!slices.ContainsFunc(v.Hints, badHint)
 }
 
-// lent is what the phrasebook makes of an utterance: some intents, and perhaps a slot.
-type lent struct {
+// ruling is what the phrasebook makes of an utterance: some intents, and perhaps a slot.
+type ruling struct {
 	intents    []int32
 	confidence float64
 	slot       *nlu.Span
@@ -151,11 +151,11 @@ type lent struct {
 	needsSlot bool
 }
 
-// lend takes the model's own best intent, that one's margin, and the chance that it gives of being in scope.
-func (w *worker) lend(batch *sdk.Batch, best int, margin float32, inScope float64) (l lent) {
-	r, v := &w.reading, w.Conversation
+// rule takes the model's own best intent, that one's margin, and the chance that it gives of being in scope.
+func (w *worker) rule(batch *sdk.Batch, best int, margin float32, inScope float64) (l ruling) {
+	r, v := &w.phrasebookInput, w.Conversation
 	if act, gist := r.act(); act != 0 {
-		l = lent{intents: v.SmallTalk.lend(act, gist), confidence: lentConfidence}
+		l = ruling{intents: v.SmallTalk.lend(act, gist), confidence: lentConfidence}
 		// Neither "stop" nor "great" outweighs the bot's examples, unless those make a no of a yes or a yes of a no.
 		opposite := v.SmallTalk.means(best, phrasebook.Affirm) || v.SmallTalk.means(best, phrasebook.Deny)
 		if act&phrasebook.Weak != 0 && margin >= likeMargin && !opposite {
@@ -177,7 +177,7 @@ func (w *worker) lend(batch *sdk.Batch, best int, margin float32, inScope float6
 	if len(a.Intents) == 0 || margin >= own && !slices.Contains(a.Intents, int32(best)) {
 		return l
 	}
-	l = lent{intents: a.Intents, confidence: confidence, guess: !value.isName()}
+	l = ruling{intents: a.Intents, confidence: confidence, guess: !value.isName()}
 	if a.Label != noLabel {
 		l.slot = &nlu.Span{Label: w.Labels[a.Label], Confidence: confidence * max(float64(a.Share), 0.5)}
 		l.slot.Start, l.slot.End = r.bounds(value.from, value.to)
@@ -186,7 +186,7 @@ func (w *worker) lend(batch *sdk.Batch, best int, margin float32, inScope float6
 }
 
 // favour puts the lent intents ahead of the others, in the model's own order.
-func (l lent) favour(logits []float32) {
+func (l ruling) favour(logits []float32) {
 	top, own := kernel.Largest(logits), float32(maskedLogit)
 	for _, intent := range l.intents {
 		own = max(own, logits[intent])
@@ -199,7 +199,7 @@ func (l lent) favour(logits []float32) {
 }
 
 // withSlot adds the lent slot to the model's own, or puts it in their place.
-func (l lent) withSlot(spans []nlu.Span) []nlu.Span {
+func (l ruling) withSlot(spans []nlu.Span) []nlu.Span {
 	if l.slot == nil {
 		return spans
 	}

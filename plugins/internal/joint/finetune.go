@@ -60,7 +60,7 @@ const (
 	tuningEpochScale, minTuningEpochs, maxTuningEpochs = 260, 4, 30
 	minTuningBatch, maxTuningBatch                     = 8, 32
 	enoughShown                                        = 120_000
-	// More shards than this would leave each too few rows to pay for reading the weights.
+	// More shards than this would leave each too few rows to pay for phrasebookInput the weights.
 	tuningShards = 4
 	// tuningIntentWeight is that of the intents' loss beside the slots'.
 	tuningIntentWeight = 2

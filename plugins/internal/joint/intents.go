@@ -19,7 +19,7 @@ func (w *worker) answerIntents(batch *sdk.Batch, answers []sdk.Answer, logits *n
 	}
 	for row, i := range w.chunk {
 		scores := logits.Row(row)
-		kernel.Affine(scores, scores, networkWeight*w.networkSay(row), 0)
+		kernel.Affine(scores, scores, networkWeight*w.networkGate(row), 0)
 		kernel.Axpy(scores, w.margins.Row(row), linearWeight*w.Calibration.InverseTemperature)
 		if w.cosines != nil {
 			kernel.Affine(scores, scores, w.Semantics.LexicalWeight, 0)
@@ -38,17 +38,17 @@ func (w *worker) answerIntent(a *sdk.Answer, batch *sdk.Batch, row int, scores, 
 		}
 		return 1 / (1 + math.Exp(-logOdds))
 	}
-	l := &w.lent[row]
+	l := &w.rulings[row]
 	if w.Conversation != nil {
 		start, end := w.layout.Sentence(row)
-		w.reading.set(u, w.chunkTokens[start:end])
+		w.phrasebookInput.set(u, w.chunkTokens[start:end])
 		best := max(slices.Index(scores, kernel.Largest(scores)), 0)
-		*l = w.lend(batch, best, margins[best], inScope(best))
+		*l = w.rule(batch, best, margins[best], inScope(best))
 		l.favour(scores)
 	}
 	w.rank(a, scores, u.Context.Intents)
 	if len(w.ranking) == 0 {
-		a.None, *l = 1, lent{}
+		a.None, *l = 1, ruling{}
 		return
 	}
 	best := w.ranking[0]
@@ -57,7 +57,7 @@ func (w *worker) answerIntent(a *sdk.Answer, batch *sdk.Batch, row int, scores, 
 	case w.Conversation == nil:
 	case slices.Contains(l.intents, int32(best)):
 		chance = max(chance, l.confidence)
-	case l.otherAct, w.turnedRound(&w.reading, best, margins[best]):
+	case l.otherAct, w.isNegated(&w.phrasebookInput, best, margins[best]):
 		chance = min(chance, doubtedConfidence)
 	case w.cosines == nil:
 		chance, l.needsSlot = w.limitByWords(best, margins[best], chance)
@@ -71,7 +71,7 @@ const leastSpelling = 0.1
 // limitByWords lowers the chance of an intent that no known word of substance speaks for. If only function words do,
 // as in "who won the cup", the text is in scope only if its unknown words turn out to be a slot.
 func (w *worker) limitByWords(intent int, margin float32, chance float64) (_ float64, needsSlot bool) {
-	tokens := w.reading.tokens
+	tokens := w.phrasebookInput.tokens
 	speaks := func(tok token) bool {
 		return tok.word != unknown && !phrasebook.IsFunctionWord(tok.text) && w.weightOf(tok.word, intent) > 0
 	}

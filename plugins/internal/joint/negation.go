@@ -21,8 +21,8 @@ const (
 	undoingReach = 6
 )
 
-// turnedRound reports whether the words that speak for an intent are negated, in a way that its examples never are.
-func (w *worker) turnedRound(r *reading, intent int, margin float32) bool {
+// isNegated reports whether the words that speak for an intent are negated, in a way that its examples never are.
+func (w *worker) isNegated(r *phrasebookInput, intent int, margin float32) bool {
 	taught := w.Conversation.Polarities[intent]
 	var total, negated float32
 	evidence := func(from, to int) (sum float32) {

@@ -48,10 +48,10 @@ type worker struct {
 	segments    []crf.Segment
 	ranking     []int
 
-	reading reading
-	values  []bareValue
-	// lent has an entry for each utterance of the chunk.
-	lent []lent
+	phrasebookInput phrasebookInput
+	values          []bareValue
+	// rulings has an entry for each utterance of the chunk.
+	rulings []ruling
 
 	// These serve a model with an encoder, or with a featurizer's vectors.
 	cosines     *cosineHead
@@ -85,7 +85,7 @@ func (m *model) newWorker() *worker {
 	w.init(m, &m.networks[0])
 	w.runner = &w.eager
 	if m.Conversation != nil {
-		w.reading.book = phrasebook.For(m.Conversation.English)
+		w.phrasebookInput.book = phrasebook.For(m.Conversation.English)
 	}
 	if m.Semantics.Width > 0 {
 		w.cosines = m.prototypes.head()
@@ -129,7 +129,7 @@ func (t *Tagger) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error
 				return nil, err
 			}
 			for row, i := range w.chunk {
-				if a := &answers[i]; w.lent[row].needsSlot && len(a.Spans) == 0 {
+				if a := &answers[i]; w.rulings[row].needsSlot && len(a.Spans) == 0 {
 					a.None = max(a.None, 1-doubtedConfidence)
 				}
 			}
@@ -195,8 +195,8 @@ func (w *worker) answer(ctx context.Context, batch *sdk.Batch, answers []sdk.Ans
 		w.use(&w.networks[i])
 		embedded[i], contextual[i] = w.encode()
 	}
-	w.lent = sized(w.lent, len(w.chunk))
-	clear(w.lent)
+	w.rulings = sized(w.rulings, len(w.chunk))
+	clear(w.rulings)
 	var intentProbs *nn.Matrix
 	if len(w.Intents) > 0 {
 		intentProbs = w.mean(func(i int) *nn.Matrix { return w.intentScores(embedded[i], contextual[i]) })
@@ -214,22 +214,22 @@ func (w *worker) answer(ctx context.Context, batch *sdk.Batch, answers []sdk.Ans
 		start, end := w.layout.Sentence(row)
 		own := scores.RowRange(start, end)
 		if tuned != nil {
-			say := w.networkSay(row)
-			kernel.Affine(own.Data, own.Data, say*networkSlotWeight, 0)
-			kernel.Axpy(own.Data, tuned.RowRange(start, end).Data, say*encoderSlotWeight+1-say)
+			gate := w.networkGate(row)
+			kernel.Affine(own.Data, own.Data, gate*networkSlotWeight, 0)
+			kernel.Axpy(own.Data, tuned.RowRange(start, end).Data, gate*encoderSlotWeight+1-gate)
 		}
 		if w.Conversation != nil {
 			w.Conversation.keepNumbersOut(w.chunkTokens[start:end], own)
 		}
 		if answers[i].None < noSlotsAbove {
-			answers[i].Spans = w.lent[row].withSlot(w.spans(&batch.Utterances[i], w.chunkTokens[start:end], own))
+			answers[i].Spans = w.rulings[row].withSlot(w.spans(&batch.Utterances[i], w.chunkTokens[start:end], own))
 		}
 	}
 	return nil
 }
 
-// networkSay scales the networks' scores for an utterance of the chunk.
-func (w *worker) networkSay(row int) float32 {
+// networkGate scales the networks' scores for an utterance of the chunk.
+func (w *worker) networkGate(row int) float32 {
 	if w.encoder == nil {
 		return 1
 	}

@@ -54,7 +54,11 @@ func (d *Description) Open(dir string) (*Checkpoint, error) {
 	if err != nil {
 		return nil, fmt.Errorf("mapping %s: %w", WeightsFile, err)
 	}
-	if err := c.index(c.mapped); err != nil {
+	err = c.index(c.mapped)
+	if err == nil {
+		err = c.checkSize()
+	}
+	if err != nil {
 		c.Close()
 		return nil, err
 	}

@@ -71,3 +71,18 @@ func (c *Config) check() error {
 	}
 	return nil
 }
+
+// maxStoredBytes leaves room under the gibibyte that a plugin may hand to the host.
+const maxStoredBytes = 960 << 20
+
+func (c *Config) checkSize() error {
+	size, advice := c.Width*(c.Vocabulary+c.Layers*(4*c.Width+2*c.Inner)), "use a smaller model"
+	if c.Precision == nn.Float32 {
+		size, advice = 4*size, "set precision to int8"
+	}
+	if size > maxStoredBytes {
+		return fmt.Errorf("in %s it would take %d MB, and the limit is %d MB; %s",
+			c.Precision, size>>20, maxStoredBytes>>20, advice)
+	}
+	return nil
+}
