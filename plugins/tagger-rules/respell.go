@@ -51,6 +51,15 @@ type speller struct {
 type spellerHeader struct {
 	Slips   bool `json:"slips"`
 	English bool `json:"english"`
+	// Sizes has, by a word's first letter, a bit for each size in bytes that could be near a listed word. It spares
+	// most words every search.
+	Sizes [32]uint32 `json:"sizes"`
+}
+
+// sizeBit takes a word without accents.
+func sizeBit(plain string, longerBy int) (letter int, bit uint32) {
+	r, _ := utf8.DecodeRuneInString(plain)
+	return int(r % 32), 1 << ((len(plain) + longerBy) % 32)
 }
 
 // The marks of a whole word, and of one less a letter, by which two words that differ by a slip meet (SymSpell).
@@ -79,6 +88,11 @@ func packSpeller(listed map[string]bool, data *sdk.Training, english bool) ([]by
 		plain, place := nlu.Unaccent(word), uint64(1+len(words))
 		words = append(append(words, word...), ' ')
 		add(wholeMark+plain, place)
+		// A letter may take two bytes, and so may a plural's ending.
+		for longerBy := -2; longerBy <= 2; longerBy++ {
+			letter, bit := sizeBit(plain, longerBy)
+			header.Sizes[letter] |= bit
+		}
 		if header.Slips && utf8.RuneCountInString(plain) >= leastSwapped && len(plain) <= mostSlippedBytes {
 			for short := range shortenings(plain) {
 				add(shortenedMark+short, place)
@@ -157,10 +171,10 @@ func (s *speller) get(mark, form string) (word string, known bool) {
 
 // respell returns the listed word that a folded one is meant as, if it is not that already.
 func (s *speller) respell(typed string) (word string, confidence float64) {
-	if !isSpelled(typed) {
+	plain := nlu.Unaccent(typed)
+	if letter, bit := sizeBit(plain, 0); s.Slips && s.Sizes[letter]&bit == 0 || !isSpelled(typed) {
 		return "", 0
 	}
-	plain := nlu.Unaccent(typed)
 	word, known := s.get(wholeMark, plain)
 	if !known && !s.Slips {
 		word = plain

@@ -54,9 +54,9 @@ func (w *worker) answerIntent(a *sdk.Answer, batch *sdk.Batch, row int, scores, 
 	best := w.ranking[0]
 	chance := inScope(best)
 	switch {
-	case w.Conversation == nil:
 	case slices.Contains(l.intents, int32(best)):
 		chance = max(chance, l.confidence)
+	case w.Conversation == nil, chance <= doubtedConfidence:
 	case l.otherAct, w.isNegated(&w.phrasebookInput, best, margins[best]):
 		chance = min(chance, doubtedConfidence)
 	case w.cosines == nil:
@@ -79,6 +79,10 @@ func (w *worker) limitByWords(intent int, margin float32, chance float64) (_ flo
 	if !slices.ContainsFunc(tokens, isNew) || slices.ContainsFunc(tokens, speaks) {
 		return chance, false
 	}
+	chance = min(chance, spelledConfidence)
+	if margin >= likeMargin {
+		return chance, false
+	}
 	var spelling float32
 	for _, tok := range tokens {
 		if tok.word != unknown {
@@ -93,7 +97,7 @@ func (w *worker) limitByWords(intent int, margin float32, chance float64) (_ flo
 			spelling += w.weightOf(near, intent)
 		}
 	}
-	return min(chance, spelledConfidence), spelling < leastSpelling && margin < likeMargin
+	return chance, spelling < leastSpelling
 }
 
 // rank lists the best of the allowed intents, and turns scores into probabilities.
