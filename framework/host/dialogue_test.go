@@ -26,6 +26,7 @@ func TestExpectedSlotTakesItsRoleAndSynonym(t *testing.T) {
 		"Ouagadougou":                "ask_fare city:to=Ouagadougou",
 		"it's NYC":                   "ask_fare city:to=New York",
 		"San Luis Obispo, please":    "ask_fare city:to=San Luis Obispo",
+		"San Juan de los Lagos":      "ask_fare city:to=San Juan de los Lagos",
 		"from Oslo":                  "ask_fare city:from=Oslo",
 		"cancel my booking":          "cancel_booking",
 		"what's the weather in Oslo": "ask_weather city=Oslo",

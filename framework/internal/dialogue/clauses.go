@@ -39,7 +39,8 @@ type clause struct {
 // divide cuts a message wherever one request might end and another begin, which is never inside a slot.
 func (p phrases) divide(slots []nlu.Slot) []clause {
 	gaps := slices.DeleteFunc(p.gaps(), func(g gap) bool {
-		if g.first == 0 || g.last == len(p.tokens) {
+		atEdge := g.first == 0 || g.last == len(p.tokens)
+		if atEdge || g.joint == commaJoint && p.has(run{g.last, g.last + 1}, subordinator) {
 			return true
 		}
 		from, to := p.tokens[g.first-1].End, p.tokens[g.last].Start

@@ -36,6 +36,7 @@ func TestClauses(t *testing.T) {
 	for text, want := range map[string]string{
 		"pay it, and then go. Thanks!":            "pay it|go|Thanks!",
 		"and so it goes":                          "and so it goes",
+		"sag mir, ob es regnet, bitte":            "sag mir, ob es regnet|bitte",
 		"one thing\nanother":                      "one thing|another",
 		"send 1,200.50 to a.b@c.de at x.io/?a=1":  "send 1,200.50 to a.b@c.de at x.io/?a=1",
 		"rock-and-roll from AT&T":                 "rock-and-roll from AT&T",
@@ -78,6 +79,28 @@ func TestTheValueInAReply(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestCandidatesSuitTheSlot(t *testing.T) {
+	d := &domain.Domain{Slots: map[string]domain.SlotUse{"age": {Words: 1, Digits: true}, "size": {Words: 1}}}
+	for _, c := range [][3]string{
+		{"size", "the medium one", "medium|the medium one"},
+		{"size", "The Hague", "The Hague"},
+		{"size", "12 inches", "12 inches|12"},
+		{"size", "it goes on for far too long", ""},
+		{"age", "nearly 42", "42"},
+		{"age", "forty two", "forty two"},
+		{"age", "banana", ""},
+	} {
+		var got []string
+		for _, span := range (Question{Domain: d, Language: "en", Slot: nlu.Label{Entity: c[0]}}).
+			Read(&nlu.Frame{Text: c[1]}).candidates {
+			got = append(got, nlu.Slice(c[1], span.Start, span.End))
+		}
+		if strings.Join(got, "|") != c[2] {
+			t.Errorf("%s in %q: got %q, want %q", c[0], c[1], got, c[2])
 		}
 	}
 }

@@ -22,7 +22,6 @@ const (
 	cutInPair
 	cutShortAtComma
 	cutShortAtAnd
-	cutFillerAtComma
 	cutSureOfBoth
 	cutSameIntent
 	cutSameIntentAndShort
@@ -42,30 +41,29 @@ type evidence [features]float64
 // weights maximise the likelihood of the right cover, on held-out training utterances of SNIPS, HWU64, CLINC150, ATIS
 // and two small bots, alone and joined, under default and pretrained models. A lone request counted three times.
 var weights = evidence{
-	partConfidence:             1.25,
-	partCertainty:              2.33,
-	partRefused:                -0.79,
-	partShortness:              0.36,
-	partSureAndShort:           -1.03,
-	partInSlots:                1.78,
-	partStartsMidway:           -0.5,
-	partStartsSentence:         0.58,
-	cutInPair:                  -4.3,
-	cutShortAtComma:            -2.03,
-	cutShortAtAnd:              -0.8,
-	cutFillerAtComma:           0.0,
-	cutSureOfBoth:              -0.33,
-	cutSameIntent:              -1.09,
-	cutSameIntentAndShort:      -0.35,
-	cutRepeatsSlots:            0.57,
-	cutCompletesSlots:          -0.85,
-	cutKeepsWholeIntent:        -1.18,
-	wholeConfidence:            0.76,
-	wholeCertainty:             2.5,
-	cutJoint + int(commaJoint): -1.74,
-	cutJoint + int(andJoint):   -2.64,
-	cutJoint + int(stopJoint):  -0.03,
-	cutJoint + int(thenJoint):  0.81,
+	partConfidence:             1.65,
+	partCertainty:              1.77,
+	partRefused:                -0.93,
+	partShortness:              -0.33,
+	partSureAndShort:           -0.12,
+	partInSlots:                1.98,
+	partStartsMidway:           -0.28,
+	partStartsSentence:         0.56,
+	cutInPair:                  -4.27,
+	cutShortAtComma:            -1.82,
+	cutShortAtAnd:              -0.42,
+	cutSureOfBoth:              -0.39,
+	cutSameIntent:              -1.48,
+	cutSameIntentAndShort:      -0.11,
+	cutRepeatsSlots:            0.59,
+	cutCompletesSlots:          -0.75,
+	cutKeepsWholeIntent:        -0.98,
+	wholeConfidence:            0.83,
+	wholeCertainty:             2.28,
+	cutJoint + int(commaJoint): -1.76,
+	cutJoint + int(andJoint):   -2.7,
+	cutJoint + int(stopJoint):  0.03,
+	cutJoint + int(thenJoint):  0.85,
 }
 
 func (e evidence) score() (score float64) {
@@ -124,9 +122,7 @@ func (s *Segmentation) cutEvidence(left, right stretch) (e evidence) {
 	e[cutJoint+j] = 1
 	switch j {
 	case commaJoint:
-		const empty = filler | trailer | refusal
 		e[cutShortAtComma] = shortness
-		e[cutFillerAtComma] = indicator(s.is(s.tokensOf(left), empty) || s.is(s.tokensOf(right), empty))
 	case andJoint:
 		e[cutShortAtAnd] = shortness
 	}

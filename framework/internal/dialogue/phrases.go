@@ -19,9 +19,11 @@ const (
 	then
 	notConnector
 	pairing
+	subordinator
 	filler
 	leadIn
 	preposition
+	article
 	trailer
 	copula
 	refusal
@@ -33,7 +35,8 @@ const (
 var classNames = map[string]class{
 	"and": and, "then": then, "not-connector": notConnector, "pairing": pairing, "filler": filler,
 	"lead-in": leadIn, "preposition": preposition, "trailer": trailer, "copula": copula, "refusal": refusal,
-	"aside": aside, "sentence": sentence, "number": number,
+	"aside": aside, "sentence": sentence, "subordinator": subordinator, "number": number,
+	"article": article,
 }
 
 //go:embed phrases.txt

@@ -15,9 +15,9 @@ import (
 const Extractor = "expected_slot"
 
 const (
-	// usualWords is how long a value may be, whatever the examples show.
-	usualWords = 4
-	// mostCandidates counts the places where a value may be: all that is left of the reply, and its number.
+	// usualWords is how long a value may be, whatever the examples show, and nameWords one in capitals.
+	usualWords, nameWords = 4, 6
+	// mostCandidates counts the places where a value may be: all that is left of the reply, and a part of it.
 	mostCandidates = 2
 	// A reply is another request if the model is this sure of one. It is often sure of a word or two that it
 	// has never seen, and has rarely seen a lead-in.
@@ -70,7 +70,7 @@ func (q Question) Read(whole *nlu.Frame) *Answer {
 	r := readReply(whole.Text, q.Language, q.Slot)
 	runs, numeral := []run{r.value}, r.numeral()
 	switch {
-	case r.evades() || r.words(r.value) > float64(max(usualWords, a.use.Words)):
+	case r.evades() || !r.fits(a.use.Words):
 		// The model may know a whole sentence for a reply, and yet miss its number: "I turned 42 in May".
 		if !a.use.Digits || numeral.empty() || !a.onlyGives(whole.Intent.Name) || r.has(r.value, aside) {
 			return a
@@ -80,6 +80,8 @@ func (q Question) Read(whole *nlu.Frame) *Answer {
 		runs = []run{numeral}
 	case a.use.Digits && numeral.empty() && !strings.ContainsFunc(r.said(r.value), unicode.IsDigit):
 		runs = nil
+	case !a.use.Digits && !r.noun().empty():
+		runs = []run{r.noun(), r.value}
 	case !numeral.empty() && numeral != r.value:
 		runs = append(runs, numeral)
 	}
@@ -224,7 +226,7 @@ func (a *Answer) isRequest(alone *nlu.Frame) bool {
 // givers returns the intents that do no more than give the slot. A model that does not record its slots' intents,
 // or whose examples never show this slot, has only their names to go by.
 func (a *Answer) givers() (intents []string) {
-	if a.use.Bare {
+	if a.use.Bare && len(a.use.Intents) > 0 {
 		intents = append(intents, a.use.Intents[0])
 	}
 	entity := strings.ToLower(a.Slot.Entity)

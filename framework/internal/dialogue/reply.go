@@ -126,6 +126,28 @@ func (r *reply) evades() bool {
 	return asks || r.has(v, aside) || r.has(v, sentence) && (v.last-v.first > 1 || !capitalised(r.tokens[v.first].Text))
 }
 
+// noun returns the "medium" of "a medium" or "the medium one", or else an empty run.
+func (r *reply) noun() run {
+	length, _ := r.at(r.value.first, article)
+	noun := run{r.value.first + length, r.value.last}
+	if length == 0 || noun.empty() || capitalised(r.tokens[noun.first].Text) {
+		return run{}
+	}
+	if r.folded[noun.last-1] == "one" {
+		noun.last--
+	}
+	return noun
+}
+
+// fits reports whether the value is short enough for a slot whose longest example has so many words.
+func (r *reply) fits(longest int) bool {
+	most := usualWords
+	if r.proper() {
+		most = nameWords
+	}
+	return r.words(r.value) <= float64(max(most, longest))
+}
+
 // numeral returns the one stretch of the value that has digits, or failing that, numbers in words.
 func (r *reply) numeral() (found run) {
 	hasDigit := func(i int) bool { return strings.ContainsFunc(r.folded[i], unicode.IsDigit) }

@@ -44,7 +44,7 @@ func (d *Domain) SlotNamed(name string) (label nlu.Label, ok bool) {
 	colon := strings.LastIndexByte(name, ':')
 	label = nlu.Label{Entity: name[:max(colon, 0)], Role: name[colon+1:]}
 	_, shown := d.Slots[name]
-	return label, has(d.Entities, label.Entity) && label.Role != "" && (shown || d.Slots == nil)
+	return label, has(d.Entities, label.Entity) && label.Role != "" && (shown || len(d.Slots) == 0)
 }
 
 // slotTally gathers a SlotUse.
