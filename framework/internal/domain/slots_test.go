@@ -12,7 +12,9 @@ func TestSlotsAreKnownByUse(t *testing.T) {
 	var data nlu.Dataset
 	for text, intent := range map[string]string{
 		`I would like to fly to [New York]{"entity": "city", "role": "to"}`: "fly",
-		"what is it like in [Oslo](city) today":                             "weather", "[Rome](city)!": "answer", "I am [25](age)": "answer",
+		"what is it like in [Oslo](city) today":                             "weather",
+		"[Rome](city)!":                                                     "answer",
+		"I am [25](age)":                                                    "answer",
 	} {
 		example, _ := formats.Annotated(text)
 		example.Intent = intent
