@@ -8,6 +8,7 @@
 //	go run ./e2e/bench encoder finetune      # the pretrained encoders' speed
 //	go run ./e2e/bench -config builtin:pretrained accuracy
 //	go run ./e2e/bench segments              # how well messages are divided into requests
+//	go run ./e2e/bench -duckling CLONE values   # tagger-values on Duckling's corpora
 package main
 
 import (
@@ -26,6 +27,7 @@ var parts = map[string]func(*bench){
 	"scale": (*bench).scale, "kernels": (*bench).kernels, "soak": (*bench).soak, "worst": (*bench).worst,
 	"encoder": (*bench).encoder, "finetune": (*bench).fineTuning, "accuracy": (*bench).accuracy,
 	"segments": (*bench).segments,
+	"values":   (*bench).values,
 }
 
 // bench holds what the parts share.
@@ -42,6 +44,9 @@ type bench struct {
 	// siege is how long the worst mix lasts, and only picks its clients, or the corpora to score, by name.
 	siege time.Duration
 	only  string
+	// duckling is a clone of facebook/duckling, and misses asks for the sentences that values gets wrong.
+	duckling string
+	misses   bool
 }
 
 func main() {
@@ -56,6 +61,8 @@ func main() {
 	flag.BoolVar(&b.alone, "alone", false, "leave the peers out")
 	flag.DurationVar(&b.siege, "siege", time.Minute, "how long the worst mix lasts")
 	flag.StringVar(&b.only, "only", "", "keep only the worst mix's clients, or the corpora, that match this regexp")
+	flag.StringVar(&b.duckling, "duckling", "", "a clone of facebook/duckling, for values")
+	flag.BoolVar(&b.misses, "misses", false, "print what values misses, except in the held-out half")
 	flag.Parse()
 	names := flag.Args()
 	if len(names) == 0 {
@@ -70,6 +77,10 @@ func main() {
 	defer os.RemoveAll(b.dir)
 	b.binary = b.path("nluhost")
 	output(command("go", "build", "-o", b.binary, "./cmd/nluhost"))
+	if slices.Equal(names, []string{"values"}) {
+		b.values() // it has a table of its own, and needs none of the corpora below
+		return
+	}
 	if os.Getenv("NLUHOST_DATA") == "" {
 		check(os.Setenv("NLUHOST_DATA", filepath.Join(cacheDir(), "data")))
 	}
