@@ -33,6 +33,9 @@ func (m *Model) pipe(calls []*call) error {
 		return err
 	}
 	m.merge(calls, answers)
+	if len(m.refiners) > 0 {
+		batch.Intents = likeliestIntents(len(calls), answers)
+	}
 	for _, refiner := range m.refiners {
 		refined, err := refiner.refine(batch, features, calls)
 		if err != nil {
@@ -55,6 +58,21 @@ func (m *Model) pipe(calls []*call) error {
 		c.frame.Slots = kept
 	}
 	return nil
+}
+
+// likeliestIntents returns, for each text, the intent that any tagger is surest of.
+func likeliestIntents(texts int, answers [][]wire.Answer) []string {
+	names := make([]string, texts)
+	for i := range names {
+		var best nlu.Intent
+		for _, each := range answers {
+			if ranking := each[i].Intents; len(ranking) > 0 && ranking[0].Confidence > best.Confidence {
+				best = ranking[0]
+			}
+		}
+		names[i] = best.Name
+	}
+	return names
 }
 
 // tag runs the featurizers and the taggers. Each is sent the batch as soon as it has what it needs, and

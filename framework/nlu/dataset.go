@@ -74,4 +74,6 @@ type Dataset struct {
 	Responses map[string]json.RawMessage
 	// Language is a BCP 47 tag, or empty where the data does not say.
 	Language string
+	// Locale, a BCP 47 tag, and Zone, an IANA name, say how to read values, as Rasa's Duckling settings do.
+	Locale, Zone string
 }

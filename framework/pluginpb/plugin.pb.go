@@ -9,12 +9,11 @@
 package pluginpb
 
 import (
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
-
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -575,8 +574,11 @@ type Job struct {
 	Synonyms []*Synonym `protobuf:"bytes,9,rep,name=synonyms,proto3" json:"synonyms,omitempty"`
 	Entities []*Entity  `protobuf:"bytes,10,rep,name=entities,proto3" json:"entities,omitempty"`
 	// Discover only. Empty or zero leaves the choice to the plugin.
-	Dims          []uint32 `protobuf:"varint,11,rep,packed,name=dims,proto3" json:"dims,omitempty"`
-	Groups        uint32   `protobuf:"varint,12,opt,name=groups,proto3" json:"groups,omitempty"`
+	Dims   []uint32 `protobuf:"varint,11,rep,packed,name=dims,proto3" json:"dims,omitempty"`
+	Groups uint32   `protobuf:"varint,12,opt,name=groups,proto3" json:"groups,omitempty"`
+	// Train only: the BCP 47 tag and the IANA time zone that the data gives for its values, if any.
+	Locale        string `protobuf:"bytes,13,opt,name=locale,proto3" json:"locale,omitempty"`
+	Zone          string `protobuf:"bytes,14,opt,name=zone,proto3" json:"zone,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -693,6 +695,20 @@ func (x *Job) GetGroups() uint32 {
 		return x.Groups
 	}
 	return 0
+}
+
+func (x *Job) GetLocale() string {
+	if x != nil {
+		return x.Locale
+	}
+	return ""
+}
+
+func (x *Job) GetZone() string {
+	if x != nil {
+		return x.Zone
+	}
+	return ""
 }
 
 type Source struct {
@@ -1309,6 +1325,7 @@ type Batch struct {
 	NowMs         int64                  `protobuf:"varint,6,opt,name=now_ms,json=nowMs,proto3" json:"now_ms,omitempty"`                   // Unix time, for utterances with none of their own
 	Contexts      []*Context             `protobuf:"bytes,7,rep,name=contexts,proto3" json:"contexts,omitempty"`                           // only for the utterances that have one
 	VectorsOnly   bool                   `protobuf:"varint,8,opt,name=vectors_only,json=vectorsOnly,proto3" json:"vectors_only,omitempty"` // Featurize, revision 1: no stage reads the tokens' rows, so leave them out
+	Intents       []string               `protobuf:"bytes,9,rep,name=intents,proto3" json:"intents,omitempty"`                             // for a refining tagger: the others' likeliest intent for each text, or none at all
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1397,6 +1414,13 @@ func (x *Batch) GetVectorsOnly() bool {
 		return x.VectorsOnly
 	}
 	return false
+}
+
+func (x *Batch) GetIntents() []string {
+	if x != nil {
+		return x.Intents
+	}
+	return nil
 }
 
 type Features struct {
@@ -2025,7 +2049,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\awarning\x18\x02 \x01(\tR\awarning\x12\x12\n" +
 	"\x04task\x18\x03 \x01(\tR\x04task\x12\x12\n" +
 	"\x04done\x18\x04 \x01(\x04R\x04done\x12\x14\n" +
-	"\x05total\x18\x05 \x01(\x04R\x05total\"\xd7\x03\n" +
+	"\x05total\x18\x05 \x01(\x04R\x05total\"\x83\x04\n" +
 	"\x03Job\x124\n" +
 	"\aoptions\x18\x01 \x01(\v2\x1a.nluhost.plugin.v1.OptionsR\aoptions\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\x04R\x04seed\x12\x1c\n" +
@@ -2039,7 +2063,9 @@ const file_plugin_proto_rawDesc = "" +
 	"\bentities\x18\n" +
 	" \x03(\v2\x19.nluhost.plugin.v1.EntityR\bentities\x12\x12\n" +
 	"\x04dims\x18\v \x03(\rR\x04dims\x12\x16\n" +
-	"\x06groups\x18\f \x01(\rR\x06groups\"0\n" +
+	"\x06groups\x18\f \x01(\rR\x06groups\x12\x16\n" +
+	"\x06locale\x18\r \x01(\tR\x06locale\x12\x12\n" +
+	"\x04zone\x18\x0e \x01(\tR\x04zone\"0\n" +
 	"\x06Source\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x12\x12\n" +
 	"\x04line\x18\x02 \x01(\rR\x04line\"i\n" +
@@ -2089,7 +2115,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\x06Loaded\x12\x18\n" +
 	"\astreams\x18\x01 \x01(\rR\astreams\x12!\n" +
 	"\fbatch_tokens\x18\x02 \x01(\rR\vbatchTokens\x12\x16\n" +
-	"\x06direct\x18\x03 \x01(\bR\x06direct\"\xc0\x02\n" +
+	"\x06direct\x18\x03 \x01(\bR\x06direct\"\xda\x02\n" +
 	"\x05Batch\x12\x14\n" +
 	"\x05texts\x18\x01 \x03(\tR\x05texts\x12!\n" +
 	"\ftoken_counts\x18\x02 \x03(\rR\vtokenCounts\x12#\n" +
@@ -2098,7 +2124,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05spans\x18\x05 \x01(\v2\x18.nluhost.plugin.v1.SpansR\x05spans\x12\x15\n" +
 	"\x06now_ms\x18\x06 \x01(\x03R\x05nowMs\x126\n" +
 	"\bcontexts\x18\a \x03(\v2\x1a.nluhost.plugin.v1.ContextR\bcontexts\x12!\n" +
-	"\fvectors_only\x18\b \x01(\bR\vvectorsOnly\"\xaa\x02\n" +
+	"\fvectors_only\x18\b \x01(\bR\vvectorsOnly\x12\x18\n" +
+	"\aintents\x18\t \x03(\tR\aintents\"\xaa\x02\n" +
 	"\bFeatures\x12\x14\n" +
 	"\x05names\x18\x01 \x03(\tR\x05names\x12\x14\n" +
 	"\x05width\x18\x02 \x01(\rR\x05width\x12\x19\n" +

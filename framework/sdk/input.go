@@ -11,7 +11,7 @@ type Utterance struct {
 	Tokens []nlu.Token
 	// First is the number of tokens before this utterance in its batch.
 	First int
-	// Intent is the labelled intent, in training only.
+	// Intent is the labelled intent in training, and the other taggers' likeliest for a refining tagger.
 	Intent string
 	// Spans are the labelled spans in training, and the other taggers' spans for a refining tagger.
 	Spans []nlu.Span
@@ -115,6 +115,8 @@ type Job struct {
 	Tokenizer nlu.Tokenizer
 	// Language is a BCP 47 tag from the config or the data, or empty if neither says.
 	Language string
+	// Locale, a BCP 47 tag, and Zone, an IANA name, are what the data says of its values, if anything.
+	Locale, Zone string
 }
 
 // Training is the input of Fit and Train.

@@ -37,7 +37,10 @@ func mapFloats(into *[]float32, blob *pluginpb.Blob) error {
 }
 
 func unpackJob(p *pluginpb.Job, report Reporter) Job {
-	return Job{Reporter: report, Seed: p.Seed, Tokenizer: nlu.Tokenizer(p.Tokenizer), Language: p.Language}
+	return Job{
+		Reporter: report, Seed: p.Seed, Tokenizer: nlu.Tokenizer(p.Tokenizer),
+		Language: p.Language, Locale: p.Locale, Zone: p.Zone,
+	}
 }
 
 func unpackCorpus(p *pluginpb.Job, report Reporter) (*Corpus, error) {

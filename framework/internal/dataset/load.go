@@ -156,6 +156,7 @@ func (c *Collection) merge(f *file) {
 	d.Intents = append(d.Intents, f.Data.Intents...)
 	d.Retrieval = append(d.Retrieval, f.Data.Retrieval...)
 	d.Language = cmp.Or(d.Language, f.Data.Language)
+	d.Locale, d.Zone = cmp.Or(d.Locale, f.Data.Locale), cmp.Or(d.Zone, f.Data.Zone)
 	if d.Responses == nil && len(f.Data.Responses) > 0 {
 		d.Responses = map[string]json.RawMessage{}
 	}

@@ -63,6 +63,9 @@ func UnpackUtterances(p *pluginpb.Batch, at func(i int) *Utterance) error {
 		u.Tokens = AppendTokens(tokens[first:first:last], text, p.TokenOffsets[2*first:2*last])
 		first = last
 	}
+	for i := range min(n, len(p.GetIntents())) {
+		at(i).Intent = p.Intents[i]
+	}
 	for _, c := range p.GetContexts() {
 		context := &at(int(c.Utterance)).Context
 		context.Intents, context.Zone = c.Intents, c.Zone
@@ -97,6 +100,6 @@ func Split(batch *pluginpb.Batch, mostTokens int) iter.Seq[*pluginpb.Batch] {
 func WithFeatures(b *pluginpb.Batch, features []*pluginpb.Features) *pluginpb.Batch {
 	return &pluginpb.Batch{
 		Texts: b.Texts, TokenCounts: b.TokenCounts, TokenOffsets: b.TokenOffsets, Spans: b.Spans,
-		NowMs: b.NowMs, Contexts: b.Contexts, Features: features,
+		NowMs: b.NowMs, Contexts: b.Contexts, Intents: b.Intents, Features: features,
 	}
 }

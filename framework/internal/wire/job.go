@@ -10,6 +10,7 @@ import (
 // NewJob packs a dataset for a long call. The caller adds the seed and any features.
 func NewJob(data *nlu.Dataset, tokenizer nlu.Tokenizer) (*pluginpb.Job, error) {
 	job := &pluginpb.Job{Tokenizer: string(tokenizer), Language: data.Language, Batch: &pluginpb.Batch{}}
+	job.Locale, job.Zone = data.Locale, data.Zone
 	var tokens []nlu.Token
 	for _, e := range data.Examples {
 		tokens = tokenizer.Append(tokens[:0], e.Text)

@@ -155,7 +155,7 @@ func declare(f *File, entities []string) {
 	}
 }
 
-// readPipeline declares the entities that a config asks Duckling for.
+// readPipeline declares the entities that a config asks Duckling for, and keeps its locale and zone.
 func readPipeline(f *File, pipeline *yaml.Node) {
 	for _, component := range yamlpos.Elements(pipeline) {
 		if !strings.Contains(yamlpos.Scalar(yamlpos.Child(component, "name")), "Duckling") {
@@ -163,10 +163,26 @@ func readPipeline(f *File, pipeline *yaml.Node) {
 		}
 		dimensions := declaredNames(yamlpos.Child(component, "dimensions"))
 		if len(dimensions) == 0 {
-			dimensions = []string{"time", "number", "ordinal", "amount-of-money", "duration", "email", "url", "phone-number"}
+			dimensions = ducklingDimensions
+		}
+		for _, name := range dimensions {
+			if !slices.Contains(ducklingDimensions, name) {
+				f.Warn(component.Line, "Duckling has no dimension %s; it has %s", diag.Quote(name),
+					strings.Join(ducklingDimensions, ", "))
+			}
 		}
 		declare(f, dimensions)
+		locale := yamlpos.Scalar(yamlpos.Child(component, "locale"))
+		f.Data.Locale, f.Data.Zone = languageTag(locale), yamlpos.Scalar(yamlpos.Child(component, "timezone"))
+		if locale != "" && f.Data.Locale == "" {
+			f.Warn(component.Line, "Duckling's locale %s is ignored; write one such as en_GB", diag.Quote(locale))
+		}
 	}
+}
+
+var ducklingDimensions = []string{
+	"time", "number", "ordinal", "amount-of-money", "duration", "email", "url", "phone-number",
+	"temperature", "distance", "volume", "quantity", "credit-card-number",
 }
 
 // readResponses keeps the replies of retrieval intents: "utter_faq/hours" answers "faq/hours".
