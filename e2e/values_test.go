@@ -73,9 +73,36 @@ taggers:
 		Expect(parse(train("--data", dir), "pay $500 tomorrow")[0].slots()).To(ConsistOf("amount-of-money 4-8 500"))
 	})
 
-	It("says so when it has no rules for the language", func() {
-		got := try("train", "-c", write("config.yaml", alone+"language: zh\n"), "-o", write("model.nlu", ""))
-		Expect(got.stderr).To(ContainSubstring(`no rules for values in the language "zh"`))
+	It("reads digits and signs in a language whose words it does not know, and says so", func() {
+		model := write("model.nlu", "")
+		got := try("train", "-c", write("config.yaml", alone+"language: it\n"), "-o", model).ok()
+		Expect(got.stderr).To(ContainSubstring(`no rules for values in the language "it", so only digits`))
+		Expect(parse(model, "pago 1.250,50 €")[0].slots()).To(ConsistOf("amount-of-money 5-15 1250.5"))
+	})
+
+	It("carries over a Rasa project's Duckling settings", func() {
+		dir := GinkgoT().TempDir()
+		settings := func(zone string) {
+			writeIn(dir, "config.yml", "language: en\npipeline:\n- name: DucklingEntityExtractor\n"+
+				"  dimensions: [time, distance]\n  locale: en_GB\n  timezone: "+zone+"\n")
+		}
+		writeIn(dir, "data/nlu.yml",
+			"nlu:\n- intent: ship\n  examples: |\n    - ship it\n- intent: greet\n  examples: |\n    - hello\n")
+		settings("Asia/Tokyo")
+		Expect(parse(train("--data", dir), "ship it 5 km on 3/4/2031 for $5")[0].slots()).
+			To(ConsistOf("distance 8-12 5", "time 13-24 2031-04-03T00:00:00.000+09:00"))
+		settings("Asia/Atlantis")
+		Expect(try("train", "--data", dir, "-o", write("model.nlu", "")).stderr).
+			To(ContainSubstring(`the timezone of Duckling in the Rasa config: unknown time zone "Asia/Atlantis"`))
+	})
+
+	It("lets an intent put its times in the past", func() {
+		data := write("nlu.yml", "nlu:\n- intent: spending\n  examples: |\n    - my outgoings\n    - outgoings please\n"+
+			"- intent: trip\n  examples: |\n    - a holiday\n    - holiday please\n")
+		model := train("--data", data, "--set", "taggers.values.kinds=time", "--set", "taggers.values.past=spending")
+		frames := parse(model, "--reference-time", "2030-05-15T10:20:00Z", "my outgoings june 3", "a holiday june 3")
+		Expect(frames[0].slots()).To(ConsistOf("time 13-19 2029-06-03T00:00:00.000+00:00"))
+		Expect(frames[1].slots()).To(ConsistOf("time 10-16 2030-06-03T00:00:00.000+00:00"))
 	})
 
 	snips := map[string]string{

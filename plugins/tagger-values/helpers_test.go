@@ -83,6 +83,9 @@ func describe(t testing.TB, span nlu.Span) string {
 	switch v := span.Value.(type) {
 	case map[string]any:
 		text, info.Unit = fmt.Sprint(v["from"], "..", v["to"]), max(info.From.Unit, info.To.Unit)
+		if v["every"] != nil {
+			text = fmt.Sprint("every ", v["every"], " from ", v["next"])
+		}
 	case float64:
 		encoded, _ := json.Marshal(v)
 		text = string(encoded)

@@ -24,10 +24,13 @@ type evidence struct {
 	valued bool
 	// fit counts the examples that could be of each kind, and plain those that plainly are.
 	fit, plain [len(kindNames)]int
+	// within counts those that plainly are one or part of one.
+	within [len(kindNames)]int
 }
 
-// inferSlots finds the entity types whose examples show them to be of a kind.
-func (m *model) inferSlots(ctx context.Context, data *sdk.Training) error {
+// inferSlots finds the entity types whose examples show them to be of a kind. It turns off a guessed
+// kind if the type of that name, such as the quantity in "2 pizzas", holds something else.
+func (m *model) inferSlots(ctx context.Context, data *sdk.Training, guessed kinds) error {
 	types := map[string]*evidence{}
 	r := reader{model: m}
 	for i := range data.Utterances {
@@ -36,7 +39,7 @@ func (m *model) inferSlots(ctx context.Context, data *sdk.Training) error {
 		}
 		u, parsed := &data.Utterances[i], false
 		for _, span := range u.Spans {
-			if _, settled := m.slots[span.Entity]; settled || namedKind(span.Entity) != 0 {
+			if _, settled := m.slots[span.Entity]; settled || namedKind(span.Entity)&^everydayKinds != 0 {
 				continue
 			}
 			e := types[span.Entity]
@@ -53,6 +56,13 @@ func (m *model) inferSlots(ctx context.Context, data *sdk.Training) error {
 				parsed = true
 			}
 			e.add(&r, span)
+		}
+	}
+	for entity, e := range types {
+		if named := namedKind(entity); e.mostlyOf(named) {
+			delete(types, entity)
+		} else if named != 0 {
+			m.slots[entity], m.kinds = 0, m.kinds&^(guessed&declaredKind(entity))
 		}
 	}
 	synonyms := map[string]bool{}
@@ -88,6 +98,7 @@ func (e *evidence) add(r *reader, span nlu.Span) {
 			plain |= 1 << reading.Goal
 		}
 	}
+	within := plain
 	plain &= fit
 	// People spell out counts, but not postcodes and flight numbers.
 	if slices.ContainsFunc([]rune(text), unicode.IsDigit) {
@@ -95,8 +106,19 @@ func (e *evidence) add(r *reader, span nlu.Span) {
 	}
 	for k := range e.fit {
 		e.fit[k] += int(fit >> k & 1)
+		e.within[k] += int(within >> k & 1)
 		e.plain[k] += int(plain >> k & 1)
 	}
+}
+
+// mostlyOf reports whether half of the examples are, or are part of, a value of one of the kinds.
+func (e *evidence) mostlyOf(set kinds) bool {
+	for k, n := range e.within {
+		if set.has(kind(k)) && 2*n >= e.examples {
+			return true
+		}
+	}
+	return false
 }
 
 // verdict returns the first of the wanted kinds that three quarters of the examples fit and half

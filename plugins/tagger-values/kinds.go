@@ -13,10 +13,14 @@ const (
 	kindNothing kind = iota
 	kindEmail
 	kindURL
+	kindCard
 	kindPhone
 	kindMoney
 	kindPercentage
 	kindTemperature
+	kindDistance
+	kindVolume
+	kindQuantity
 	kindTime
 	kindOrdinal
 	kindDuration
@@ -26,19 +30,32 @@ const (
 // kindNames names each kind as Duckling does, and goals the section of a locale that reads it.
 var (
 	kindNames = [...]string{
-		"", "email", "url", "phone-number", "amount-of-money", "percentage", "temperature",
-		"time", "ordinal", "duration", "number",
+		"", "email", "url", "credit-card-number", "phone-number", "amount-of-money", "percentage", "temperature",
+		"distance", "volume", "quantity", "time", "ordinal", "duration", "number",
 	}
 	goals = [...]string{
-		"Nothing", "Email", "Url", "Phone", "Money", "Percentage", "Temperature",
-		"Time", "Ordinal", "Duration", "Number",
+		"Nothing", "Email", "Url", "Card", "Phone", "Money", "Percentage", "Temperature",
+		"Distance", "Volume", "Quantity", "Time", "Ordinal", "Duration", "Number",
+		"NumberBond", "UnitBond", "TimeBond", "Tense", "Pause",
 	}
+)
+
+// The goals after the kinds' are no values. They say something of the values near them.
+const (
+	goalNumberBond = len(kindNames) + iota
+	goalUnitBond
+	goalTimeBond
+	goalTense
+	goalPause
 )
 
 // kinds is a set of kinds.
 type kinds uint16
 
 const allKinds kinds = (1<<len(kindNames) - 1) &^ (1 << kindNothing)
+
+// everydayKinds have names that people also give to slots such as the 2 of "2 pizzas".
+const everydayKinds kinds = 1<<kindDistance | 1<<kindVolume | 1<<kindQuantity
 
 func (s kinds) has(k kind) bool { return s>>k&1 != 0 }
 

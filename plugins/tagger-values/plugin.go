@@ -17,7 +17,6 @@ import (
 	"golang.org/x/text/language"
 
 	"github.com/nluhost/nluhost/framework/sdk"
-	"github.com/nluhost/nluhost/plugins/tagger-values/internal/grammar"
 	"github.com/nluhost/nluhost/plugins/tagger-values/internal/when"
 )
 
@@ -27,16 +26,18 @@ func Plugin() sdk.Plugin {
 		Name: "tagger-values", Version: "1.0.0",
 		Summary: "Reads numbers, dates, times, amounts and addresses as values, with no training data.",
 		Ignores: sdk.AllFeatures,
-		New:     func() any { return &tagger{Kinds: list{"auto"}, Timezone: "UTC"} },
+		New:     func() any { return &tagger{Kinds: list{"auto"}} },
 	}
 }
 
 //nolint:lll // a struct tag cannot be wrapped
 type tagger struct {
-	Kinds    list            `json:"kinds" help:"The kinds of value to read; auto means those that the data declares or slots names." choices:"auto,all,number,ordinal,amount-of-money,percentage,temperature,duration,time,email,url,phone-number"`
+	Kinds    list            `json:"kinds" help:"The kinds of value to read; auto means those that the data declares or slots names." choices:"auto,all,number,ordinal,amount-of-money,percentage,temperature,distance,volume,quantity,duration,time,email,url,phone-number,credit-card-number"`
 	Slots    map[string]list `json:"slots" help:"The kind of value that each of your own entity types or roles holds, such as {departure: time}; none leaves one as text."`
-	Locale   string          `json:"locale" help:"How to read the text: en-US takes 3/4 for 4 March, en-GB for 3 April. By default, the language of the config or the data, else en-US."`
-	Timezone string          `json:"timezone" help:"The IANA time zone for requests that name none."`
+	Locale   string          `json:"locale" help:"How to read the text: en-US takes 3/4 for 4 March, en-GB for 3 April. By default, that of a Rasa project's Duckling settings, else the language of the config or the data, else en-US."`
+	Timezone string          `json:"timezone" help:"The IANA time zone for requests that name none. By default, that of a Rasa project's Duckling settings, else UTC."`
+	Past     list            `json:"past" help:"The intents, entity types and roles whose times lie in the past, whatever the sentence's tense."`
+	Future   list            `json:"future" help:"The intents, entity types and roles whose times lie in the future, whatever the sentence's tense."`
 
 	model *model
 }
@@ -69,15 +70,19 @@ type state struct {
 	Timezone string          `json:"timezone"`
 	Kinds    list            `json:"kinds"`
 	Slots    map[string]list `json:"slots"`
+	Past     list            `json:"past,omitempty"`
+	Future   list            `json:"future,omitempty"`
 }
 
 // model is a state made ready for use.
 type model struct {
-	grammar *grammar.Grammar
-	zone    *time.Location
-	kinds   kinds
+	locale
+	zone  *time.Location
+	kinds kinds
 	// slots gives the kinds of the roles and entity types that namedKind does not decide.
 	slots map[string]kinds
+	// past says, of the intents, roles and entity types that fix it, whether their times have gone.
+	past map[string]bool
 	// A long text grows its reader by megabytes. Were those mixed with the rest, every reader would grow in turn.
 	readers, longReaders sync.Pool
 }
@@ -103,6 +108,11 @@ func (t *tagger) Validate() error {
 	if _, err := when.Zone(t.Timezone); err != nil {
 		problem("timezone", "%v", err)
 	}
+	for _, name := range t.Past {
+		if slices.Contains(t.Future, name) {
+			problem("future", "%q is in past too; keep it in one of them", name)
+		}
+	}
 	return errors.Join(problems...)
 }
 
@@ -114,35 +124,49 @@ func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 		m.kinds = allKinds
 	}
 	auto := slices.Contains(t.Kinds, "auto")
+	var guessed kinds // those that only an entity's name asks for
 	for _, entity := range data.Entities {
 		if entity.Closed {
 			m.slots[entity.Name] = 0 // its values are those of its list
 		} else if auto {
-			m.kinds |= declaredKind(entity.Name)
+			guessed |= declaredKind(entity.Name) &^ m.kinds
 		}
 	}
 	for slot, names := range t.Slots {
 		m.slots[slot], _ = kindsNamed(names...)
 		if auto {
-			m.kinds |= m.slots[slot]
+			m.kinds, guessed = m.kinds|m.slots[slot], guessed&^m.slots[slot]
 		}
+	}
+	m.kinds |= guessed
+	if m.kinds == 0 {
+		return sdk.Trained{}, sdk.ErrIdle
+	}
+	s := state{
+		Version: stateVersion, Locale: cmp.Or(t.Locale, data.Locale, data.Language, "en"),
+		Timezone: cmp.Or(t.Timezone, data.Zone, "UTC"), Slots: map[string]list{}, Past: t.Past, Future: t.Future,
+	}
+	_, err := when.Zone(s.Timezone)
+	if err != nil {
+		return sdk.Trained{}, fmt.Errorf("the timezone of Duckling in the Rasa config: %w", err)
+	}
+	warnOfUnknown(data, slices.Concat(t.Past, t.Future))
+	m.locale, err = compileLocale(s.Locale)
+	if err != nil {
+		data.Warn(err.Error() + "; slots keep their text")
+		return sdk.Trained{}, sdk.ErrIdle
+	}
+	if err := m.inferSlots(ctx, data, guessed); err != nil {
+		return sdk.Trained{}, err
 	}
 	if m.kinds == 0 {
 		return sdk.Trained{}, sdk.ErrIdle
 	}
-	s := state{stateVersion, cmp.Or(t.Locale, data.Language, "en"), t.Timezone, m.kinds.names(), map[string]list{}}
-	var err error
-	m.grammar, err = compileLocale(s.Locale)
-	if errors.As(err, new(noRulesError)) {
-		data.Warn(err.Error() + "; slots keep their text")
-		return sdk.Trained{}, sdk.ErrIdle
+	if !m.worded {
+		data.Warn(fmt.Sprintf("there are no rules for values in the language %q, so only digits, signs and addresses "+
+			"are read; words are read in: %s", s.Locale, strings.Join(wordedLanguages(), ", ")))
 	}
-	if err != nil {
-		return sdk.Trained{}, err
-	}
-	if err := m.inferSlots(ctx, data); err != nil {
-		return sdk.Trained{}, err
-	}
+	s.Kinds = m.kinds.names()
 	for slot, set := range m.slots {
 		s.Slots[slot] = append(list{}, set.names()...)
 	}
@@ -161,6 +185,10 @@ func (t *tagger) Load(text []byte) (err error) {
 			s.Version, stateVersion)
 	}
 	m := &model{slots: make(map[string]kinds, len(s.Slots))}
+	m.past = map[string]bool{}
+	for _, name := range slices.Concat(s.Past, s.Future) {
+		m.past[name] = slices.Contains(s.Past, name)
+	}
 	m.readers.New = func() any { return &reader{model: m} }
 	m.longReaders.New = m.readers.New
 	var unknown, more []string
@@ -176,7 +204,7 @@ func (t *tagger) Load(text []byte) (err error) {
 	if err != nil {
 		return err
 	}
-	m.grammar, err = compileLocale(s.Locale)
+	m.locale, err = compileLocale(s.Locale)
 	if err != nil {
 		return err
 	}
@@ -214,7 +242,7 @@ func (t *tagger) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error
 				return nil, err
 			}
 		}
-		answers[i].Spans = r.read(u.Text, u.Spans, now.In(zone))
+		answers[i].Spans = r.read(u, now.In(zone))
 	}
 	return answers, nil
 }

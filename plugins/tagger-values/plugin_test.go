@@ -3,7 +3,6 @@ package values
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"strings"
 	"testing"
 
@@ -93,30 +92,32 @@ func TestAutoReadsTheDeclaredKinds(t *testing.T) {
 	}
 }
 
-func TestLanguageWithoutRules(t *testing.T) {
-	for _, language := range []string{"zh", "und", "not a tag"} {
+func TestTrainingWarns(t *testing.T) {
+	for want, c := range map[string]struct{ options, language string }{
+		`"zh", so only digits`:          {`{"kinds": "all"}`, "zh"},
+		`"not a tag" is not a language`: {`{"kinds": "all"}`, "not a tag"},
+		`"spendig", which is no intent`: {`{"kinds": "all", "past": "spendig"}`, "en"},
+	} {
 		var warning string
-		data := sdk.Training{Job: sdk.Job{Language: language, Reporter: func(e sdk.Event) { warning = e.Warning }}}
-		_, err := configured(t, `{"kinds": "all"}`).Train(t.Context(), &data)
-		if !errors.Is(err, sdk.ErrIdle) || !strings.Contains(warning, language) {
-			t.Errorf("%s: got the error %v and the warning %q", language, err, warning)
+		data := sdk.Training{Job: sdk.Job{Language: c.language, Reporter: func(e sdk.Event) { warning = e.Warning }}}
+		_, err := configured(t, c.options).Train(t.Context(), &data)
+		if err != nil && !errors.Is(err, sdk.ErrIdle) || !strings.Contains(warning, want) {
+			t.Errorf("%s: got the error %v and the warning %q", want, err, warning)
 		}
-		check(t, trained(t, `{"kinds": "all", "locale": "en"}`, data), wednesday, "number", "six => 6")
 	}
 }
 
-func TestEveryLocaleCompiles(t *testing.T) {
-	folders, err := fs.ReadDir(locales, "locales")
-	if err != nil || len(folders) == 0 {
-		t.Fatal(folders, err)
-	}
-	for _, folder := range folders {
-		for _, region := range []string{"US", "GB", "AU", "CA"} {
-			if _, err := compileLocale(folder.Name() + "-" + region); err != nil {
-				t.Error(err)
-			}
-		}
-	}
+func TestOptionsComeBeforeTheDatasSettings(t *testing.T) {
+	data := sdk.Training{Job: sdk.Job{Language: "en", Locale: "en-GB", Zone: "Asia/Tokyo"}}
+	check(t, trained(t, `{"kinds": "time"}`, data), wednesday, "time", "3/6 => 06-03T00:00+09:00 day")
+	check(t, trained(t, `{"kinds": "time", "locale": "en-US", "timezone": "UTC"}`, data), wednesday, "time",
+		"3/6 => 2031-03-06 day")
+}
+
+func TestAQuantityOfPizzasIsNoWeight(t *testing.T) {
+	data := sdk.Training{Entities: []nlu.Entity{{Name: "quantity"}, {Name: "distance"}}}
+	data.Batch = sdk.NewBatch(nlu.Words, example("[2](quantity) pizzas within [5](distance) miles"))
+	check(t, trained(t, `{}`, data), wednesday, "distance", "2 kg within [3](distance) km => [3] 3 kilometre")
 }
 
 func TestValidateNamesEveryMistake(t *testing.T) {

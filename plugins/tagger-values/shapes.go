@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/plugins/tagger-values/internal/grammar"
 	"github.com/nluhost/nluhost/plugins/tagger-values/internal/when"
 )
@@ -22,7 +21,7 @@ func (r *reader) value(x grammar.Reading, end grammar.Field) (value any, apart b
 		return r.timeValue(x.Item, end)
 	case kindDuration:
 		return r.durationValue(x.Item), false
-	case kindEmail, kindURL, kindPhone:
+	case kindEmail, kindURL, kindPhone, kindCard:
 		return r.addressValue(x), false
 	}
 	return r.amountValue(r.chart.Value(x.Item), end)
@@ -46,15 +45,29 @@ func (r *reader) writeNumber(n float64) float64 {
 	return n
 }
 
-// writeAmount writes the value of v, with its unit or else that of other.
-func (r *reader) writeAmount(v, other *grammar.Value) float64 {
-	r.write(`"value":`)
-	n := r.writeNumber(v.N)
-	if !v.Has(grammar.Label) {
-		v = other
-	}
+// amount is a number with its unit, if it has one.
+type amount struct {
+	n    float64
+	unit string
+}
+
+// amountOf returns the amount that v says, in its own unit or else in that of other.
+func (r *reader) amountOf(v, other *grammar.Value) amount {
 	if v.Has(grammar.Label) {
-		r.write(`,"unit":"`, r.chart.Name(v.Get(grammar.Label)), `"`)
+		other = v
+	}
+	return amount{v.N * math.Pow10(other.Get(grammar.Power)), r.chart.Name(other.Get(grammar.Label))}
+}
+
+// writeAmount ends an object with an amount, and with what whole says that it is of.
+func (r *reader) writeAmount(a amount, whole *grammar.Value) float64 {
+	r.write(`"value":`)
+	n := r.writeNumber(a.n)
+	if a.unit != "" {
+		r.write(`,"unit":"`, a.unit, `"`)
+	}
+	if whole.Has(grammar.Product) {
+		r.write(`,"product":"`, r.textOf(r.chart.Bounds(whole.Get(grammar.Product))), `"`) // only letters
 	}
 	r.write("}")
 	return n
@@ -64,36 +77,39 @@ func (r *reader) writeAmount(v, other *grammar.Value) float64 {
 func (r *reader) amountValue(v *grammar.Value, end grammar.Field) (value any, apart bool) {
 	if !v.Has(grammar.From) && !v.Has(grammar.To) {
 		r.write(`{"type":"value",`)
-		return r.writeAmount(v, v), false
+		return r.writeAmount(r.amountOf(v, v), v), false
 	}
 	// An open range has one end, which stands for both here.
-	from, to := r.chart.Value(v.Get(grammar.From)), r.chart.Value(v.Get(grammar.To))
+	first, last := r.chart.Value(v.Get(grammar.From)), r.chart.Value(v.Get(grammar.To))
+	if !v.Has(grammar.From) {
+		first = last
+	} else if !v.Has(grammar.To) {
+		last = first
+	}
+	from, to := r.amountOf(first, last), r.amountOf(last, first)
 	switch {
-	case !v.Has(grammar.From):
-		from = to
-	case !v.Has(grammar.To):
-		to = from
-	case from.N >= to.N, from.Has(grammar.Label) && to.Has(grammar.Label) && !r.alike(from, to):
+	case !v.Has(grammar.From) || !v.Has(grammar.To):
+	case from.n >= to.n, from.unit != to.unit && from.unit != "degree": // a degree is on any scale
 		return nil, true
-	case !from.Has(grammar.Label) && to.N > widestRange*max(from.N, 1):
+	case !first.Has(grammar.Label) && last.N > widestRange*max(first.N, 1):
 		return nil, true
 	}
 	if end != wholeValue {
 		if end == grammar.To {
-			from, to = to, from
+			from = to
 		}
 		r.write(`{"type":"value",`)
-		return r.writeAmount(from, to), false
+		return r.writeAmount(from, v), false
 	}
 	ends := map[string]any{"from": nil, "to": nil}
 	r.write(`{"type":"interval"`)
 	if v.Has(grammar.From) {
 		r.write(`,"from":{`)
-		ends["from"] = r.writeAmount(from, to)
+		ends["from"] = r.writeAmount(from, v)
 	}
 	if v.Has(grammar.To) {
 		r.write(`,"to":{`)
-		ends["to"] = r.writeAmount(to, from)
+		ends["to"] = r.writeAmount(to, v)
 	}
 	r.write("}")
 	return ends, false
@@ -102,12 +118,6 @@ func (r *reader) amountValue(v *grammar.Value, end grammar.Field) (value any, ap
 // widestRange bounds the ratio of a range's ends where the first has no unit: "5 to 10 thousand
 // dollars" does not start at five dollars.
 const widestRange = 200
-
-// alike reports whether two amounts may be in one unit. "Degree" is on any scale.
-func (r *reader) alike(a, b *grammar.Value) bool {
-	unit := r.chart.Name(a.Get(grammar.Label))
-	return unit == r.chart.Name(b.Get(grammar.Label)) || unit == "degree"
-}
 
 func (r *reader) durationValue(item int) any {
 	d, ok := when.ReadDuration(&r.chart, item)
@@ -127,17 +137,24 @@ func (r *reader) durationValue(item int) any {
 }
 
 func (r *reader) addressValue(x grammar.Reading) any {
-	text := r.text[r.chart.Atoms[x.Start].From:r.chart.Atoms[x.End-1].To]
+	text := r.textOf(x.Start, x.End)
 	info := struct {
 		Type   string `json:"type"`
 		Value  string `json:"value"`
 		Domain string `json:"domain,omitempty"`
+		Issuer string `json:"issuer,omitempty"`
 	}{Type: "value", Value: text}
 	switch kind(x.Goal) {
 	case kindURL:
 		info.Domain = strings.TrimPrefix(grammar.Host(text), "www.")
 	case kindPhone:
-		info.Value = phoneNumber(nlu.Fold(text))
+		info.Value = phoneNumber(text)
+	case kindCard:
+		info.Value = grammar.Digits(text)
+		info.Issuer = cardIssuer(info.Value)
+	}
+	if info.Value == "" {
+		return nil
 	}
 	encoded, _ := json.Marshal(info) // strings always encode
 	r.info = append(r.info, encoded...)

@@ -36,6 +36,9 @@ func TestDays(t *testing.T) {
 		2 days before christmas => 12-23 day
 		the friday after christmas => 12-27 day
 		a week from friday => 05-24 day
+		3 fridays from now => 05-31 day
+		20 of next month => 06-20 day
+		the last week of June => 06-24 week
 		next week => 05-20 week
 		the week of june 5 => 06-03 week
 		next year in june => 2031-06-01 month
@@ -73,7 +76,11 @@ func TestTimesOfDay(t *testing.T) {
 		next friday at 7pm => 05-24T19:00 hour
 		last friday at 5pm => 05-10T17:00 hour
 		June 3rd, 2031 at 3:30 PM => 2031-06-03T15:30 minute
-		3pm EST => 05-15T19:00 hour
+		3pm EST => 05-15T19:00 minute
+		15 to noon => 05-15T11:45 minute
+		9 tomorrow morning => 05-16T09:00 hour
+		on Saturday for 9am => 05-18T09:00 hour
+		in 1/2 h => 05-15T10:50 second
 		2030-06-01T10:00:05+02:00 => 06-01T08:00:05 second
 		now => 05-15T10:20 second
 		in 5 minutes => 05-15T10:25 second
@@ -91,7 +98,7 @@ func TestIntervals(t *testing.T) {
 		2:30 to 5pm tomorrow => 05-16T14:30..05-16T17:01
 		tomorrow from 9 to 5 => 05-16T09:00..05-16T18:00
 		tomorrow at noon until 2 => 05-16T12:00..05-16T15:00
-		9am-5pm EST => 05-15T13:00..05-15T22:00
+		9am-5pm EST => 05-15T13:00..05-15T21:01
 		June 3-6 => 06-03..06-07
 		28 to 3 june => 05-28..06-04
 		may 10-20 => 05-10..05-21
@@ -112,7 +119,8 @@ func TestIntervals(t *testing.T) {
 		friday before noon => ..05-17T12:00
 		since monday => 05-13..
 		before friday => ..05-17
-		by friday => ..05-18`)
+		by friday => 05-15T10:20..05-18
+		from 4pm for 2 hours => 05-15T16:00..05-15T19:00`)
 }
 
 func TestZonesAndTheCalendarsEdges(t *testing.T) {
@@ -167,6 +175,67 @@ func TestZonesAndTheCalendarsEdges(t *testing.T) {
 			t.Errorf("the zone %s was accepted", zone)
 		}
 	}
+}
+
+func TestFeasts(t *testing.T) {
+	check(t, everyKind(t), wednesday, "time", `
+		orthodox easter 2024 => 2024-05-05 day
+		chinese new year 2025 => 2025-01-29 day
+		eid al-fitr 2024 => 2024-04-10 day
+		ramadan 2025 => 2025-03-01..2025-03-30
+		yom kippur 2025 => 2025-10-01 day
+		hanukkah 2024 => 2024-12-25..2025-01-03
+		passover 2024 => 2024-04-22..2024-05-01
+		diwali 2023 => 2023-11-12 day
+		diwali 2025 => 2025-10-20 day
+		holi 2024 => 2024-03-25 day
+		ganesh chaturthi 2023 => 2023-09-19 day
+		makar sankranti 2024 => 2024-01-15 day
+		diwali 2999 =>`)
+	// It comes twice in 2033.
+	check(t, everyKind(t), nlu.Context{Now: time.Date(2033, 6, 1, 0, 0, 0, 0, time.UTC)}, "time",
+		"eid al-fitr => 2033-12-23 day")
+}
+
+func TestTenseGivesTheDirection(t *testing.T) {
+	check(t, trained(t, `{"kinds": "time"}`, sdk.Training{}), wednesday, "time", `
+		how much did I spend in December => [in December] 2029-12-01 month
+		what did I spend in May => [in May] 05-01 month
+		I was charged on 30th april => [on 30th april] 04-30 day
+		payments from 3 march to 9 april => [from 3 march to 9 april] 03-03..04-10
+		show my December statement => [December] 2029-12-01 month
+		on wednesday I paid twice => [on wednesday] 05-08 day
+		I called at 9 => [at 9] 05-15T09:00 hour
+		I paid on friday and will pay on monday => [on friday] 05-10 day [on monday] 05-20 day
+		I lost my card. Can I have one on friday => [on friday] 05-17 day
+		I was wondering about friday => [friday] 05-17 day
+		I bought tickets for friday => [friday] 05-17 day
+		will I be charged on friday => [on friday] 05-17 day
+		schedule payments from 3 march to 9 april => [from 3 march to 9 april] 2031-03-03..2031-04-10
+		wake me at 7 because I was late => [at 7] 05-15T19:00 hour
+		I paid for next friday => [next friday] 05-24 day`)
+}
+
+func TestSlotsAndIntentsFixTheDirection(t *testing.T) {
+	const options = `{"slots": {"born": "time", "due": "time"}, "past": ["born", "history"], "future": "due"}`
+	p := trained(t, options, sdk.Training{})
+	check(t, p, wednesday, "", `
+		[june 3](born) => born 2029-06-03 day
+		I paid for [june 3](due) => [june 3] due 06-03 day`)
+	batch := sdk.Batch{Utterances: []sdk.Utterance{{Text: "june 3", Intent: "history", Context: wednesday}}}
+	if answers, err := p.Tag(t.Context(), &batch); err != nil || describe(t, answers[0].Spans[0]) != "2029-06-03 day" {
+		t.Errorf("got %v, %v", answers, err)
+	}
+}
+
+func TestRepeatsSaySo(t *testing.T) {
+	check(t, everyKind(t), wednesday, "time", `
+		every Friday at 9 => every week from 05-17T09:00
+		every wednesday at 9 => every week from 05-22T09:00
+		every [sunday](time) at eleven am => [sunday] every week from 05-19T11:00
+		at 7 every day => every day from 05-16T07:00
+		on mondays => every week from 05-20
+		on the 1st of every month => every month from 06-01`)
 }
 
 func TestRegions(t *testing.T) {

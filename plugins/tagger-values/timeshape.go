@@ -7,7 +7,24 @@ import (
 	"github.com/nluhost/nluhost/plugins/tagger-values/internal/when"
 )
 
+// timeValue serves times and their repeats. A repeat is no time: it holds the next one.
 func (r *reader) timeValue(item int, end grammar.Field) (value any, apart bool) {
+	v := r.chart.Value(item)
+	if !v.Has(grammar.Every) {
+		return r.onceValue(item, end)
+	}
+	unit := grammar.UnitNames[v.Get(grammar.Every)]
+	r.write(`{"type":"repeat","every":"`, unit, `","next":`)
+	r.times.Past = false
+	next, apart := r.onceValue(item, end)
+	if next == nil {
+		return nil, apart
+	}
+	r.write("}")
+	return map[string]any{"every": unit, "next": next}, false
+}
+
+func (r *reader) onceValue(item int, end grammar.Field) (value any, apart bool) {
 	var times when.Times
 	if end == wholeValue {
 		times, apart = r.times.Resolve(item)
@@ -19,10 +36,11 @@ func (r *reader) timeValue(item int, end grammar.Field) (value any, apart bool) 
 		return nil, apart
 	}
 	// The first candidate is also the answer, so its text is written once and copied.
+	start := len(r.info)
 	from, to := r.writeTime(&all[0])
 	first := len(r.info)
 	r.write(`,"values":[`)
-	r.info = append(r.info, r.info[:first]...)
+	r.info = append(r.info, r.info[start:first]...)
 	for i := 1; i < len(all); i++ {
 		r.write("},")
 		r.writeTime(&all[i])

@@ -19,12 +19,10 @@ const (
 // findAddress looks for an email address or a URL at the start of text. If there is none it
 // returns no symbol, and the length of a stretch in which none starts.
 func findAddress(text string) (symbol, int) {
-	end := 0
+	end, at := 0, mailboxLength(text)
 	for end < len(text) {
 		class, size := classAt(text, end)
-		// An apostrophe is part of a name such as o'neil, but ends a domain.
-		if class == space || class == mark && strings.IndexByte("._%+-@", text[end]) < 0 &&
-			(text[end] != '\'' || end != 1) {
+		if end >= at && (class == space || class == mark && strings.IndexByte("._%+-@", text[end]) < 0) {
 			break
 		}
 		end += size
@@ -38,6 +36,11 @@ func findAddress(text string) (symbol, int) {
 			return symURL, len(link)
 		}
 		return 0, max(end, len(link))
+	case name == "localhost" && len(rest) > 1 && rest[0] == ':' && rest[1]-'0' < 10:
+		if link := text[:len(name)+tailLength(rest)]; Host(link) != "" {
+			return symURL, len(link)
+		}
+		return 0, len(name) + tailLength(rest)
 	case !strings.Contains(name, "."):
 	case strings.Contains(name, "@"):
 		_, domain, _ := strings.Cut(name, "@")
@@ -55,6 +58,22 @@ func findAddress(text string) (symbol, int) {
 		return 0, max(end, len(name)+tail)
 	}
 	return 0, end
+}
+
+// mailboxLength measures the name before an @, or returns 0. It may hold marks that would end a domain, as o'neil does.
+func mailboxLength(text string) int {
+	const longest = 64 // by RFC 5321
+	for i := 0; i < min(len(text), longest); {
+		class, size := classAt(text, i)
+		if text[i] == '@' {
+			return i
+		}
+		if class == space || class == mark && !strings.Contains("._%+-'’&", text[i:i+size]) {
+			break
+		}
+		i += size
+	}
+	return 0
 }
 
 // isDomain reports whether a name has several labels, the last of them made of letters.

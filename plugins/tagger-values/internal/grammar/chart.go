@@ -63,7 +63,7 @@ func (c *Chart) Bounds(item int) (start, end int) {
 	return int(c.items[item].start), int(c.items[item].end)
 }
 
-// Name returns the text of a Zone or Label field.
+// Name returns the text of a Zone, Feast or Label field.
 func (c *Chart) Name(n int) string { return c.grammar.names[n] }
 
 // Lex splits a text into the chart's Atoms.
@@ -113,6 +113,10 @@ func (c *Chart) seed(i int32) {
 		if s != 0 {
 			c.items = append(c.items, item{s, i, i + 1, value, -1})
 		}
+	}
+	// No rule starts with WORD, so it is of use only if one is under way.
+	if a.class == letters && c.edgesAt[i] < c.edgesAt[i+1] {
+		c.items = append(c.items, item{symWord, i, i + 1, 0, -1})
 	}
 }
 
@@ -196,24 +200,22 @@ func (c *Chart) endsWith(atom int32, symbols []symbol) bool {
 	})
 }
 
-// startsWith reports whether an atom is one of the symbols, or is by itself a rule of one of them.
+// startsWith reports whether an atom is one of the symbols, or makes one by itself.
 // The text from there on has no items yet.
 func (c *Chart) startsWith(i int32, symbols []symbol) bool {
 	own := [2]symbol{symEdge}
 	if int(i) < len(c.Atoms) {
 		own = c.Atoms[i].symbols
 	}
-	for _, s := range own {
-		if slices.Contains(symbols, s) {
-			return true
-		}
-		if n := c.grammar.first[s]; n != nil {
-			for _, r := range n.rules {
-				if slices.Contains(symbols, r.makes) {
-					return true
-				}
-			}
-		}
+	const depth = 2 // a word, its section, and a section that lists that one
+	return c.grammar.makes(own[0], symbols, depth) || c.grammar.makes(own[1], symbols, depth)
+}
+
+func (g *Grammar) makes(s symbol, symbols []symbol, depth int) bool {
+	if slices.Contains(symbols, s) {
+		return true
 	}
-	return false
+	return depth > 0 && g.first[s] != nil && slices.ContainsFunc(g.first[s].rules, func(r *rule) bool {
+		return !r.doubtful && g.makes(r.makes, symbols, depth-1)
+	})
 }

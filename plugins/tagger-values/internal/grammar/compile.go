@@ -1,15 +1,15 @@
 package grammar
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/nluhost/nluhost/framework/nlu"
 )
 
 // symbol numbers a word, a kind of atom or a rule's name. Zero is a word that no rule has.
@@ -28,9 +28,12 @@ const (
 	symDecimal
 	symEmail
 	symURL
+	symWord
 )
 
-var lexerSymbols = [...]string{"", "EDGE", "INT", "D1", "D2", "D3", "D4", "DIGITS", "PADDED", "DECIMAL", "EMAIL", "URL"}
+var lexerSymbols = [...]string{
+	"", "EDGE", "INT", "D1", "D2", "D3", "D4", "DIGITS", "PADDED", "DECIMAL", "EMAIL", "URL", "WORD",
+}
 
 // Grammar is a locale's rules, compiled. It is safe for concurrent use.
 type Grammar struct {
@@ -44,9 +47,12 @@ type Grammar struct {
 	// wanted is set for a symbol whose items are of use: a section may serve only to look ahead.
 	wanted []bool
 	// units holds the words that may follow digits without making a code of them, as in "5kg".
-	units          []symbol
-	names          []string
-	decimal, group string
+	units []symbol
+	// stems holds, by their first byte and longest first, the words that may be written as one.
+	stems [256][]string
+	names []string
+	// decimal is the decimal mark, a point or a comma.
+	decimal string
 }
 
 type node struct {
@@ -78,22 +84,37 @@ type rule struct {
 	doubtful bool
 }
 
-type compiler struct {
-	*Grammar
-	region  string
-	symbols map[string]symbol
-	defined map[symbol]bool
-	section symbol
-	skip    bool
-	order   int32
+// Locale says which rules to compile.
+type Locale struct {
+	// Folder holds the files *.rules. They name any other folders that they need.
+	Folder string
+	// Traits are what a heading's "only" and "except" look for, such as the region "GB".
+	Traits []string
+	// Decimal is the decimal mark, a point or a comma.
+	Decimal string
+	// Rules are more rules, which come after those of the files.
+	Rules string
 }
 
-// Compile reads the files *.rules of a locale, keeping the sections that apply in a region such
-// as "GB". Goals names the sections whose items a chart reports.
-func Compile(locale fs.FS, region string, goals []string) (*Grammar, error) {
+type compiler struct {
+	*Grammar
+	traits  []string
+	folders []string
+	symbols map[string]symbol
+	defined map[symbol]bool
+	// aliases renames sections, in a file that starts with @each.
+	aliases map[string]string
+	section symbol
+	// skip is set in a section that does not apply, and blank in one whose matches say nothing.
+	skip, blank bool
+	order       int32
+}
+
+// Compile reads a locale's rules. Goals names the sections whose items a chart reports.
+func Compile(files fs.FS, locale Locale, goals []string) (*Grammar, error) {
 	c := compiler{
-		Grammar: &Grammar{words: make(map[string]symbol, 1024), names: []string{""}},
-		region:  region, symbols: map[string]symbol{}, defined: map[symbol]bool{},
+		Grammar: &Grammar{words: make(map[string]symbol, 2048), names: []string{""}, decimal: locale.Decimal},
+		traits:  locale.Traits, folders: []string{locale.Folder}, symbols: map[string]symbol{}, defined: map[symbol]bool{},
 	}
 	for _, name := range lexerSymbols {
 		c.defined[c.intern(c.symbols, name)] = true
@@ -102,20 +123,23 @@ func Compile(locale fs.FS, region string, goals []string) (*Grammar, error) {
 		s := c.intern(c.symbols, name)
 		c.goal[s], c.defined[s], c.wanted[s] = uint8(i+1), true, true
 	}
-	files, err := fs.Glob(locale, "*.rules")
-	if err != nil {
-		return nil, err
-	}
-	for _, file := range files {
-		text, err := fs.ReadFile(locale, file)
-		if err != nil {
-			return nil, err
+	for i := 0; i < len(c.folders); i++ {
+		names, _ := fs.Glob(files, path.Join(c.folders[i], "*.rules"))
+		if len(names) == 0 {
+			return nil, fmt.Errorf("there are no rules in the folder %s", c.folders[i])
 		}
-		for i, line := range strings.Split(string(text), "\n") {
-			if err := c.line(strings.Fields(line)); err != nil {
-				return nil, fmt.Errorf("%s:%d: %w", file, i+1, err)
+		for _, name := range names {
+			text, err := fs.ReadFile(files, name)
+			if err == nil {
+				err = c.file(name, string(text))
+			}
+			if err != nil {
+				return nil, err
 			}
 		}
+	}
+	if err := c.file("the locale's own rules", locale.Rules); err != nil {
+		return nil, err
 	}
 	for name, s := range c.symbols {
 		if !c.defined[s] {
@@ -123,6 +147,54 @@ func Compile(locale fs.FS, region string, goals []string) (*Grammar, error) {
 		}
 	}
 	return c.Grammar, nil
+}
+
+// file reads a file. One that starts with "@each A,B C,D E,F" is read with C for A and D for B, and again with E and F.
+func (c *compiler) file(name, text string) error {
+	first, _, _ := strings.Cut(text, "\n")
+	lists, each := strings.CutPrefix(first, "@each ")
+	if !each {
+		return c.lines(name, text)
+	}
+	defer func() { c.aliases = nil }()
+	names, lists, _ := strings.Cut(lists, " ")
+	for list := range strings.FieldsSeq(lists) {
+		c.aliases = map[string]string{}
+		for alias := range strings.SplitSeq(names, ",") {
+			c.aliases[alias], list, _ = strings.Cut(list, ",")
+		}
+		if err := c.lines(name, text[len(first):]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *compiler) lines(name, text string) error {
+	c.section, c.skip = 0, false
+	var words []string
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		words = slices.AppendSeq(words[:0], strings.FieldsSeq(line))
+		if err := c.line(words); err != nil {
+			return fmt.Errorf("%s:%d: %w", name, number, err)
+		}
+	}
+	return nil
+}
+
+func (c *compiler) named(section string) symbol {
+	return c.intern(c.symbols, cmp.Or(c.aliases[section], section))
+}
+
+// word returns a word's symbol. A word with an umlaut may also be spelled with an e.
+func (c *compiler) word(text string) symbol {
+	s := c.intern(c.words, fold(text))
+	if strings.ContainsAny(text, "äöü") {
+		c.words[fold(umlauts.Replace(text))] = s
+	}
+	return s
 }
 
 func (c *compiler) intern(table map[string]symbol, name string) symbol {
@@ -136,19 +208,21 @@ func (c *compiler) intern(table map[string]symbol, name string) symbol {
 	return s
 }
 
-// choices reads "a|b|C": words in lower case, and sections by their capital.
+// choices reads "a|b|C": words in lower case, sections by their capital, and ^USD for a word in capitals.
 func (c *compiler) choices(text string) (symbols []symbol) {
 	for name := range strings.SplitSeq(text, "|") {
 		word, tight := strings.CutSuffix(name, "~")
 		switch initial, _ := utf8.DecodeRuneInString(name); {
 		case unicode.IsUpper(initial):
-			symbols = append(symbols, c.intern(c.symbols, name))
+			symbols = append(symbols, c.named(name))
+		case initial == '^' && len(name) > 1:
+			symbols = append(symbols, c.intern(c.words, name[1:]))
 		case tight && word != "":
-			loose, s := c.intern(c.words, nlu.Fold(word)), c.intern(c.words, name)
+			loose, s := c.word(word), c.intern(c.words, fold(name))
 			c.tight[loose] = s
 			symbols = append(symbols, s)
 		default:
-			symbols = append(symbols, c.intern(c.words, nlu.Fold(name)))
+			symbols = append(symbols, c.word(name))
 		}
 	}
 	return symbols
@@ -162,12 +236,8 @@ func (c *compiler) line(words []string) error {
 		return c.heading(words)
 	case c.skip:
 		return nil
-	case words[0] == "@marks" && len(words) == 3:
-		c.decimal, c.group = words[1], words[2]
-		return nil
-	case words[0] == "@units":
-		c.units = append(c.units, c.choices(strings.Join(words[1:], "|"))...)
-		return nil
+	case strings.HasPrefix(words[0], "@") && len(words[0]) > 1 && unicode.IsLower(rune(words[0][1])):
+		return c.directive(words[0], words[1:])
 	case c.section == 0:
 		return errors.New("a rule must stand under a heading such as [Number]")
 	}
@@ -184,18 +254,40 @@ func (c *compiler) line(words []string) error {
 	return nil
 }
 
+func (c *compiler) directive(name string, words []string) error {
+	for _, word := range words {
+		switch name {
+		case "@with":
+			c.folders = append(c.folders, word)
+		case "@units":
+			c.units = append(c.units, c.word(word))
+		case "@optional":
+			c.defined[c.named(word)] = true
+		case "@stems":
+			c.word(word)
+			c.addStem(fold(word))
+			c.addStem(fold(umlauts.Replace(word)))
+		default:
+			return fmt.Errorf("there is no %s, only @with, @units, @optional, @stems and, on the first line, @each", name)
+		}
+	}
+	return nil
+}
+
 // heading reads "[Name]", "[Name] only US CA" or "[Name] except US CA".
 func (c *compiler) heading(words []string) error {
-	c.section, c.skip = c.intern(c.symbols, strings.Trim(words[0], "[]")), false
+	c.section, c.skip, c.blank = c.named(strings.Trim(words[0], "[]")), false, strings.HasSuffix(words[0], "Bond]")
 	c.defined[c.section] = true
 	if len(words) > 1 {
 		if words[1] != "only" && words[1] != "except" {
 			return fmt.Errorf(`%q follows a heading; write "only" or "except", then regions`, words[1])
 		}
-		c.skip = slices.Contains(words[2:], c.region) != (words[1] == "only")
+		c.skip = slices.ContainsFunc(words[2:], c.hasTrait) != (words[1] == "only")
 	}
 	return nil
 }
+
+func (c *compiler) hasTrait(name string) bool { return slices.Contains(c.traits, name) }
 
 func (c *compiler) rule(words []string) error {
 	steps := make([]*step, len(words))
@@ -204,6 +296,9 @@ func (c *compiler) rule(words []string) error {
 		s, err := c.step(word)
 		if err != nil {
 			return fmt.Errorf("%s: %w", word, err)
+		}
+		if !begun && s.consumes && slices.Contains(s.symbols, symWord) {
+			return errors.New("a rule cannot start with WORD")
 		}
 		s.after = begun
 		begun = begun || s.consumes

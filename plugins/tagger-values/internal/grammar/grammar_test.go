@@ -7,12 +7,13 @@ import (
 )
 
 func compile(rules, region string) (*Grammar, error) {
-	return Compile(fstest.MapFS{"de.rules": {Data: []byte(rules)}}, region, []string{"Number", "Time"})
+	files := fstest.MapFS{"de.rules": {Data: []byte(rules)}}
+	return Compile(files, Locale{Folder: ".", Traits: []string{region}, Decimal: ","}, []string{"Number", "Time"})
 }
 
 // german shows that the engine holds nothing of English.
 const german = `
-@marks , .
+@stems fünf und zwanzig
 [Digit]
 zwei n=2 ; fünf n=5
 [Number]
@@ -42,7 +43,7 @@ func TestAnotherLanguage(t *testing.T) {
 		}
 		return nil
 	}
-	for text, want := range map[string]float64{"1.250,50": 1250.5, "FÜNF und zwanzig": 25} {
+	for text, want := range map[string]float64{"1.250,50": 1250.5, "FÜNF und zwanzig": 25, "fuenfundzwanzig": 25} {
 		if v := whole("DE", text); v == nil || v.N != want {
 			t.Errorf("%s: got %+v", text, v)
 		}

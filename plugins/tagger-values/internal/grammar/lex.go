@@ -6,12 +6,13 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/nluhost/nluhost/framework/nlu"
 )
 
 // maxDigits is the most digits that a JSON number is sure to keep.
 const maxDigits = 15
+
+// longestCapitals is the length of the longest word that a rule can ask for in capitals.
+const longestCapitals = 3
 
 type class uint8
 
@@ -45,6 +46,14 @@ type Atom struct {
 // IsMark reports whether the atom is punctuation or a symbol.
 func (a *Atom) IsMark() bool { return a.class == mark }
 
+// In these scripts a word need not end before a number, so each character stands alone, as a mark does.
+var unspaced = []*unicode.RangeTable{
+	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul,
+	unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
+}
+
+const firstUnspaced = 0x0E00
+
 func classAt(text string, i int) (class, int) {
 	switch b := text[i]; {
 	case b|0x20-'a' < 26:
@@ -59,9 +68,11 @@ func classAt(text string, i int) (class, int) {
 	switch r, size := utf8.DecodeRuneInString(text[i:]); {
 	case r == 'º': // a letter to Unicode, but typed for a degree sign
 		return mark, size
-	case '０' <= r && r <= '９':
+	case unicode.IsDigit(r):
 		return digits, size
-	case unicode.IsLetter(r) || unicode.IsMark(r) || unicode.IsDigit(r):
+	case r >= firstUnspaced && unicode.In(r, unspaced...):
+		return mark, size
+	case unicode.IsLetter(r) || unicode.IsMark(r):
 		return letters, size
 	case unicode.IsSpace(r) || unicode.Is(unicode.Cf, r):
 		return space, size
@@ -73,7 +84,7 @@ func classAt(text string, i int) (class, int) {
 func (g *Grammar) lex(atoms []Atom, text string) []Atom {
 	// No address starts before this byte.
 	searched := len(text)
-	if strings.IndexByte(text, '.') >= 0 || strings.Contains(text, "://") {
+	if strings.IndexByte(text, '.') >= 0 || strings.IndexByte(text, ':') >= 0 {
 		searched = 0
 	}
 	joined := false
@@ -104,11 +115,18 @@ func (g *Grammar) lex(atoms []Atom, text string) []Atom {
 		}
 		a.To, a.End = i, point
 		g.name(a, text[a.From:i])
-		if n := len(atoms); n > 1 && atoms[n-2].To == a.From {
+		if n := len(atoms); n > 1 && atoms[n-2].class == digits && a.class == digits {
+			joined = true // perhaps by a space between groups
+		} else if n > 1 && atoms[n-2].To == a.From {
 			joined = true
 			if before := &atoms[n-2]; before.class == mark || before.class == letters {
 				before.symbols[1] = g.tight[before.symbols[0]]
 			}
+		}
+		if a.class == letters && a.symbols[0] == 0 {
+			before := len(atoms)
+			atoms = g.split(atoms, text)
+			joined = joined || len(atoms) > before
 		}
 	}
 	if joined {
@@ -125,7 +143,7 @@ func (g *Grammar) name(a *Atom, word string) {
 	case a.class == address:
 	case a.class == digits:
 		if len(word) > a.End-a.Start {
-			word = nlu.Fold(word)
+			word = Digits(word)
 		}
 		a.padded = word[0] == '0' && len(word) > 1
 		if len(word) <= maxDigits {
@@ -139,12 +157,17 @@ func (g *Grammar) name(a *Atom, word string) {
 			a.symbols[1] = symD1 + symbol(len(word)-1)
 		}
 	case a.class == letters && len(word) == a.End-a.Start && len(word) <= len(lower):
+		if word[len(word)-1] < 'a' && len(word) <= longestCapitals {
+			a.symbols[0] = g.words[word]
+		}
 		for i := range len(word) {
 			lower[i] = word[i] | 0x20
 		}
-		a.symbols[0] = g.words[string(lower[:len(word)])]
+		if a.symbols[0] == 0 {
+			a.symbols[0] = g.words[string(lower[:len(word)])]
+		}
 	default:
-		a.symbols[0] = g.words[nlu.Fold(word)]
+		a.symbols[0] = g.words[fold(word)]
 	}
 }
 
@@ -176,40 +199,10 @@ func binds(mark string, left, right *Atom, text string) bool {
 		return true
 	case ".", "/", "+":
 		return left.class == digits || right.class == digits
-	case ",", ":":
+	case ",", ":", "٫", "٬":
 		return left.class == digits && right.class == digits
 	case "'", "’":
 		return left.class == digits
 	}
 	return false
-}
-
-// decimals finds the numbers that are written with separators.
-func (g *Grammar) decimals(atoms []Atom, text string) {
-	// next reports whether this separator and more digits follow atom i directly.
-	next := func(i int, separator string) bool {
-		return i+2 < len(atoms) && atoms[i+2].class == digits && text[atoms[i].To:atoms[i+2].From] == separator
-	}
-	for i := 0; i < len(atoms); i++ {
-		if atoms[i].class != digits {
-			continue
-		}
-		first, n, length := i, atoms[i].number, atoms[i].End-atoms[i].Start
-		if length <= 3 && n > 0 && !atoms[i].padded {
-			for ; next(i, g.group) && atoms[i+2].End-atoms[i+2].Start == 3; i += 2 {
-				n, length = n*1000+atoms[i+2].number, length+3
-			}
-		}
-		if next(i, g.decimal) {
-			i += 2
-			scale := 1.0
-			for range atoms[i].End - atoms[i].Start {
-				scale, length = scale*10, length+1
-			}
-			n = (n*scale + atoms[i].number) / scale
-		}
-		if i > first && length <= maxDigits {
-			atoms[i].decimalAtoms, atoms[i].decimal = int32(i-first+1), n
-		}
-	}
 }

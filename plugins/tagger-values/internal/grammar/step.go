@@ -58,6 +58,9 @@ func (c *compiler) step(word string) (*step, error) {
 			return s, nil
 		}
 	}
+	if c.blank {
+		s.op = opDrop
+	}
 	return s, c.match(s, word)
 }
 
@@ -104,9 +107,9 @@ func (c *compiler) assignment(name, value string) (s *step, err error) {
 		}
 	}
 	switch s.field {
-	case Zone, Label:
+	case Zone, Feast, Label:
 		s.constant, c.names = float64(len(c.names)), append(c.names, value)
-	case Unit, Grain:
+	case Unit, Grain, Every:
 		s.constant = float64(slices.Index(UnitNames[:], value))
 		if s.constant < 0 {
 			return nil, fmt.Errorf("the units are %s", strings.Join(UnitNames[:], ", "))

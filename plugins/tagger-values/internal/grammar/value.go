@@ -14,12 +14,14 @@ const (
 	Day
 	Weekday
 	Nth
-	Easter
+	Later
+	Count
 	Unit
 	Shift
 	Which
 	Grain
 	Lasts
+	LastsDays
 	Third
 	Hour
 	Minute
@@ -33,19 +35,24 @@ const (
 	Sign
 	Window
 	Through
-	// Zone and Label hold a number that Chart.Name turns into text.
+	Every
+	Power
+	// Zone, Feast and Label hold a number that Chart.Name turns into text.
 	Zone
+	Feast
 	Label
 	// From and the fields after it hold the number of another item of the chart.
 	From
 	To
 	Base
 	Offset
+	Length
 	Rest
+	Product
 	fieldCount
 )
 
-// The values of Unit and Grain, finest first.
+// The values of Unit, Grain and Every, finest first.
 const (
 	Seconds = iota
 	Minutes
@@ -67,18 +74,20 @@ var fields = [fieldCount]struct {
 }{
 	Year: {"year", 1, 9999}, Month: {"month", 1, 12}, Weekday: {"weekday", 1, 7},
 	Day: {"day", 0, 99}, // "March 32" must be read, to be refused as a whole
-	Nth: {"nth", -1, 5}, Easter: {"easter", -99, 99}, Unit: {name: "unit"}, Shift: {"shift", -99, 99},
+	Nth: {"nth", -5, 5}, Later: {"later", -366, 366}, Count: {"count", 1, 52}, Unit: {name: "unit"},
+	Shift: {"shift", -99, 99}, LastsDays: {"days", 1, 366}, Every: {name: "every"}, Power: {"power", -3, 6},
 	Which: {"which", -1, 1}, Grain: {name: "grain"}, Lasts: {"lasts", 1, 1200}, Third: {"third", 1, 3},
 	Hour: {"hour", 0, 24}, Minute: {"minute", -59, 59}, Second: {"second", 0, 59},
 	Half: {"half", 0, 1}, Exact: {"exact", 1, 1},
-	Opens: {"opens", 0, 24}, Closes: {"closes", 1, 96}, Around: {"around", 0, 24},
+	Opens: {"opens", -6, 24}, Closes: {"closes", 1, 96}, Around: {"around", 0, 24},
 	East: {"east", -840, 840}, Sign: {"sign", -1, 1}, Window: {"window", 0, 1}, Through: {"through", 1, 1},
-	Zone: {name: "zone"}, Label: {name: "label"},
+	Zone: {name: "zone"}, Feast: {name: "feast"}, Label: {name: "label"},
 	From: {name: "from"}, To: {name: "to"}, Base: {name: "base"}, Offset: {name: "offset"}, Rest: {name: "rest"},
+	Length: {name: "length"}, Product: {name: "product"},
 }
 
 // Set is a set of fields.
-type Set uint32
+type Set uint64
 
 // counted marks a Value whose N is set.
 const counted Set = 1 << fieldCount
@@ -111,7 +120,7 @@ func (v *Value) Inherit(other *Value, s Set) {
 	s &= other.set &^ v.set &^ counted
 	v.set |= s
 	for ; s != 0; s &= s - 1 {
-		f := bits.TrailingZeros32(uint32(s))
+		f := bits.TrailingZeros64(uint64(s))
 		v.fields[f] = other.fields[f]
 	}
 }

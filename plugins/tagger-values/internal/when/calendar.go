@@ -102,11 +102,3 @@ func addTime(t time.Time, n, unit int) time.Time {
 	}
 	return wallOf(t).add(n, unit).in(t.Location(), t)
 }
-
-// easter returns Western Easter Sunday, by the anonymous Gregorian algorithm.
-func easter(year int) wall {
-	a, b, c := year%19, year/100, year%100
-	h := (19*a + b - b/4 - (b-(b+8)/25+1)/3 + 15) % 30
-	l := (32 + 2*(b%4) + 2*(c/4) - h - c%4) % 7
-	return date(year, 3, 22+h+l-7*((a+11*h+22*l)/451))
-}

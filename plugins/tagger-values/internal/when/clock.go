@@ -31,8 +31,15 @@ func clocks(v *g.Value, dated bool) (times [2]wall, count int) {
 		for around-t > step/2 && (step < day || around > nightfall) {
 			t += step
 		}
+		if opens := wall(v.Get(g.Opens)) * hour; opens >= 12*hour && t < 11*hour+30*minute {
+			return times, 0 // "this afternoon at 11"
+		}
 		return [2]wall{t}, 1
 	case step == day:
+		return [2]wall{t}, 1
+	case v.Has(g.Every) && h < firstWakingHour:
+		return [2]wall{t + step}, 1
+	case v.Has(g.Every):
 		return [2]wall{t}, 1
 	case dated && h < firstWakingHour:
 		return [2]wall{t + step, t}, 2
@@ -44,7 +51,7 @@ func clockGrain(v *g.Value) int {
 	switch {
 	case v.Has(g.Second):
 		return g.Seconds
-	case v.Has(g.Minute):
+	case v.HasAny(1<<g.Minute | zoneFields): // some zones are half an hour from others
 		return g.Minutes
 	}
 	return g.Hours

@@ -3,7 +3,7 @@ package when
 import g "github.com/nluhost/nluhost/plugins/tagger-values/internal/grammar"
 
 const (
-	dateFields g.Set = 1<<g.Year | 1<<g.Month | 1<<g.Day | 1<<g.Weekday | 1<<g.Nth | 1<<g.Easter |
+	dateFields g.Set = 1<<g.Year | 1<<g.Month | 1<<g.Day | 1<<g.Weekday | 1<<g.Nth | 1<<g.Feast | 1<<g.Later | 1<<g.Count |
 		1<<g.Unit | 1<<g.Shift | 1<<g.Which | 1<<g.Offset | 1<<g.Base | 1<<g.Sign
 	partFields  g.Set = 1<<g.Opens | 1<<g.Closes | 1<<g.Around
 	zoneFields  g.Set = 1<<g.Zone | 1<<g.East
@@ -22,12 +22,16 @@ func whole(start wall, unit int) period {
 	return period{start: start, end: start.add(1, unit), grain: unit}
 }
 
+func weekdayWithDate(v *g.Value) bool {
+	return v.Has(g.Month) && v.Has(g.Day) && v.Has(g.Weekday) && !v.Has(g.Nth)
+}
+
 // cycle returns the unit with which a date that names no year recurs, and how many of them to search.
 func cycle(v *g.Value) (unit, tries int) {
 	switch {
-	case v.Has(g.Month) && v.Has(g.Day) && v.Has(g.Weekday) && !v.Has(g.Nth):
+	case weekdayWithDate(v):
 		return g.Years, 1 // "Friday 5 June" is this year's or next year's, or else a slip
-	case v.HasAny(1<<g.Month | 1<<g.Easter):
+	case v.HasAny(1<<g.Month | 1<<g.Feast):
 		return g.Years, 16 // three leap days
 	case v.HasAny(1<<g.Day | 1<<g.Nth):
 		return g.Months, 36
@@ -37,16 +41,28 @@ func cycle(v *g.Value) (unit, tries int) {
 	return g.Days, 4
 }
 
+// periods appends the parts of a year, month, week or day that v names. A lunar feast may come twice in a year.
+func (r Resolver) periods(found []period, s period, v *g.Value) []period {
+	if !v.Has(g.Feast) {
+		if s, ok := narrow(s, v); ok {
+			found = append(found, adjust(s, v))
+		}
+	} else if year, _, _ := s.start.date(); s.grain == g.Years {
+		for _, feast := range feastsIn(r.Chart.Name(v.Get(g.Feast)), year) {
+			found = append(found, adjust(feast, v))
+		}
+	}
+	return found
+}
+
 // narrow finds within a year, month, week or day the part that v names, if there is one.
 func narrow(s period, v *g.Value) (period, bool) {
-	if v.HasAny(1<<g.Month | 1<<g.Easter) {
+	if v.Has(g.Month) {
 		year, _, _ := s.start.date()
 		switch {
 		case s.grain != g.Years:
 			return s, false
-		case v.Has(g.Easter):
-			s = whole(easter(year).add(v.Get(g.Easter), g.Days), g.Days)
-		case v.Has(g.Grain):
+		case v.Get(g.Grain) == g.Quarters:
 			s = whole(date(year, v.Get(g.Month), 1), v.Get(g.Grain))
 		default:
 			s = whole(date(year, v.Get(g.Month), 1), g.Months)
@@ -71,20 +87,27 @@ func narrow(s period, v *g.Value) (period, bool) {
 	case weekday != 0 && (s.grain != g.Days || s.start.weekday() != weekday):
 		return s, false
 	}
-	if v.Has(g.Lasts) {
-		s.end, s.grain, s.ranged = s.start.add(v.Get(g.Lasts), g.Months), min(s.grain, g.Years), true
+	return s, true
+}
+
+// adjust moves a period, gives it another length, or takes a part of it.
+func adjust(s period, v *g.Value) period {
+	later := wall(v.Get(g.Later)) * day
+	s.start, s.end = s.start+later, s.end+later
+	if v.HasAny(1<<g.Lasts | 1<<g.LastsDays) {
+		s.end, s.ranged = s.start.add(v.Get(g.Lasts), g.Months).add(v.Get(g.LastsDays), g.Days), true
 	}
 	if v.Has(g.Third) {
 		s = third(s, v.Get(g.Third))
 	}
-	return s, true
+	return s
 }
 
-// nth returns the nth or the last of a period's days, of its days with one name, or of its weeks.
+// nth returns the nth of a period's days, of its days with one name, or of its whole weeks. Below 0, n counts back.
 func nth(s period, v *g.Value) period {
 	n, weekday, grain := v.Get(g.Nth), v.Get(g.Weekday), g.Days
 	if weekday == 0 && v.Get(g.Grain) == g.Weeks {
-		weekday, grain = 1, g.Weeks
+		weekday, grain, s.end = 1, g.Weeks, s.end-6*day
 	}
 	step := 7 * day
 	if weekday == 0 {
@@ -92,7 +115,7 @@ func nth(s period, v *g.Value) period {
 	}
 	start := s.start + wall(n-1)*step
 	if n < 0 {
-		start = s.end - step
+		start = s.end + wall(n)*step
 	}
 	if weekday != 0 {
 		start += wall((weekday-start.weekday()+7)%7) * day
@@ -102,16 +125,16 @@ func nth(s period, v *g.Value) period {
 
 // third returns the beginning, middle or end of a period.
 func third(s period, n int) period {
-	unit, cuts := g.Days, [2]int{10, 20}
+	days := int((s.end - s.start) / day)
+	unit, parts := g.Days, [3][2]int{{0, days / 3}, {days / 3, days * 2 / 3}, {days * 2 / 3, days}}
 	switch {
-	case s.ranged || s.grain == g.Quarters:
-		days := int((s.end - s.start) / day)
-		cuts = [2]int{days / 3, days * 2 / 3}
+	case s.ranged:
 	case s.grain == g.Years:
-		unit, cuts = g.Months, [2]int{4, 8}
+		unit, parts = g.Months, [3][2]int{{0, 3}, {4, 8}, {8, 12}}
+	case s.grain == g.Months:
+		parts = [3][2]int{{0, 10}, {10, 20}, {20, days}}
 	case s.grain == g.Weeks:
-		cuts = [2]int{2, 4}
+		parts = [3][2]int{{0, 3}, {1, 4}, {4, 7}}
 	}
-	bounds := [...]wall{s.start, s.start.add(cuts[0], unit), s.start.add(cuts[1], unit), s.end}
-	return period{bounds[n-1], bounds[n], unit, true}
+	return period{s.start.add(parts[n-1][0], unit), s.start.add(parts[n-1][1], unit), unit, true}
 }

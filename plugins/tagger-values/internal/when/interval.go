@@ -31,6 +31,9 @@ func (r Resolver) End(item int, end g.Field) (times Times, apart bool) {
 
 func (r Resolver) interval(v *g.Value) (times Times, apart bool) {
 	from, to := r.ends(v)
+	if v.Has(g.Length) {
+		return r.lasting(&from, v.Get(g.Length)), false
+	}
 	if !v.Has(g.From) || !v.Has(g.To) {
 		return r.open(v, &from, &to), false
 	}
@@ -45,6 +48,21 @@ func (r Resolver) interval(v *g.Value) (times Times, apart bool) {
 	return times, apart
 }
 
+// lasting resolves "from 4 pm for 30 minutes". Like any range, it ends one grain past what was said.
+func (r Resolver) lasting(from *g.Value, length int) Times {
+	d, ok := ReadDuration(r.Chart, length)
+	if !ok {
+		return Times{}
+	}
+	times := r.moments(from, r.Now)
+	for i := range times.count {
+		t := &times.list[i]
+		t.Grain, t.Interval = min(t.Grain, d.Unit), true
+		t.End = addTime(d.after(t.Start, 1), 1, t.Grain)
+	}
+	return times
+}
+
 // open resolves "after 6 pm" and "by Friday".
 func (r Resolver) open(v, from, to *g.Value) Times {
 	if v.Has(g.To) {
@@ -57,6 +75,9 @@ func (r Resolver) open(v, from, to *g.Value) Times {
 			t.End = t.Start
 		}
 		t.Interval, t.NoStart, t.NoEnd = true, v.Has(g.To), v.Has(g.From)
+		if v.Has(g.Window) && t.End.After(r.Now) {
+			t.Start, t.Grain, t.NoStart = floorTime(r.Now, g.Seconds), g.Seconds, false
+		}
 	}
 	return times
 }
@@ -70,7 +91,7 @@ func (r Resolver) ends(v *g.Value) (from, to g.Value) {
 	case !v.Has(g.From):
 		from = g.Value{}
 	}
-	const shared = dateFields | partFields | zoneFields
+	const shared = dateFields | partFields | zoneFields | 1<<g.Every
 	if v.Has(g.From) && from.HasAny(1<<g.Unit|1<<g.Year|1<<g.Offset) {
 		from.Inherit(v, shared&^(1<<g.Which))
 	} else {
@@ -134,7 +155,7 @@ func shareHalf(from, to *g.Value) {
 // pairs resolves the start of a range, and for each of its readings the first end that follows.
 func (r Resolver) pairs(from, to *g.Value) (starts, stops Times, apart bool) {
 	found := r.moments(from, r.Now)
-	if from.Has(g.Month) && to.HasAny(1<<g.Month|1<<g.Day) && !from.HasAny(1<<g.Year|1<<g.Unit|1<<g.Which) {
+	if !r.Past && from.Has(g.Month) && to.HasAny(1<<g.Month|1<<g.Day) && !from.HasAny(1<<g.Year|1<<g.Unit|1<<g.Which) {
 		// "May 10 to 20", said on the 15th, is under way.
 		begun := *from
 		begun.Put(g.Which, -1)
@@ -161,6 +182,7 @@ func (r Resolver) pairs(from, to *g.Value) (starts, stops Times, apart bool) {
 }
 
 func (r Resolver) stop(to *g.Value, start Time) Times {
+	r.Past = false // it follows the start
 	if to.Has(g.Hour) {
 		return r.moments(to, start.Start.Add(time.Minute))
 	}

@@ -1,6 +1,7 @@
 package when
 
 import (
+	"slices"
 	"time"
 
 	g "github.com/nluhost/nluhost/plugins/tagger-values/internal/grammar"
@@ -39,6 +40,8 @@ type Resolver struct {
 	Chart *g.Chart
 	// Now is the reference time, in the zone of the answer.
 	Now time.Time
+	// Past makes "Friday" the latest Friday instead of the next.
+	Past bool
 }
 
 // Resolve returns the times that an item may mean. If apart is set the item is better read as
@@ -102,14 +105,18 @@ func moment(start time.Time, grain int) Time {
 
 // fixed resolves v within a period that the text has named.
 func (r Resolver) fixed(s period, v *g.Value, since time.Time) (times Times) {
-	s, ok := narrow(s, v)
-	if !ok {
+	var room [2]period
+	found := r.periods(room[:0], s, v)
+	if len(found) == 0 {
 		return times
 	}
-	times = r.within(s, v, true)
-	// "Today at 7", said at noon, is in the evening.
-	if l := &times.list; times.count == 2 && l[0].Start.Before(since) && !l[1].Start.Before(since) {
-		l[0], times.count = l[1], 1
+	times = r.within(found[0], v, true)
+	// "Today at 7", said at noon, is in the evening, unless it is said of the past.
+	if l := &times.list; times.count == 2 && l[0].Start.Before(since) != l[1].Start.Before(since) {
+		if l[0].Start.Before(since) != r.Past {
+			l[0] = l[1]
+		}
+		times.count = 1
 	}
 	return times
 }
@@ -135,40 +142,60 @@ func (r Resolver) within(s period, v *g.Value, dated bool) (times Times) {
 func (r Resolver) recurring(v *g.Value, since time.Time) (times Times) {
 	unit, tries := cycle(v)
 	first, direction := 0, 1
-	switch {
-	case v.Get(g.Which) < 0:
+	switch which := v.Get(g.Which); {
+	case which < 0, which == 0 && r.Past:
 		direction = -1
-	case v.Has(g.Lasts), unit == g.Days && (v.Has(g.Around) || v.Get(g.Hour) == 24):
+	case v.HasAny(1<<g.Lasts | 1<<g.LastsDays | 1<<g.Feast), unit == g.Days && (v.Has(g.Around) || v.Get(g.Hour) == 24):
 		first = -1 // winter began last year, and the night yesterday
 	}
-	origin := wallOf(since).floor(unit)
-	for i := first; i <= tries && !times.full(); i++ {
-		s, ok := narrow(whole(origin.add(i*direction, unit), unit), v)
-		if !ok {
-			continue
+	origin, skip := wallOf(since).floor(unit), max(v.Get(g.Count)-1, 0)
+	tries += skip
+	for i := first; i <= tries && !times.full() && (times.count == 0 || !v.Has(g.Which)); i++ {
+		found := r.occurrences(whole(origin.add(i*direction, unit), unit), v)
+		if direction < 0 && (unit == g.Days || v.Has(g.Feast)) {
+			slices.Reverse(found.All())
 		}
-		found := r.within(s, v, unit != g.Days)
 		for _, t := range found.All() {
-			if wanted(t, v, unit, since) {
+			switch {
+			case !r.wanted(t, v, unit, since):
+			case skip > 0:
+				skip--
+			default:
 				times.add(t)
 			}
 		}
-		if v.Has(g.Which) && times.count > 0 {
-			break
+	}
+	if times.count == 0 && weekdayWithDate(v) && !v.Has(g.Which) {
+		return r.fixed(whole(origin, unit), v, since) // the weekday shows it to be on the other side of today
+	}
+	return times
+}
+
+// occurrences returns the times that v names within one turn of its cycle.
+func (r Resolver) occurrences(turn period, v *g.Value) (times Times) {
+	var room [2]period
+	for _, s := range r.periods(room[:0], turn, v) {
+		found := r.within(s, v, turn.grain != g.Days)
+		for _, t := range found.All() {
+			times.add(t)
 		}
 	}
 	return times
 }
 
 // wanted reports whether an occurrence is on the right side of since.
-func wanted(t Time, v *g.Value, cycle int, since time.Time) bool {
+func (r Resolver) wanted(t Time, v *g.Value, cycle int, since time.Time) bool {
+	// "Friday", said on a Friday, is a week away.
+	bareWeekday := cycle == g.Weeks && !v.HasAny(clockFields|1<<g.Which)
 	switch which := v.Get(g.Which); {
 	case which < 0 && cycle == g.Weeks && v.HasAny(clockFields):
 		return t.Start.Before(floorTime(since, g.Days)) && !t.End.After(since)
-	case which < 0:
+	case which < 0, r.Past && bareWeekday:
 		return !t.End.After(since)
-	case which > 0, cycle == g.Weeks && !v.HasAny(clockFields|1<<g.Which):
-		return t.Start.After(since) // "Friday", said on a Friday, is a week away
+	case which > 0, bareWeekday:
+		return t.Start.After(since)
+	case r.Past:
+		return !t.Start.After(since)
 	case v.Has(g.Hour):
 		return t.Start.Unix() > since.Unix()-60
 	}
@@ -200,6 +227,11 @@ func (r Resolver) offset(v *g.Value, since time.Time) (times Times) {
 	}
 	t := d.after(from, sign)
 	switch {
+	case v.HasAny(1<<g.Month | 1<<g.Feast):
+		if d.Unit != g.Years {
+			return times
+		}
+		return r.fixed(whole(wallOf(t).floor(g.Years), g.Years), v, since)
 	case v.Has(g.Weekday):
 		return r.fixed(whole(wallOf(t).floor(g.Weeks), g.Weeks), v, since)
 	case v.HasAny(clockFields):
@@ -222,18 +254,18 @@ func (r Resolver) beside(v *g.Value, since time.Time) Times {
 	return r.fixed(whole(base.floor(g.Weeks), g.Weeks), v, since)
 }
 
-// window returns the time up to a duration away. If aligned, days and longer units are whole ones,
-// and the present one is left out.
+// window returns the time up to a duration away. If aligned, its units are whole ones, and the
+// present one is left out.
 func (r Resolver) window(d Duration, sign int, aligned bool) Time {
 	grain := g.Seconds
-	if aligned && d.Unit >= g.Days {
+	if aligned {
 		grain = d.Unit
 	}
 	near := floorTime(r.Now, grain)
 	if sign < 0 {
 		return Time{Start: d.after(near, sign), End: near, Grain: grain, Interval: true}
 	}
-	if grain >= g.Days {
+	if aligned {
 		near = addTime(near, 1, grain)
 	}
 	return Time{Start: near, End: d.after(near, sign), Grain: grain, Interval: true}
