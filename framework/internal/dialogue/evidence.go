@@ -22,9 +22,11 @@ const (
 	cutInPair
 	cutShortAtComma
 	cutShortAtAnd
+	cutSharesSlots
 	cutSureOfBoth
 	cutSameIntent
 	cutSameIntentAndShort
+	cutSameIntentAtAnd
 	cutRepeatsSlots
 	cutCompletesSlots
 	cutKeepsWholeIntent
@@ -39,31 +41,34 @@ const (
 type evidence [features]float64
 
 // weights maximise the likelihood of the right cover, on held-out training utterances of SNIPS, HWU64, CLINC150, ATIS
-// and two small bots, alone and joined, under default and pretrained models. A lone request counted three times.
+// and two small bots, alone and joined, under default and pretrained models. A lone request counted three times,
+// and six times in ATIS, where they are hardest to tell from two.
 var weights = evidence{
-	partConfidence:             1.65,
-	partCertainty:              1.77,
-	partRefused:                -0.93,
-	partShortness:              -0.33,
-	partSureAndShort:           -0.12,
-	partInSlots:                1.98,
-	partStartsMidway:           -0.28,
-	partStartsSentence:         0.56,
-	cutInPair:                  -4.27,
-	cutShortAtComma:            -1.82,
-	cutShortAtAnd:              -0.42,
-	cutSureOfBoth:              -0.39,
-	cutSameIntent:              -1.48,
-	cutSameIntentAndShort:      -0.11,
-	cutRepeatsSlots:            0.59,
-	cutCompletesSlots:          -0.75,
-	cutKeepsWholeIntent:        -0.98,
-	wholeConfidence:            0.83,
-	wholeCertainty:             2.28,
-	cutJoint + int(commaJoint): -1.76,
-	cutJoint + int(andJoint):   -2.7,
-	cutJoint + int(stopJoint):  0.03,
-	cutJoint + int(thenJoint):  0.85,
+	partConfidence:             1.68,
+	partCertainty:              1.75,
+	partRefused:                -0.9,
+	partShortness:              -0.17,
+	partSureAndShort:           -0.09,
+	partInSlots:                1.97,
+	partStartsMidway:           -0.9,
+	partStartsSentence:         0.53,
+	cutInPair:                  -4.86,
+	cutShortAtComma:            -1.98,
+	cutShortAtAnd:              -0.41,
+	cutSharesSlots:             -2.86,
+	cutSureOfBoth:              -0.44,
+	cutSameIntent:              -0.93,
+	cutSameIntentAndShort:      -0.38,
+	cutSameIntentAtAnd:         -1.71,
+	cutRepeatsSlots:            0.65,
+	cutCompletesSlots:          -0.32,
+	cutKeepsWholeIntent:        -0.95,
+	wholeConfidence:            1.08,
+	wholeCertainty:             2.06,
+	cutJoint + int(commaJoint): -1.81,
+	cutJoint + int(andJoint):   -2.55,
+	cutJoint + int(stopJoint):  -0.13,
+	cutJoint + int(thenJoint):  0.42,
 }
 
 func (e evidence) score() (score float64) {
@@ -124,7 +129,7 @@ func (s *Segmentation) cutEvidence(left, right stretch) (e evidence) {
 	case commaJoint:
 		e[cutShortAtComma] = shortness
 	case andJoint:
-		e[cutShortAtAnd] = shortness
+		e[cutShortAtAnd], e[cutSharesSlots] = shortness, indicator(s.sharesSlots(left, right))
 	}
 	e[cutInPair] = indicator(s.pairs(right.first))
 	if bestIntent(left.frame) != bestIntent(right.frame) {
@@ -134,10 +139,19 @@ func (s *Segmentation) cutEvidence(left, right stretch) (e evidence) {
 	repeated := repeats(slices.Concat(left.frame.Slots, right.frame.Slots)) -
 		repeats(left.frame.Slots) - repeats(right.frame.Slots)
 	e[cutSameIntent], e[cutSameIntentAndShort] = 1, shortness
+	e[cutSameIntentAtAnd] = indicator(j == andJoint)
 	e[cutRepeatsSlots] = min(repeated, 2)
 	e[cutCompletesSlots] = indicator(repeated == 0 && len(left.frame.Slots) > 0 && len(right.frame.Slots) > 0)
 	e[cutKeepsWholeIntent] = confidenceOf(s.whole.Ranking, bestIntent(left.frame))
 	return e
+}
+
+// sharesSlots reports whether the right part's slots may be the left one's too: "flights and fares to Oslo".
+func (s *Segmentation) sharesSlots(left, right stretch) bool {
+	r := s.tokensOf(right)
+	return len(left.frame.Slots) == 0 && len(right.frame.Slots) > 0 &&
+		!s.has(run{r.first, r.first + 1}, sentence|aside) &&
+		s.has(run{r.first + 1, min(r.first+3, r.last)}, preposition)
 }
 
 // pairs reports whether the "and" before a clause is that of "between A and B", or of "a hundred and ten".
