@@ -54,6 +54,8 @@ type WriteOptions struct {
 	Comment string
 	// Metadata goes on every intent of Rasa YAML, and on every row of JSON Lines.
 	Metadata map[string]string
+	// LabelledBy, if set, says who labelled each example. Rasa YAML gets a block for each intent and labeller.
+	LabelledBy []string
 	// ForReview gives CSV an empty column "accepted", so that no row is a label until it is marked.
 	ForReview bool
 }

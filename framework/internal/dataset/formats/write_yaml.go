@@ -18,16 +18,25 @@ func (w *writer) rasaYAML(data *nlu.Dataset) {
 	w.printf("version: \"3.1\"\n")
 	w.yamlDeclarations(data)
 	w.printf("\nnlu:")
-	groups := map[string][]nlu.Example{}
-	var order []string
-	for _, example := range data.Examples {
-		if groups[example.Intent] == nil {
-			order = append(order, example.Intent)
+	type key struct{ intent, labeller string }
+	groups := map[key][]nlu.Example{}
+	var order []key
+	for i, example := range data.Examples {
+		k := key{intent: example.Intent}
+		if w.LabelledBy != nil {
+			k.labeller = w.LabelledBy[i]
 		}
-		groups[example.Intent] = append(groups[example.Intent], example)
+		if groups[k] == nil {
+			order = append(order, k)
+		}
+		groups[k] = append(groups[k], example)
 	}
-	for _, intent := range order {
-		w.yamlIntent(w.rasaIntent(data, groups[intent][0]), groups[intent])
+	for _, k := range order {
+		metadata := w.Metadata
+		if k.labeller != "" {
+			metadata = map[string]string{"labelled_by": k.labeller}
+		}
+		w.yamlIntent(w.rasaIntent(data, groups[k][0]), metadata, groups[k])
 	}
 	for _, synonym := range data.Synonyms {
 		if synonym.Entity != "" {
@@ -89,7 +98,7 @@ func (w *writer) rasaIntent(data *nlu.Dataset, example nlu.Example) string {
 	return example.Intent
 }
 
-func (w *writer) yamlIntent(name string, examples []nlu.Example) {
+func (w *writer) yamlIntent(name string, metadata map[string]string, examples []nlu.Example) {
 	texts := make([]string, len(examples))
 	for i, example := range examples {
 		example = w.apart(rasaName, w.trimmed(rasaName, example), true)
@@ -102,11 +111,11 @@ func (w *writer) yamlIntent(name string, examples []nlu.Example) {
 		texts[i] = text
 	}
 	w.printf("\n- intent: %s\n", yamlScalar(name))
-	if len(w.Metadata) > 0 {
+	if len(metadata) > 0 {
 		w.printf("  metadata:\n")
 	}
-	for _, key := range slices.Sorted(maps.Keys(w.Metadata)) {
-		w.printf("    %s: %s\n", yamlScalar(key), yamlScalar(w.Metadata[key]))
+	for _, key := range slices.Sorted(maps.Keys(metadata)) {
+		w.printf("    %s: %s\n", yamlScalar(key), yamlScalar(metadata[key]))
 	}
 	if !slices.ContainsFunc(texts, needsQuotes) {
 		w.yamlBlock(texts)
