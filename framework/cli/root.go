@@ -106,6 +106,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.testCommand(),
 		a.discoverCommand(),
 		a.labelCommand(),
+		a.reviewCommand(),
 		a.dataCommand(),
 		a.serveCommand(),
 		a.pluginCommand(),

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,9 @@ import (
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
 )
+
+// ErrNoVectors is the error of asking a config for vectors that it does not give.
+var ErrNoVectors = errors.New("no featurizer gives a vector for an utterance")
 
 // Embedder gives texts their vectors. Its methods may be called from many goroutines.
 type Embedder struct {
@@ -47,8 +51,7 @@ func (h *Host) Embedder(ctx context.Context, c *Config, data *nlu.Dataset) (*Emb
 		}
 	}
 	if len(b.Stages) == 0 {
-		return nil, fmt.Errorf("no featurizer of %s gives a vector for an utterance; use builtin:frozen, "+
-			"or add featurizer-encoder", c.Name)
+		return nil, fmt.Errorf("%s: %w; use builtin:frozen, or add featurizer-encoder", c.Name, ErrNoVectors)
 	}
 	e := new(Embedder)
 	e.model, err = h.Start(ctx, &Trained{bundle: b})

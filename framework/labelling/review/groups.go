@@ -12,6 +12,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -43,7 +44,7 @@ type Group struct {
 	// Size counts distinct utterances, and Share is their part of the traffic.
 	Size  int     `json:"size"`
 	Share float64 `json:"share"`
-	// Tightness is their mean cosine to their centre.
+	// Tightness is the mean cosine between two of them.
 	Tightness float32 `json:"tightness"`
 	// Guess is the intent that the model is sure of for most of them, if there is one.
 	Guess string `json:"guess,omitempty"`
@@ -182,9 +183,9 @@ func (f *fit) describe(g *group, members []int) Group {
 		ID: g.id, Name: g.name, Words: append([]string{}, g.words...), Kind: g.kind, Size: len(members),
 		Share: float64(c.traffic(members)) / float64(max(1, len(c.draws))),
 	}
-	centre, votes := c.vectors.direction(members), map[string]int{}
+	described.Tightness = c.vectors.tightness(members)
+	votes := map[string]int{}
 	for _, i := range members {
-		described.Tightness += dot(centre, c.vectors.row(i)) / float32(len(members))
 		guess := f.trusted(i)
 		votes[guess]++
 		if 2*votes[guess] > len(members) {

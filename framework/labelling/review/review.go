@@ -18,6 +18,8 @@ type Options struct {
 	Host *host.Host
 	// Config gives the seed, the vectors and the groups. Without an encoder, utterances are compared by spelling.
 	Config *host.Config
+	// Offline, if set, takes Config's place if its encoder cannot be had.
+	Offline *host.Config
 	// Data is the log. Its labelled examples are kept, learned from and checked.
 	Data *nlu.Dataset
 	// Model, if set, is a live bot's, whose answers are the first guesses.
@@ -85,6 +87,11 @@ func (r *Review) prepare(ctx context.Context, o Options) error {
 	}
 	var err error
 	r.byMeaning, err = r.corpus.embed(ctx, o)
+	if err != nil && o.Offline != nil && ctx.Err() == nil {
+		o.Host.Report.Warn(fmt.Sprintf("utterances are compared by spelling, not meaning, for want of an encoder: %v", err))
+		o.Config = o.Offline
+		r.byMeaning, err = r.corpus.embed(ctx, o)
+	}
 	if err != nil {
 		return err
 	}
@@ -228,8 +235,8 @@ func (r *Review) Status() Status {
 	r.mu.Unlock()
 	status := Status{
 		Output: r.output.path, ByMeaning: r.byMeaning, Utterances: len(s.marks), Written: r.output.counts(),
-		Intents: []Intent{}, Slots: s.slotNames(), Quality: f.quality, 
-		Doubts: len(f.doubts(s)) + len(r.slots.missed(s, f)),
+		Intents: []Intent{}, Slots: s.slotNames(), Quality: f.quality,
+		Doubts:   len(f.doubts(s)) + len(r.slots.missed(s, f)),
 		Training: f.state != s,
 	}
 	counts := map[string]int{}

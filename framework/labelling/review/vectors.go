@@ -47,14 +47,29 @@ func (v vectors) cosines(other vectors) vectors {
 	return products
 }
 
-// direction returns the mean of some rows, at unit length.
-func (v vectors) direction(indexes []int) []float32 {
+func (v vectors) sum(indexes []int) []float32 {
 	sum := make([]float32, v.Cols)
 	for _, i := range indexes {
 		addScaled(sum, 1, v.row(i))
 	}
+	return sum
+}
+
+// direction returns the mean of some rows, at unit length.
+func (v vectors) direction(indexes []int) []float32 {
+	sum := v.sum(indexes)
 	normalise(sum)
 	return sum
+}
+
+// tightness returns the mean cosine between two of some rows, which the length of their sum gives.
+func (v vectors) tightness(indexes []int) float32 {
+	n := float32(len(indexes))
+	if n < 2 {
+		return 1
+	}
+	sum := v.sum(indexes)
+	return max(0, (dot(sum, sum)-n)/(n*(n-1)))
 }
 
 // centre takes away what all rows share, which says nothing of their intents, and gives each unit length.
