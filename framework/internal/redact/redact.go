@@ -59,6 +59,20 @@ func (r *Series) Example(e nlu.Example) nlu.Example {
 	return e
 }
 
+// Mask returns s with a mark in place of each piece of personal data. A text and its redactions, by any process,
+// have the same mask.
+func Mask(s string) string {
+	found := find(s)
+	if len(found) == 0 {
+		return s
+	}
+	text := []rune(s)
+	for _, m := range slices.Backward(found) {
+		text = slices.Replace(text, m.start, m.end, '\uFFFC')
+	}
+	return string(text)
+}
+
 func (r *Series) replace(s string, found []match) string {
 	if len(found) == 0 {
 		return s

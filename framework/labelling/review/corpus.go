@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nluhost/nluhost/framework/internal/redact"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -15,8 +16,10 @@ const mostFromLog = 20_000
 // corpus is the distinct utterances under review. Everything else knows them by their index.
 type corpus struct {
 	utterances []utterance
-	// index finds an utterance by its folded text.
+	// index finds an utterance by its key.
 	index map[string]int
+	// exact spares the making of a key for the texts that have been added.
+	exact map[string]int
 	// draws are lines of the log in a random order, so any prefix is a random sample of the traffic.
 	draws []int
 	// rows counts the log's lines, drawn or not.
@@ -39,7 +42,7 @@ type utterance struct {
 
 // newCorpus joins the data's examples, a sample of its log, and what earlier logs left in the journal.
 func newCorpus(data *nlu.Dataset, earlier []Decision, seed uint64) *corpus {
-	c := &corpus{index: map[string]int{}, known: slices.Clone(data.Intents)}
+	c := &corpus{index: map[string]int{}, exact: map[string]int{}, known: slices.Clone(data.Intents)}
 	var log []*nlu.Example
 	for i := range data.Examples {
 		switch example := &data.Examples[i]; {
@@ -75,19 +78,29 @@ func newCorpus(data *nlu.Dataset, earlier []Decision, seed uint64) *corpus {
 	return c
 }
 
-// add returns the index of a text, which is new unless the corpus has it in some case and spacing.
+// keyOf ignores case, spacing and personal data, whose stand-ins differ from one run to the next.
+func keyOf(text string) string { return nlu.FoldPhrase(redact.Mask(text)) }
+
+// add returns the index of a text, which is new unless the corpus has its key.
 func (c *corpus) add(label Label) int {
-	key := nlu.FoldPhrase(label.Text)
+	if i, ok := c.exact[label.Text]; ok {
+		return i
+	}
+	key := keyOf(label.Text)
 	i, ok := c.index[key]
 	if !ok {
 		i = len(c.utterances)
 		c.index[key], c.utterances = i, append(c.utterances, utterance{Label: label})
 	}
+	c.exact[label.Text] = i
 	return i
 }
 
 func (c *corpus) find(text string) (int, bool) {
-	i, ok := c.index[nlu.FoldPhrase(text)]
+	i, ok := c.exact[text]
+	if !ok {
+		i, ok = c.index[keyOf(text)]
+	}
 	return i, ok
 }
 

@@ -81,9 +81,12 @@ type fit struct {
 	quality Quality
 }
 
+func newLearner(c *corpus) *learner {
+	return &learner{corpus: c, priors: make([][]nlu.Intent, len(c.utterances))}
+}
+
 // startFrom takes the guesses of a live model, if there is one.
 func (l *learner) startFrom(ctx context.Context, o Options) error {
-	l.priors, l.kernel = make([][]nlu.Intent, len(l.corpus.utterances)), map[int][]float32{}
 	if o.Model == nil {
 		return nil
 	}

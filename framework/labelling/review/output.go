@@ -30,7 +30,7 @@ type output struct {
 	simulated bool
 	// guesses allows examples that only the learner has labelled.
 	guesses bool
-	report    sdk.Reporter
+	report  sdk.Reporter
 	// exists is set once the file is there, after which it must follow even the undoing of every decision.
 	exists bool
 	warned map[string]bool
@@ -69,12 +69,13 @@ func (o *output) counts() map[string]int {
 	return counts
 }
 
-// save writes the training data of a state, whose fit f must be. Before any decision it writes nothing.
-func (o *output) save(s *state, f *fit) error {
+// save writes the training data of a fit. Before any decision it writes nothing.
+func (o *output) save(f *fit) error {
+	s := f.state
 	if s.version == 0 && (!o.exists || o.simulated) {
 		return nil
 	}
-	data, sources := o.gather(s, f)
+	data, sources := o.gather(f)
 	var body bytes.Buffer
 	lost, err := formats.Write(&body, formats.RasaYAML, data, formats.WriteOptions{LabelledBy: sources})
 	if err != nil {
@@ -110,7 +111,8 @@ func (o *output) save(s *state, f *fit) error {
 }
 
 // gather returns the training data, and who labelled each of its examples.
-func (o *output) gather(s *state, f *fit) (*nlu.Dataset, []string) {
+func (o *output) gather(f *fit) (*nlu.Dataset, []string) {
+	s := f.state
 	type sourced struct {
 		nlu.Example
 		by string
@@ -130,10 +132,15 @@ func (o *output) gather(s *state, f *fit) (*nlu.Dataset, []string) {
 		if example.Intent == "" && len(example.Spans) == 0 {
 			continue
 		}
-		if i, ok := s.corpus.find(example.Text); !ok || s.marks[i].by != byPerson {
-			example.Intent = s.renamed(example.Intent)
-			all = append(all, sourced{example, byData})
+		example.Intent = s.renamed(example.Intent)
+		if i, ok := s.corpus.find(example.Text); ok && s.marks[i].by == byPerson {
+			if s.marks[i].Discard || nlu.FoldPhrase(s.marks[i].Text) == nlu.FoldPhrase(example.Text) {
+				continue
+			}
+			// It is the same sentence with another address or number, and its slots lie elsewhere.
+			example.Intent = s.marks[i].Intent
 		}
+		all = append(all, sourced{example, byData})
 	}
 	for _, i := range f.unreadExamples(o.guesses) {
 		example := nlu.Example{Text: s.marks[i].Text, Intent: f.trusted(i)}

@@ -99,7 +99,7 @@ func (r *Review) prepare(ctx context.Context, o Options) error {
 	if err := r.initial.discoverGroups(ctx, o); err != nil {
 		return err
 	}
-	model := &learner{corpus: r.corpus}
+	model := newLearner(r.corpus)
 	if err := model.startFrom(ctx, o); err != nil {
 		return err
 	}
@@ -121,7 +121,7 @@ func (r *Review) prepare(ctx context.Context, o Options) error {
 func (r *Review) refit(model *learner) {
 	s, _ := r.current()
 	f := model.fit(s)
-	err := r.output.save(s, f)
+	err := r.output.save(f)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.fit, r.unsaved = f, err
@@ -196,7 +196,8 @@ func (r *Review) Close() error {
 	r.stop()
 	r.running.Wait()
 	defer r.journal.close()
-	return r.output.save(r.current())
+	_, f := r.current()
+	return r.output.save(f)
 }
 
 // Status sums a review up.
