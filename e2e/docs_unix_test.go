@@ -25,6 +25,8 @@ trap '[ -z "$server" ] || { kill $server; wait; }' EXIT
 nluhost() {
 	case "$*" in
 	*--seeds*|*tagger.py*|*python-tagger*|"data fetch"*) "$BINARY" "$@" --help >/dev/null ;;
+	review*--simulate*) withTinyEncoder "$@" ;;
+	review*) withTinyEncoder "$@" --help >/dev/null ;;
 	serve*) "$BINARY" "$@" --addr "$ADDRESS" & server=$!; curl localhost:5005/readyz >/dev/null 2>&1 ;;
 	*builtin:pretrained*|*builtin:frozen*|embed*) withTinyEncoder "$@" ;;
 	*) "$BINARY" "$@" ;;
@@ -91,8 +93,8 @@ func readersFolder() string {
 
 var _ = Describe("The docs", func() {
 	for _, page := range pages() {
-		// The tutorial's own spec also checks what its commands give.
-		if name := filepath.Base(page); name != "tutorial.md" {
+		// The tutorials' own specs also check what their commands give.
+		if name := filepath.Base(page); name != "tutorial.md" && name != "frames.md" {
 			It("show commands that run, in "+name, func() {
 				script := strings.Join(codeBlocks(page, "sh"), "")
 				if script == "" {

@@ -169,45 +169,18 @@ var _ = Describe("frames", func() {
 	})
 })
 
-var _ = Describe("the tutorial", func() {
+var _ = Describe("the page on frames", func() {
 	It("leads from raw lines to a served model", func() {
-		dir := GinkgoT().TempDir()
-		Expect(os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(root, "examples")))).To(Succeed())
-		page := read(filepath.Join(root, "docs", "tutorial.md"))
-		var server *service
-		var answer frame
-		for _, block := range regexp.MustCompile("(?s)```sh\r?\n(.*?)```").FindAllStringSubmatch(page, -1) {
-			for line := range strings.Lines(block[1]) {
-				By(line)
-				words := regexp.MustCompile(`"[^"]*"|'[^']*'|\S+`).FindAllString(line, -1)
-				for i := range words {
-					words[i] = strings.Trim(words[i], `"'`)
-				}
-				cmd := command(words[1:]...)
-				cmd.Dir = dir
-				switch {
-				case words[0] == "cp":
-					copyFile(filepath.Join(dir, words[1]), filepath.Join(dir, words[2]))
-				case words[0] == "curl":
-					Expect(words[1:3]).To(Equal([]string{"localhost:5005/model/parse", "-d"}))
-					answer = server.parse(words[3])
-				case words[1] == "serve":
-					cmd.Args = append(cmd.Args, "--addr", "127.0.0.1:0")
-					server = serveWith(cmd)
-				default:
-					Expect(words[0]).To(Equal("nluhost"))
-					finish(cmd).ok()
-				}
-			}
-		}
+		dir, answer := follow("frames.md", nil)
 		Expect(read(filepath.Join(dir, "frames.yaml"))).NotTo(ContainSubstring("tbilisi"))
 		Expect(answer.Intent.Name).To(Equal("book_flight"))
 		Expect(answer.slots()).To(HaveExactElements(
 			MatchRegexp("^city:from .* Oslo"), MatchRegexp("^city:to .* Tbilisi"), MatchRegexp("^date .* Friday")))
 
 		By("reading the page's frames")
-		for _, block := range regexp.MustCompile("(?s)```yaml\r?\n(.*?)```").FindAllStringSubmatch(page, -1) {
-			Expect(schema.Parse("tutorial.md", []byte(block[1]))).Error().NotTo(HaveOccurred())
+		yamlBlock := regexp.MustCompile("(?s)```yaml\r?\n(.*?)```")
+		for _, block := range yamlBlock.FindAllStringSubmatch(read("../docs/frames.md"), -1) {
+			Expect(schema.Parse("frames.md", []byte(block[1]))).Error().NotTo(HaveOccurred())
 		}
 	})
 })

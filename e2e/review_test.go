@@ -242,6 +242,16 @@ var _ = Describe("A review", func() {
 		Expect(convert(output)).To(ConsistOf(append(convert("examples/travel"), "    - "+text)))
 	})
 
+	It("takes the user's turns of a real log, and writes no personal data", func() {
+		log := write("log.csv", "speaker,said\nuser,mail me at ann.lee@example.com\nbot,How can I help?\nuser,hello\n")
+		r := startReview(output, "--data", log, "--text-column", "said")
+		Expect(r.status().Utterances).To(Equal(2))
+		r.label(review.Label{Text: r.line("mail").Text, Intent: "contact"})
+		r.stop()
+		Expect(read(output) + read(review.JournalPath(output))).To(
+			And(ContainSubstring("mail me at"), Not(ContainSubstring("ann.lee"))))
+	})
+
 	It("refuses other origins and hosts, and says what is wrong with a request", func() {
 		r := startReview(output, "--data", travelLog)
 		const undo = `{"kind": "undo"}`

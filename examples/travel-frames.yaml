@@ -1,4 +1,4 @@
-# The frames of docs/tutorial.md: a draft of examples/travel, edited by a model.
+# The frames of docs/frames.md: a draft of examples/travel, edited by a model.
 version: 1
 
 intents:

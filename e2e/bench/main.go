@@ -9,6 +9,7 @@
 //	go run ./e2e/bench -config builtin:pretrained accuracy
 //	go run ./e2e/bench segments              # how well messages are divided into requests
 //	go run ./e2e/bench -duckling CLONE values   # tagger-values on Duckling's corpora
+//	go run ./e2e/bench -curve docs/review-curve.svg review
 package main
 
 import (
@@ -28,6 +29,7 @@ var parts = map[string]func(*bench){
 	"encoder": (*bench).encoder, "finetune": (*bench).fineTuning, "accuracy": (*bench).accuracy,
 	"segments": (*bench).segments,
 	"values":   (*bench).values,
+	"review":   (*bench).review,
 }
 
 // bench holds what the parts share.
@@ -37,6 +39,8 @@ type bench struct {
 	encoderPython string
 	// config is what the worst mix is run on, and what accuracy and segments score.
 	config string
+	// curve is where review saves its plot.
+	curve string
 	// runs is how often each of nluhost's own figures is taken; the median counts.
 	runs int
 	// alone leaves the peers out.
@@ -57,6 +61,7 @@ func main() {
 	flag.StringVar(&b.encoderPython, "encoder-python", "",
 		"a Python with the packages of peers/requirements-encoders.txt (default: make one with pip)")
 	flag.StringVar(&b.config, "config", "builtin:default", "the config for worst, accuracy and segments")
+	flag.StringVar(&b.curve, "curve", "", "the `file` to save the plot of review in")
 	flag.IntVar(&b.runs, "runs", 3, "how often to take each of nluhost's figures")
 	flag.BoolVar(&b.alone, "alone", false, "leave the peers out")
 	flag.DurationVar(&b.siege, "siege", time.Minute, "how long the worst mix lasts")

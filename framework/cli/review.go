@@ -15,6 +15,7 @@ import (
 	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
 	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
 	"github.com/nluhost/nluhost/framework/internal/server/reviewpage"
+	"github.com/nluhost/nluhost/framework/labelling"
 	"github.com/nluhost/nluhost/framework/labelling/review"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -24,7 +25,8 @@ const reviewConfig = "builtin:frozen"
 
 type reviewFlags struct {
 	configs                    *configFlags
-	paths                      []string
+	reading *labelling.ReadOptions
+	paths []string
 	model, output, addr, truth string
 	budget                     int
 }
@@ -44,7 +46,7 @@ func (a *app) reviewCommand() *cobra.Command {
   nluhost review --simulate corpus:clinc150/train --budget 500 -o nlu.yml`,
 		Args: cobra.NoArgs,
 	}
-	f := &reviewFlags{configs: addConfigFlags(cmd)}
+	f := &reviewFlags{configs: addConfigFlags(cmd), reading: addLogFlags(cmd)}
 	flags := cmd.Flags()
 	flags.Lookup("config").Usage = "a config `file`, or builtin:NAME (default " + reviewConfig + ")"
 	addDataFlag(cmd, &f.paths, "a log, or labelled data")
@@ -74,6 +76,11 @@ func (a *app) reviewCommand() *cobra.Command {
 	return cmd
 }
 
+func (a *app) readLog(ctx context.Context, options labelling.ReadOptions, paths ...string) (*nlu.Dataset, error) {
+	logs, err := labelling.Read(ctx, &a.host, nil, options, paths...)
+	return logs.Data, err
+}
+
 func (a *app) serveReview(ctx context.Context, f *reviewFlags) error {
 	listener, err := reviewpage.Listen(f.addr)
 	if _, malformed := errors.AsType[*net.AddrError](err); malformed || errors.Is(err, reviewpage.ErrNotLoopback) {
@@ -82,7 +89,7 @@ func (a *app) serveReview(ctx context.Context, f *reviewFlags) error {
 		return fmt.Errorf("%w; choose another address with --addr HOST:PORT", err)
 	}
 	defer listener.Close()
-	data, err := a.host.RawData(ctx, f.paths...)
+	data, err := a.readLog(ctx, *f.reading, f.paths...)
 	if err != nil {
 		return err
 	}
@@ -95,13 +102,18 @@ func (a *app) serveReview(ctx context.Context, f *reviewFlags) error {
 }
 
 func (a *app) simulateReview(ctx context.Context, f *reviewFlags) error {
-	truth, err := a.host.RawData(ctx, f.truth)
+	// The flags that choose a column or a speaker are meant for the log.
+	labelled := *f.reading
+	if len(f.paths) > 0 {
+		labelled = labelling.ReadOptions{KeepPersonalData: labelled.KeepPersonalData}
+	}
+	truth, err := a.readLog(ctx, labelled, f.truth)
 	if err != nil {
 		return err
 	}
 	data := truth
 	if len(f.paths) > 0 {
-		data, err = a.host.RawData(ctx, f.paths...)
+		data, err = a.readLog(ctx, *f.reading, f.paths...)
 		if err != nil {
 			return err
 		}
@@ -118,7 +130,9 @@ func (a *app) simulateReview(ctx context.Context, f *reviewFlags) error {
 // review opens a review, lets work be done on it, and says what came of that.
 func (a *app) review(ctx context.Context, f *reviewFlags, data *nlu.Dataset, work func(*review.Review) error) error {
 	options := review.Options{Host: &a.host, Data: data, Output: f.output, Simulated: f.truth != ""}
-	chosen := f.configs.name != "" || len(f.configs.overrides) > 0
+	chosen := f.configs.name != "" || slices.ContainsFunc(f.configs.overrides, func(override string) bool {
+ return strings.HasPrefix(override, "featurizers.") || strings.HasPrefix(override, "discovery.")
+})
 	f.configs.name = cmp.Or(f.configs.name, reviewConfig)
 	var err error
 	options.Config, err = f.configs.load(ctx, &a.host)

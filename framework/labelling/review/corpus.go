@@ -78,15 +78,16 @@ func newCorpus(data *nlu.Dataset, earlier []Decision, seed uint64) *corpus {
 	return c
 }
 
-// keyOf ignores case, spacing and personal data, whose stand-ins differ from one run to the next.
-func keyOf(text string) string { return nlu.FoldPhrase(redact.Mask(text)) }
+// Key is the same for texts that a review takes for one utterance. It ignores case, spacing and personal data,
+// whose stand-ins differ from one log to the next.
+func Key(text string) string { return nlu.FoldPhrase(redact.Mask(text)) }
 
 // add returns the index of a text, which is new unless the corpus has its key.
 func (c *corpus) add(label Label) int {
 	if i, ok := c.exact[label.Text]; ok {
 		return i
 	}
-	key := keyOf(label.Text)
+	key := Key(label.Text)
 	i, ok := c.index[key]
 	if !ok {
 		i = len(c.utterances)
@@ -99,7 +100,7 @@ func (c *corpus) add(label Label) int {
 func (c *corpus) find(text string) (int, bool) {
 	i, ok := c.exact[text]
 	if !ok {
-		i, ok = c.index[keyOf(text)]
+		i, ok = c.index[Key(text)]
 	}
 	return i, ok
 }

@@ -34,12 +34,12 @@ type reviewer struct {
 	report       sdk.Reporter
 }
 
-// answers finds the first example with an intent by its folded text.
+// answers finds the first example with an intent by its key.
 func answers(truth *nlu.Dataset) map[string]nlu.Example {
 	found := map[string]nlu.Example{}
 	for _, example := range slices.Backward(truth.Examples) {
 		if example.Intent != "" {
-			found[nlu.FoldPhrase(example.Text)] = example
+			found[review.Key(example.Text)] = example
 		}
 	}
 	return found
@@ -50,7 +50,7 @@ func LogFor(data, truth *nlu.Dataset) (*nlu.Dataset, error) {
 	log, known, answerable := &nlu.Dataset{Language: data.Language}, answers(truth), false
 	for _, example := range data.Examples {
 		log.Examples = append(log.Examples, nlu.Example{Text: example.Text})
-		answerable = answerable || known[nlu.FoldPhrase(example.Text)].Intent != ""
+		answerable = answerable || known[review.Key(example.Text)].Intent != ""
 	}
 	if !answerable {
 		return nil, errors.New("it has an intent for no utterance of the log; name data that labels the same texts")
@@ -116,7 +116,7 @@ func (v *reviewer) judge(ctx context.Context, lines []review.Line) error {
 	d := review.Decision{Kind: review.Judge}
 	for _, line := range lines {
 		label := review.Label{Text: line.Text, Discard: true}
-		if example := v.truth[nlu.FoldPhrase(line.Text)]; example.Intent != "" {
+		if example := v.truth[review.Key(line.Text)]; example.Intent != "" {
 			label = review.LabelOf(example)
 		}
 		d.Labels = append(d.Labels, label)
