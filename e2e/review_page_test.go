@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	. "github.com/onsi/ginkgo/v2"
@@ -34,8 +35,19 @@ func (t reviewTab) settle() {
 func (t reviewTab) press(keys ...string) {
 	GinkgoHelper()
 	for _, key := range keys {
-		t.do(chromedp.KeyEvent(key))
+		t.do(chromedp.KeyEvent(key, asOnAKeyboard))
 		t.settle()
+	}
+}
+
+// asOnAKeyboard lets a page keep a key from typing, which chromedp's separate event for the character does not.
+func asOnAKeyboard(event *input.DispatchKeyEventParams) {
+	if event.Type == kb.KeyChar {
+		event.Type, event.Text = kb.KeyUp, ""
+	} else if event.Type == kb.KeyDown && len(event.Key) == 1 {
+		event.Text = event.Key
+	} else if event.Type == kb.KeyDown && event.Key == "Enter" {
+		event.Text = kb.Enter
 	}
 }
 
@@ -123,7 +135,7 @@ var _ = Describe("The review page", func() {
 		r := startReview(output, "--data", write("log.txt", text+"\n"))
 		page := openReview(r)
 		page.press("q")
-		Expect(page.texts(".text")).To(Equal([]string{text}))
+		Expect(page.texts(".text")).To(Equal([]string{text}), "%q", page.texts("#error, #view"))
 		// From within "New" to within "York": the slot grows to whole words.
 		edge := func(part string) []float64 {
 			return evaluate[[]float64](page.tab, fmt.Sprintf(`(() => {

@@ -151,7 +151,6 @@ var _ = Describe("A review", func() {
 		r = startReview(output, "--data", travelLog)
 		Expect(examplesBy(output)["person"]).To(ConsistOf(
 			"named: "+sample[0].Text, "named: "+sample[1].Text, "other: "+sample[2].Text))
-		Expect(examplesBy(output)["group"]).To(HaveEach(HavePrefix("named: ")))
 		run("train", "--data", filepath.Dir(output), "-o", filepath.Join(GinkgoT().TempDir(), "bot.nlu"))
 		r.decide(review.Decision{Kind: review.Undo})
 		Expect(r.status()).To(Equal(status))

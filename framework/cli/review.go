@@ -9,6 +9,7 @@ import (
 	"net"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,8 +26,8 @@ const reviewConfig = "builtin:frozen"
 
 type reviewFlags struct {
 	configs                    *configFlags
-	reading *labelling.ReadOptions
-	paths []string
+	reading                    *labelling.ReadOptions
+	paths                      []string
 	model, output, addr, truth string
 	budget                     int
 }
@@ -131,8 +132,8 @@ func (a *app) simulateReview(ctx context.Context, f *reviewFlags) error {
 func (a *app) review(ctx context.Context, f *reviewFlags, data *nlu.Dataset, work func(*review.Review) error) error {
 	options := review.Options{Host: &a.host, Data: data, Output: f.output, Simulated: f.truth != ""}
 	chosen := f.configs.name != "" || slices.ContainsFunc(f.configs.overrides, func(override string) bool {
- return strings.HasPrefix(override, "featurizers.") || strings.HasPrefix(override, "discovery.")
-})
+		return strings.HasPrefix(override, "featurizers.") || strings.HasPrefix(override, "discovery.")
+	})
 	f.configs.name = cmp.Or(f.configs.name, reviewConfig)
 	var err error
 	options.Config, err = f.configs.load(ctx, &a.host)

@@ -36,6 +36,9 @@ type utterance struct {
 	Label
 	// times counts its draws.
 	times int
+	// heldOut keeps one of the first draws from the learner. Were it learned from, the queue would pass over the lines
+	// like it, and leaving it out afterwards would understate the accuracy.
+	heldOut bool
 	// disputed is set if the data gives it two intents.
 	disputed bool
 }
@@ -64,6 +67,10 @@ func newCorpus(data *nlu.Dataset, earlier []Decision, seed uint64) *corpus {
 		i := c.add(LabelOf(*example))
 		c.utterances[i].times++
 		c.draws = append(c.draws, i)
+	}
+	for _, i := range c.draws[:min(enoughDraws, len(c.draws)/sampleEvery)] {
+		u := &c.utterances[i]
+		u.heldOut = u.times == 1 && u.Intent == ""
 	}
 	for _, d := range earlier {
 		for _, label := range d.Labels {

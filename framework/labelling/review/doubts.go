@@ -38,14 +38,13 @@ func (r *Review) Doubts(ctx context.Context, count int) []Line {
 	return r.slots.fill(ctx, s, lines)
 }
 
-func (s *state) disputed(i int) bool { return s.corpus.utterances[i].disputed && s.marks[i].by == byData }
+func (s *state) disputed(i int) bool {
+	return s.corpus.utterances[i].disputed && s.marks[i].by == byData
+}
 
 // doubts returns the examples whose intent the other examples speak against.
 func (f *fit) doubts(s *state) []int {
-	examples := map[string]int{}
-	for _, i := range s.where((*mark).labelled) {
-		examples[s.marks[i].Intent]++
-	}
+	examples := s.examples()
 	lead := func(i int) float32 { return f.predictions[i].best().Score - f.predictions[i].own }
 	var disputed, doubted []int
 	for i := range s.marks {

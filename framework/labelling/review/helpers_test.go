@@ -68,7 +68,7 @@ func (s *state) markOf(text string) mark {
 
 // written returns the output's examples as "labeller intent" by their text.
 func written(data *nlu.Dataset, f *fit) map[string]string {
-	gathered, sources := (&output{data: data, guesses: true}).gather(f)
+	gathered, sources := (&output{data: data, guesses: true, slots: &slotGuesser{}}).gather(f)
 	examples := map[string]string{}
 	for n, example := range gathered.Examples {
 		examples[example.Text] = sources[n] + " " + example.Intent

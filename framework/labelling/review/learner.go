@@ -228,7 +228,14 @@ func bestGuesses(intents []string, scores []float32) []Guess {
 // chooseSupports returns the examples to learn from. If there are too many, the intents take turns, and each
 // gives the reviewer's latest labels first.
 func chooseSupports(s *state) []int {
-	examples := s.where((*mark).labelled)
+	examples, taught := s.where((*mark).labelled), map[string]bool{}
+	for _, i := range examples {
+		taught[s.marks[i].Intent] = taught[s.marks[i].Intent] || !s.corpus.utterances[i].heldOut
+	}
+	// An intent that only held-out lines have must still be guessed.
+	examples = slices.DeleteFunc(examples, func(i int) bool {
+		return s.corpus.utterances[i].heldOut && taught[s.marks[i].Intent]
+	})
 	slices.SortStableFunc(examples, func(a, b int) int { return cmp.Compare(s.marks[b].turn, s.marks[a].turn) })
 	rank, taken := make([]int, len(s.marks)), map[string]int{}
 	for _, i := range examples {

@@ -12,6 +12,9 @@ import (
 
 func TestPredictionsAreThoseOfAFitWithoutTheLabel(t *testing.T) {
 	initial, model := start(unlabelled())
+	for i := range initial.marks {
+		initial.corpus.utterances[i].heldOut = false
+	}
 	model.priors[0] = []nlu.Intent{{Name: "hotel", Confidence: 0.9}}
 	initial.corpus.known = []string{"hotel"}
 	rapid.Check(t, func(t *rapid.T) {
@@ -38,7 +41,8 @@ func TestTheQueueTurnsToWhatNoLabelExplains(t *testing.T) {
 	if first := s.marks[f.queue[0]].Text; truthOf(first) != "weather" {
 		t.Errorf("the queue starts with %q", first)
 	}
-	if want := f.state.where((*mark).askable); !slices.Equal(slices.Sorted(slices.Values(f.queue)), want) {
+	want := slices.DeleteFunc(f.state.where((*mark).askable), func(i int) bool { return s.corpus.utterances[i].heldOut })
+	if !slices.Equal(slices.Sorted(slices.Values(f.queue)), want) {
 		t.Errorf("the queue has %v, want each of %v once", f.queue, want)
 	}
 }

@@ -28,6 +28,7 @@ type output struct {
 	path      string
 	data      *nlu.Dataset
 	simulated bool
+	slots     *slotGuesser
 	// guesses allows examples that only the learner has labelled.
 	guesses bool
 	report  sdk.Reporter
@@ -142,7 +143,14 @@ func (o *output) gather(f *fit) (*nlu.Dataset, []string) {
 		}
 		all = append(all, sourced{example, byData})
 	}
-	for _, i := range f.unreadExamples(o.guesses) {
+	plain, withSlots := f.unreadExamples(o.guesses)
+	if len(withSlots) > 0 {
+		for n, label := range o.slots.mark(s, withSlots) {
+			label.Intent = f.trusted(withSlots[n])
+			all = append(all, sourced{label.example(), byMachine})
+		}
+	}
+	for _, i := range plain {
 		example := nlu.Example{Text: s.marks[i].Text, Intent: f.trusted(i)}
 		all = append(all, sourced{example, cmp.Or(s.marks[i].by, byMachine)})
 	}
@@ -179,20 +187,27 @@ func (o *output) declarations(s *state) *nlu.Dataset {
 }
 
 // unreadExamples returns the utterances that become examples though nobody has read them: the accepted groups'
-// that the model agrees with, and sure guesses for the intents that still have few. Intents with slots get none,
-// since a line whose slots are unmarked would teach that it has none.
-func (f *fit) unreadExamples(guesses bool) (chosen []int) {
+// that the model agrees with, and sure guesses for the intents that still have few. Those of an intent with slots
+// need their slots guessed too, so they are set apart, and never outnumber the lines that were read.
+func (f *fit) unreadExamples(guesses bool) (plain, withSlots []int) {
 	s := f.state
-	slotted, unread := s.slotted(), map[string]int{}
+	slotted, read, unread := s.slotted(), s.examples(), map[string]int{}
 	for _, by := range []string{byGroup, ""} {
 		for _, i := range s.where(func(m *mark) bool { return m.by == by && len(m.Slots) == 0 }) {
 			intent := f.trusted(i)
-			wanted := by == byGroup || guesses && unread[intent] < machineExamples
-			if intent != "" && !slotted[intent] && wanted {
-				chosen = append(chosen, i)
-				unread[intent]++
+			room := guesses && unread[intent] < machineExamples
+			switch {
+			case intent == "":
+				continue
+			case !slotted[intent] && (room || by == byGroup):
+				plain = append(plain, i)
+			case slotted[intent] && room && unread[intent] < read[intent]:
+				withSlots = append(withSlots, i)
+			default:
+				continue
 			}
+			unread[intent]++
 		}
 	}
-	return chosen
+	return plain, withSlots
 }

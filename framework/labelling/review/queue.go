@@ -52,7 +52,8 @@ func (r *Review) Queue(ctx context.Context, count int) ([]Line, error) {
 	for len(lines) < count {
 		drawn := slices.IndexFunc(s.corpus.draws, pending)
 		due := drawn < min(enoughDraws, (read+len(lines))/sampleEvery)
-		found := show(rejected, reasonRejected) || due && show(s.corpus.draws, reasonRandom) || show(f.queue, reasonUnsure)
+		found := show(rejected, reasonRejected) || due && show(s.corpus.draws, reasonRandom) ||
+			show(f.queue, reasonUnsure) || len(f.queue) < queueLength && show(s.corpus.draws, reasonRandom)
 		if !found {
 			break
 		}
@@ -64,7 +65,7 @@ func (r *Review) Queue(ctx context.Context, count int) ([]Line, error) {
 // them. It is greedy facility location, weighted by uncertainty and by traffic.
 func (f *fit) choose() []int {
 	s := f.state
-	pool := s.where((*mark).askable)
+	pool := slices.DeleteFunc(s.where((*mark).askable), func(i int) bool { return s.corpus.utterances[i].heldOut })
 	slices.SortStableFunc(pool, func(a, b int) int {
 		return cmp.Compare(f.predictions[a].margin(), f.predictions[b].margin())
 	})

@@ -72,7 +72,8 @@ func Open(ctx context.Context, o Options) (*Review, error) {
 }
 
 func (r *Review) prepare(ctx context.Context, o Options) error {
-	r.output = &output{path: o.Output, data: o.Data, simulated: o.Simulated, report: o.Host.Report}
+	r.slots = newSlotGuesser(o)
+	r.output = &output{path: o.Output, data: o.Data, simulated: o.Simulated, slots: r.slots, report: o.Host.Report}
 	// A live model's own answers would teach it nothing but its mistakes.
 	r.output.guesses = o.Model == nil
 	if err := r.output.check(r.journal.entries); err != nil {
@@ -106,9 +107,15 @@ func (r *Review) prepare(ctx context.Context, o Options) error {
 	r.state = r.initial.after(r.journal.entries, r.journal.decisions...)
 	r.refit(model)
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
-	r.stop, r.slots = stop, newSlotGuesser(o)
+	r.stop = stop
 	r.slots.learn(r.state)
-	r.running.Go(func() { r.slots.run(life) })
+	r.running.Go(func() {
+		r.slots.run(life, func() {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.outdate()
+		})
+	})
 	r.running.Go(func() {
 		for range r.stale {
 			r.refit(model)
@@ -119,8 +126,10 @@ func (r *Review) prepare(ctx context.Context, o Options) error {
 
 // refit brings the guesses, the queue and the output up to date.
 func (r *Review) refit(model *learner) {
-	s, _ := r.current()
-	f := model.fit(s)
+	s, f := r.current()
+	if f == nil || f.state != s {
+		f = model.fit(s)
+	}
 	err := r.output.save(f)
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -176,11 +185,19 @@ func (r *Review) Decide(d Decision) error {
 		r.state = r.state.after(r.journal.entries, d)
 	}
 	r.slots.learn(r.state)
+	r.outdate()
+	return nil
+}
+
+// outdate asks for a refit. The caller holds the lock.
+func (r *Review) outdate() {
+	if r.journal.closed {
+		return
+	}
 	select {
 	case r.stale <- struct{}{}:
 	default:
 	}
-	return nil
 }
 
 // Close writes the output a last time, and reports whether that failed. Status still answers afterwards.
@@ -196,7 +213,11 @@ func (r *Review) Close() error {
 	r.stop()
 	r.running.Wait()
 	defer r.journal.close()
-	_, f := r.current()
+	defer r.slots.close()
+	s, f := r.current()
+	if _, withSlots := f.unreadExamples(r.output.guesses); len(withSlots) > 0 {
+		r.slots.update(context.Background(), s)
+	}
 	return r.output.save(f)
 }
 
@@ -240,15 +261,8 @@ func (r *Review) Status() Status {
 		Doubts:   len(f.doubts(s)) + len(r.slots.missed(s, f)),
 		Training: f.state != s,
 	}
-	counts := map[string]int{}
-	for _, m := range s.marks {
-		if m.labelled() {
-			counts[m.Intent]++
-		}
-		if m.by == byPerson {
-			status.Read++
-		}
-	}
+	status.Read = len(s.where(func(m *mark) bool { return m.by == byPerson }))
+	counts := s.examples()
 	for _, name := range s.intents() {
 		status.Intents = append(status.Intents, Intent{name, counts[name]})
 	}

@@ -20,6 +20,9 @@ type slotGuesser struct {
 	// latest holds the state to learn from next.
 	latest chan *state
 
+	// learned is what model was last trained on.
+	learned []nlu.Example
+
 	// mu is held for reading while model is in use.
 	mu    sync.RWMutex
 	model *host.Model
@@ -43,24 +46,51 @@ func (g *slotGuesser) learn(s *state) {
 	}
 }
 
-func (g *slotGuesser) run(ctx context.Context) {
-	defer g.replace(nil, nil)
-	var learned []nlu.Example
+// run trains on the states that learn is given, and calls changed after each new model.
+func (g *slotGuesser) run(ctx context.Context, changed func()) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case s := <-g.latest:
-			examples, unmarked := slotExamples(s)
-			if reflect.DeepEqual(examples, learned) {
-				continue
-			}
-			learned = examples
-			if err := g.train(ctx, s, examples, unmarked); err != nil && ctx.Err() == nil {
-				g.options.Host.Report.Warn(fmt.Sprintf("slots cannot be guessed from the latest labels: %v", err))
+			if g.update(ctx, s) {
+				changed()
 			}
 		}
 	}
+}
+
+// update trains on a state, unless that would make no difference. One goroutine may call it at a time.
+func (g *slotGuesser) update(ctx context.Context, s *state) bool {
+	examples, unmarked := slotExamples(s)
+	if reflect.DeepEqual(examples, g.learned) {
+		return false
+	}
+	err := g.train(ctx, s, examples, unmarked)
+	if err == nil {
+		g.learned = examples
+	} else if ctx.Err() == nil {
+		g.options.Host.Report.Warn(fmt.Sprintf("slots cannot be guessed from the latest labels: %v", err))
+	}
+	return err == nil
+}
+
+func (g *slotGuesser) close() { g.replace(nil, nil) }
+
+// mark returns utterances with the slots that the trained model finds, or none while there is no model.
+func (g *slotGuesser) mark(s *state, indexes []int) []Label {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	texts := s.corpus.texts(indexes)
+	slots, ok := guessSlots(context.Background(), g.model, texts, s.slotNames())
+	if !ok {
+		return nil
+	}
+	labels := make([]Label, len(texts))
+	for n := range labels {
+		labels[n] = Label{Text: texts[n], Slots: slots[n]}
+	}
+	return labels
 }
 
 // slotExamples returns what to learn slots from, which is nothing until one is marked. It sets apart the labels
@@ -104,7 +134,8 @@ func (g *slotGuesser) train(ctx context.Context, s *state, examples []nlu.Exampl
 		return err
 	}
 	found := map[int][]Slot{}
-	for n, slots := range guessSlots(ctx, model, s.corpus.texts(unmarked), s.slotNames()) {
+	guessed, _ := guessSlots(ctx, model, s.corpus.texts(unmarked), s.slotNames())
+	for n, slots := range guessed {
 		if len(slots) > 0 {
 			found[unmarked[n]] = slots
 		}
@@ -124,16 +155,16 @@ func (g *slotGuesser) replace(model *host.Model, unmarked map[int][]Slot) {
 }
 
 // guessSlots returns each text's slots; with names, only those so named. A model that fails guesses none.
-func guessSlots(ctx context.Context, model *host.Model, texts, names []string) [][]Slot {
-	slots := make([][]Slot, len(texts))
+func guessSlots(ctx context.Context, model *host.Model, texts, names []string) (slots [][]Slot, ok bool) {
+	slots = make([][]Slot, len(texts))
 	if model == nil || len(texts) == 0 {
-		return slots
+		return slots, false
 	}
 	requests := make([]host.Request, len(texts))
 	for n, text := range texts {
 		requests[n].Text = text
 	}
-	frames, _ := model.ParseBatch(ctx, requests)
+	frames, err := model.ParseBatch(ctx, requests)
 	for n, frame := range frames {
 		for _, s := range frame.Slots {
 			// A value that a rule found, such as a date, needs no examples.
@@ -142,7 +173,7 @@ func guessSlots(ctx context.Context, model *host.Model, texts, names []string) [
 			}
 		}
 	}
-	return slots
+	return slots, err == nil
 }
 
 // addSlot keeps slots in order and apart.
@@ -165,7 +196,8 @@ func (g *slotGuesser) fill(ctx context.Context, s *state, lines []Line) []Line {
 	}
 	g.mu.RLock()
 	defer g.mu.RUnlock()
-	live, learned := guessSlots(ctx, g.options.Model, texts, nil), guessSlots(ctx, g.model, texts, s.slotNames())
+	live, _ := guessSlots(ctx, g.options.Model, texts, nil)
+	learned, _ := guessSlots(ctx, g.model, texts, s.slotNames())
 	for n, line := range blank {
 		// The live model has had more examples.
 		line.Slots = live[n]

@@ -132,6 +132,15 @@ func (s *state) intents() []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
+// examples counts each intent's labels from the reviewer and the data.
+func (s *state) examples() map[string]int {
+	counts := map[string]int{}
+	for _, i := range s.where((*mark).labelled) {
+		counts[s.marks[i].Intent]++
+	}
+	return counts
+}
+
 // slotNames returns the labels of the slots in use, in order.
 func (s *state) slotNames() []string {
 	names := []string{}

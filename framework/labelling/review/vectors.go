@@ -20,7 +20,9 @@ const (
 	// spellingWidth is the length of the vectors that stand in for an encoder's.
 	spellingWidth = 768
 	// gram is the length of their character n-grams.
-	gram = 4
+	gram = 3
+	// rarity is how much less a feature counts if only one utterance has it, as then it makes none alike.
+	rarity = 0.8
 )
 
 // vectors is a matrix with a row for each of some utterances.
@@ -74,10 +76,12 @@ func (v vectors) tightness(indexes []int) float32 {
 
 // centre takes away what all rows share, which says nothing of their intents, and gives each unit length.
 func (v vectors) centre() {
+	// The mean of a few rows is shrunk, or taking it away would make even the like ones unlike.
+	const shrinkage = 20
 	mean := make([]float32, v.Cols)
 	for i := range v.Rows {
 		normalise(v.row(i))
-		addScaled(mean, 1/float32(v.Rows), v.row(i))
+		addScaled(mean, 1/float32(v.Rows+shrinkage), v.row(i))
 	}
 	for i := range v.Rows {
 		addScaled(v.row(i), -1, mean)
@@ -143,7 +147,8 @@ func (c *corpus) inBatches(h *host.Host, task string, each func(first int, reque
 	return nil
 }
 
-// spell makes vectors of hashed words and character n-grams, weighted by their inverse document frequency.
+// spell makes vectors of hashed words and character n-grams. Weighting them by inverse document frequency
+// did worse, as it makes the values of slots count most.
 func (c *corpus) spell(tokenizer nlu.Tokenizer) {
 	features, frequency := make([][]uint64, len(c.utterances)), map[uint64]float64{}
 	for i, u := range c.utterances {
@@ -165,7 +170,7 @@ func (c *corpus) spell(tokenizer nlu.Tokenizer) {
 		for _, feature := range features[i] {
 			// With a random sign, features that share a place cancel on average.
 			sign := float64(feature>>63)*2 - 1
-			weight := math.Log(1 + float64(len(features))/frequency[feature])
+			weight := 1 - rarity/frequency[feature]
 			c.vectors.row(i)[feature%spellingWidth] += float32(sign * weight)
 		}
 	}
