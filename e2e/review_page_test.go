@@ -99,7 +99,7 @@ var _ = Describe("The review page", func() {
 		Expect(sample[1]).To(MatchRegexp(`^\w+ ?` + marked[0]))
 
 		By("taking a guess, undoing that, and completing a name")
-		r.work(8)
+		r.work(10)
 		r.status()
 		page.press("q")
 		line, guess := page.texts(".text")[0], page.texts(".guesses [dir]")[0]
@@ -135,7 +135,7 @@ var _ = Describe("The review page", func() {
 		r := startReview(output, "--data", write("log.txt", text+"\n"))
 		page := openReview(r)
 		page.press("q")
-		Expect(page.texts(".text")).To(Equal([]string{text}), "%q", page.texts("#error, #view"))
+		Expect(page.texts(".text")).To(Equal([]string{text}))
 		// From within "New" to within "York": the slot grows to whole words.
 		edge := func(part string) []float64 {
 			return evaluate[[]float64](page.tab, fmt.Sprintf(`(() => {

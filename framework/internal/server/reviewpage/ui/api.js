@@ -12,10 +12,9 @@ async function call(path, options) {
 
 export const get = (path, query = {}) => call(path + "?" + new URLSearchParams(query));
 
-export const post = (decision) =>
-  call("decisions", { method: "POST", body: JSON.stringify(decision), headers: { "Content-Type": "application/json" } });
-
-// labelOf is the judgement that gives a line an intent, with the slots that it shows.
-export const labelOf = (line, intent) => ({ text: line.text, intent, slots: line.slots });
+export const post = (decision) => call("decisions", { method: "POST", body: JSON.stringify(decision) });
 
 export const fallback = "nlu_fallback";
+
+// labelOf is the judgement that gives a line an intent, with the slots that it shows unless it is out of scope.
+export const labelOf = (line, intent) => ({ text: line.text, intent, slots: intent === fallback ? [] : line.slots });

@@ -36,6 +36,7 @@ export function checklist() {
     rows[current]?.item.scrollIntoView({ block: "nearest" });
   }
 
+  const markSlot = () => (rows.find((row) => row.shown.selected()) ?? rows[current])?.shown.edit();
   const linesWhere = (ticked) => rows.filter((row) => row.box.checked === ticked).map((row) => row.line);
   return {
     node, add,
@@ -43,7 +44,7 @@ export function checklist() {
     ticked: () => linesWhere(true),
     unticked: () => linesWhere(false),
     keys: { ArrowDown: () => step(1), ArrowUp: () => step(-1), " ": () => rows[current]?.box.click() },
-    slotButton: button("s", "Mark a slot", () => (rows.find((row) => row.shown.selected()) ?? rows[current])?.shown.edit()),
+    slotButton: button("s", "Mark a slot", markSlot),
     help: note("Untick a line by its number, or with ↑ ↓ and Space. Select text to mark a slot."),
   };
 }

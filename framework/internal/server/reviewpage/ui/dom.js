@@ -14,7 +14,7 @@ export function element(tag, properties, ...children) {
 }
 
 export const note = (...children) => element("span", { className: "note" }, ...children);
-export const percent = (share) => (share > 0 && share < 0.1 ? (100 * share).toFixed(1) : Math.round(100 * share)) + "%";
+export const percent = (share) => (100 * share).toFixed(share > 0 && share < 0.1 ? 1 : 0) + "%";
 export const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 // button makes one that a key presses as well: app.js looks the key up on the page.
@@ -31,7 +31,8 @@ export function nameField(id, label, list, value = "") {
   const input = element("input", { id, list, value, autocomplete: "off", spellcheck: false, autocapitalize: "none" });
   const hint = note();
   const known = () => [...byId(list).options].map((option) => option.value);
-  const name = () => (known().includes(input.value.trim()) ? input.value.trim() : input.value.trim().replace(/\s+/g, "_"));
+  const typed = () => input.value.trim();
+  const name = () => (known().includes(typed()) ? typed() : typed().replace(/\s+/g, "_"));
   function completion() {
     if (!name() || known().includes(name())) return undefined;
     const matches = known().filter((other) => other.toLowerCase().includes(name().toLowerCase()));

@@ -4,7 +4,7 @@ import { actions, button, counted, element, intentForm, note } from "./dom.js";
 import { sentence } from "./sentence.js";
 
 const reasons = {
-  unsure: "The model is unsure of this, and of others like it.",
+  unsure: "The model is unsure of this one.",
   random: "Drawn at random, to measure the accuracy.",
   rejected: "You took this out of its group.",
   intent: "The other examples point to another intent.",

@@ -1,6 +1,9 @@
 // The running figures, and the names that fields complete to.
 import { byId, counted, element, percent } from "./dom.js";
 
+// With fewer random lines, the interval is too wide to say anything.
+const fewestDraws = 10;
+
 const put = (id, text) => byId(id).textContent !== text && (byId(id).textContent = text);
 
 function offer(id, names) {
@@ -10,8 +13,10 @@ function offer(id, names) {
 
 export function showStatus(status) {
   const { sample, right, low, high, coverage } = status.quality;
-  put("accuracy", sample ? percent(right / sample) : "–");
-  put("interval", sample ? `${percent(low)} to ${percent(high)}, on ${counted(sample, "random line")}` : "no random line judged yet");
+  const enough = sample >= fewestDraws;
+  put("accuracy", enough ? percent(right / sample) : "–");
+  put("interval", enough ? `${percent(low)} to ${percent(high)}, on ${sample} random lines`
+    : `after ${counted(fewestDraws - sample, "more line")} of Measure`);
   put("coverage", percent(coverage));
   put("read", status.read.toLocaleString("en"));
   put("utterances", `of ${counted(status.utterances, "utterance")}; ${counted(status.intents.length, "intent")}`);
