@@ -31,7 +31,7 @@ type group struct {
 	name  string
 	words []string
 	// kind is empty, or says that the group is no intent.
-	kind string
+	kind nlu.GroupKind
 }
 
 // Group describes the open utterances of a group.
@@ -40,7 +40,7 @@ type Group struct {
 	Name  string   `json:"name"`
 	Words []string `json:"words"`
 	// Kind is "filler" or "leftovers" for a group that is not likely to be an intent.
-	Kind string `json:"kind,omitempty"`
+	Kind nlu.GroupKind `json:"kind,omitempty"`
 	// Size counts distinct utterances, and Share is their part of the traffic.
 	Size  int     `json:"size"`
 	Share float64 `json:"share"`
@@ -75,7 +75,8 @@ func (s *state) discoverGroups(ctx context.Context, o Options) error {
 	}
 	for n, g := range found.Groups {
 		slices.Sort(members[n])
-		s.gather(&group{name: g.Name, words: g.Words[:min(groupWords, len(g.Words))]}, slices.Compact(members[n]))
+		words := g.Words[:min(groupWords, len(g.Words))]
+		s.gather(&group{name: g.Name, words: words, kind: g.Kind}, slices.Compact(members[n]))
 	}
 	return nil
 }

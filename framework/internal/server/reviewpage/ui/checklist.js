@@ -1,5 +1,5 @@
 // Lines to read together, each ticked if it belongs with the rest.
-import { button, element, note } from "./dom.js";
+import { button, element, keyHint, note } from "./dom.js";
 import { sentence } from "./sentence.js";
 
 function remark(line) {
@@ -23,7 +23,7 @@ export function checklist() {
       const box = element("input", { type: "checkbox", checked: ticked(line), "aria-label": line.text });
       if (key) box.setAttribute("aria-keyshortcuts", key);
       const shown = sentence(line);
-      const tick = element("label", {}, box, element("kbd", { "aria-hidden": "true" }, key));
+      const tick = element("label", {}, box, keyHint(key));
       const item = element("li", { onpointerdown: () => point(n) }, tick, shown.node, note(remark(line)));
       rows.push({ line, box, shown, item });
       node.append(item);

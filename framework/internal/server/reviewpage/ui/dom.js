@@ -17,14 +17,18 @@ export const note = (...children) => element("span", { className: "note" }, ...c
 export const percent = (share) => (100 * share).toFixed(share > 0 && share < 0.1 ? 1 : 0) + "%";
 export const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
+export const keyHint = (key) => element("kbd", { "aria-hidden": "true" }, key);
+
 // button makes one that a key presses as well: app.js looks the key up on the page.
 export function button(key, label, onclick, className = "") {
   const shortcut = key ? { "aria-keyshortcuts": key } : {};
-  const hint = key && element("kbd", { "aria-hidden": "true" }, key);
-  return element("button", { type: "button", onclick, className, ...shortcut }, hint, label);
+  return element("button", { type: "button", onclick, className, ...shortcut }, key && keyHint(key), label);
 }
 
 export const actions = (...buttons) => element("div", { className: "actions" }, ...buttons);
+
+export const field = (label, control, hint) =>
+  element("div", { className: "field" }, element("label", { htmlFor: control.id }, ...[label].flat()), control, hint);
 
 // nameField is an input for a name that may be in use. Tab completes it, and the hint warns of a new one.
 export function nameField(id, label, list, value = "") {
@@ -50,16 +54,15 @@ export function nameField(id, label, list, value = "") {
     advise();
   });
   advise();
-  const node = element("div", { className: "field" }, element("label", { htmlFor: id }, ...[label].flat()), input, hint);
-  return { node, input, name };
+  return { node: field(label, input, hint), input, name };
 }
 
 // intentForm asks for an intent, which the key n starts on and Enter submits.
 export function intentForm(label, value, action, submit) {
-  const field = nameField("intent", [element("kbd", { "aria-hidden": "true" }, "n"), label], "intent-names", value);
-  field.input.setAttribute("aria-keyshortcuts", "n");
-  const withName = (then) => (field.name() ? then(field.name()) : field.input.focus());
-  const node = form(() => withName(submit), field.node, element("button", { className: "primary" }, action));
+  const intent = nameField("intent", [keyHint("n"), label], "intent-names", value);
+  intent.input.setAttribute("aria-keyshortcuts", "n");
+  const withName = (then) => (intent.name() ? then(intent.name()) : intent.input.focus());
+  const node = form(() => withName(submit), intent.node, element("button", { className: "primary" }, action));
   return { node, withName };
 }
 

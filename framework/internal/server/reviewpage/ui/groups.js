@@ -1,9 +1,9 @@
 import { fallback, get, labelOf } from "./api.js";
 import { checklist } from "./checklist.js";
-import { actions, button, counted, element, form, intentForm, note, percent } from "./dom.js";
+import { actions, button, counted, element, field, form, intentForm, note, percent } from "./dom.js";
 
 const sampleSize = 6, mostLines = 500;
-const kinds = { filler: "Filler: these lines ask for nothing.", leftovers: "Leftovers: these lines are like no group." };
+const kinds = { filler: "These lines ask for nothing.", leftovers: "These lines are like no group." };
 
 // groupsView shows the group with the id, or else the one at the place.
 export async function groupsView(app, { id, place = 0 }) {
@@ -51,9 +51,7 @@ async function groupCard(app, groups, at) {
     element("option", { value: g.id }, `${g.name} (${g.size})`)));
   const merge = () => decide({ kind: "merge", groups: [id, other.value] }, fresh);
   other.onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), merge());
-  const merging = form(merge,
-    element("div", { className: "field" }, element("label", { htmlFor: "other" }, "Merge with"), other),
-    element("button", {}, "Merge"));
+  const merging = form(merge, field("Merge with", other), element("button", {}, "Merge"));
   merging.hidden = true;
 
   const facts = [counted(group.size, "utterance"), percent(group.share) + " of the traffic",

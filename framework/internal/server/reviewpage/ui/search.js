@@ -1,14 +1,13 @@
 import { get, labelOf } from "./api.js";
 import { checklist } from "./checklist.js";
-import { actions, button, counted, element, form, intentForm } from "./dom.js";
+import { actions, button, counted, element, field, form, intentForm } from "./dom.js";
 
 const pageSize = 20, mostLines = 500;
 
 export async function searchView(app, { query = "" }) {
   const input = element("input", { id: "query", type: "search", value: query, dir: "auto", autocomplete: "off" });
   const asking = form(() => app.show("search", { query: input.value.trim() }),
-    element("div", { className: "field" }, element("label", { htmlFor: "query" }, "Words, or an intent's name"), input),
-    element("button", {}, "Search"));
+    field("Words, or an intent's name", input), element("button", {}, "Search"));
   const node = element("section", { className: "card" }, asking);
   if (!query) return { node, shown: () => input.focus() };
 

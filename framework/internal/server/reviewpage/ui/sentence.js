@@ -1,6 +1,8 @@
 // A line's text with its slots, which are marked by selecting text or by moving a cursor over its words.
 import { actions, button, byId, element, form, nameField, note } from "./dom.js";
 
+const mostChips = 12;
+
 const nameOf = (slot) => slot.entity + (slot.role ? ":" + slot.role : "") + (slot.group ? "#" + slot.group : "");
 const overlap = (a, b) => a.start < b.end && b.start < a.end;
 
@@ -85,9 +87,10 @@ export function sentence(line) {
     cursor = { first, last: words.findLastIndex((w) => overlap(w, stretch)) };
     const field = nameField("slot", "Slot, such as city or city:from", "slot-names", stretch.entity && nameOf(stretch));
     const mark = (name) => finish(name ? [...others(), { ...pending(), ...slotNamed(name) }] : others());
+    const known = [...byId("slot-names").options].slice(0, mostChips);
     const editor = form(() => mark(field.name()), field.node, element("button", { className: "primary" }, "Mark"),
       actions(
-        ...[...byId("slot-names").options].slice(0, 12).map(({ value }) => button("", value, () => mark(value), "chip")),
+        ...known.map(({ value }) => button("", value, () => mark(value), "chip")),
         button("", "No slot here", () => mark("")), button("", "Cancel", () => finish(line.slots))),
       note("← → move, with Shift they stretch. Enter marks, or with no name unmarks. Esc cancels."));
     editor.className = "editor";
