@@ -34,7 +34,8 @@ func follow(page string, person func(reviewing)) (dir string, answer frame) {
 				copyFile(filepath.Join(dir, words[1]), filepath.Join(dir, words[2]))
 			case words[0] == "curl":
 				Expect(words[1:3]).To(Equal([]string{"localhost:5005/model/parse", "-d"}))
-				if got := server.parse(words[3]); answer.Text == "" {
+				got := server.parse(words[3])
+				if answer.Text == "" {
 					answer = got
 				}
 			case words[1] == "serve":

@@ -54,7 +54,7 @@ func (a *app) reviewCommand() *cobra.Command {
 	flags.StringVarP(&f.model, "model", "m", "", "a live bot's model `file`, whose answers are the first guesses")
 	flags.StringVarP(&f.output, "output", "o", "", "the YAML `file` to write")
 	flags.StringVar(&f.addr, "addr", "127.0.0.1:5006", "the loopback `address` to listen on")
-	flags.StringVar(&f.truth, "simulate", "", "serve no page, and let a simulated reviewer answer from this labelled `data`")
+	flags.StringVar(&f.truth, "simulate", "", "serve no page; a simulated reviewer answers from this labelled `data`")
 	flags.IntVar(&f.budget, "budget", 0, "how many `utterances` the simulated reviewer reads")
 	_ = cmd.MarkFlagRequired("output")
 	_ = cmd.MarkFlagFilename("model", "nlu")

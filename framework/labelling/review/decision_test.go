@@ -66,7 +66,8 @@ func TestASplitPartsTopicsAndAMergeJoinsThem(t *testing.T) {
 			}
 		}
 	}
-	if s = s.decide(t, Decision{Kind: Merge, Groups: ids}); len(ids) != 2 || len(s.openGroups()) != 1 {
+	s = s.decide(t, Decision{Kind: Merge, Groups: ids})
+	if len(ids) != 2 || len(s.openGroups()) != 1 {
 		t.Errorf("split into %d, and merged into %d", len(ids), len(s.openGroups()))
 	}
 }
@@ -78,7 +79,8 @@ func TestAnAcceptedGroupGivesOnlyTheLinesThatTheModelAgreesWith(t *testing.T) {
 	d.Kind, d.Intent, d.Groups, d.Except = Accept, "flight", []string{s.marks[0].group.id}, []string{"fly to Bern"}
 	s = s.decide(t, d)
 	out := written(data, model.fit(s))
-	if out["fly to Oslo"] != "person flight" || out["I need a flight to Riga"] != "group flight" || out["fly to Bern"] != "" {
+	if out["fly to Oslo"] != "person flight" || out["I need a flight to Riga"] != "group flight" ||
+		out["fly to Bern"] != "" {
 		t.Errorf("wrote %v", out)
 	}
 	for text := range out {
