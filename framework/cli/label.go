@@ -77,10 +77,7 @@ func (a *app) labelCommand() *cobra.Command {
 func (a *app) printLabels(labels *labelling.Labels, output string) error {
 	const shown, textWidth = 10, 70
 	unsureOutput := labelling.UnsurePath(output)
-	counts := map[string]int{}
-	for _, example := range labels.Sure {
-		counts[example.Intent]++
-	}
+	counts := labels.Counts()
 	if a.json {
 		return a.printJSON(map[string]any{
 			"output": output, "labelled": len(labels.Sure), "intents": counts,
@@ -100,6 +97,9 @@ func (a *app) printLabels(labels *labelling.Labels, output string) error {
 	}
 	for _, doubt := range labels.Unsure[:min(shown, len(labels.Unsure))] {
 		times, confidence := fmt.Sprintf("%5d", doubt.Times), fmt.Sprintf("%10.2f", doubt.Confidence)
+		if doubt.Guess == "" {
+			confidence = ""
+		}
 		rows = append(rows, []string{times, doubt.Guess, confidence, report.Shorten(doubt.Text, textWidth)})
 	}
 	return a.printTable(rows...)

@@ -37,7 +37,11 @@ func (a *app) trainCommand() *cobra.Command {
 		// A config of plugins that learn nothing needs no data.
 		data := &nlu.Dataset{}
 		if len(paths) > 0 {
-			data, err = a.host.TrainingData(ctx, paths...)
+			read := a.host.TrainingData
+			if c.Unsupervised() {
+				read = a.host.RawData
+			}
+			data, err = read(ctx, paths...)
 			if err != nil {
 				return err
 			}

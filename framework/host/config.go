@@ -46,6 +46,12 @@ func (c *Config) stagesOf(kind string) []config.Stage {
 	return slices.DeleteFunc(slices.Clone(c.stages), func(s config.Stage) bool { return s.Kind != kind })
 }
 
+// Unsupervised reports whether the config has taggers, and none of them reads labels.
+func (c *Config) Unsupervised() bool {
+	taggers := c.stagesOf(wire.Tagger)
+	return len(taggers) > 0 && !slices.ContainsFunc(taggers, func(s config.Stage) bool { return !s.Unsupervised })
+}
+
 // featurizersFor returns the featurizers, but for those that say they give nothing except what is ignored.
 func (c *Config) featurizersFor(ignored uint32) []config.Stage {
 	return slices.DeleteFunc(c.stagesOf(wire.Featurizer), func(s config.Stage) bool {

@@ -61,7 +61,9 @@ func (h *Host) Train(ctx context.Context, c *Config, data *nlu.Dataset) (*Traine
 			h.Report(e)
 		}
 	}
-	recording.warn(audit.Check(data, c.Tokenizer))
+	if !c.Unsupervised() {
+		recording.warn(audit.Check(data, c.Tokenizer))
+	}
 	trained, err := recording.train(ctx, c, data)
 	if err != nil {
 		return nil, err

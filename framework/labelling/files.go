@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/nluhost/nluhost/framework/internal/dataset/formats"
@@ -38,7 +40,7 @@ func (l *Labels) Save(path string, force bool, report sdk.Reporter) error {
 	for _, problem := range lost {
 		report.Warn(problem.String())
 	}
-	forReview := formats.WriteOptions{ForReview: true}
+	forReview := formats.WriteOptions{ForReview: true, Beside: l.besideDoubts()}
 	if _, err := formats.Write(&unsure, formats.CSV, &nlu.Dataset{Examples: doubts}, forReview); err != nil {
 		return err
 	}
@@ -56,6 +58,39 @@ func (l *Labels) Save(path string, force bool, report sdk.Reporter) error {
 	return files.WriteAll(
 		files.Output{Path: path, Fill: files.Bytes(append(heading, sure.Bytes()...))},
 		files.Output{Path: UnsurePath(path), Fill: files.Bytes(unsure.Bytes())})
+}
+
+// besideDoubts returns the columns that stand beside each doubt's text and guess, under their names.
+func (l *Labels) besideDoubts() [][]string {
+	const mostColumns = 50
+	names, places := []string{"confidence", "count"}, map[string]int{}
+	for _, doubt := range l.Unsure {
+		for _, cell := range doubt.columns {
+			if _, ok := places[cell.Column]; ok || len(names) == mostColumns {
+				continue
+			}
+			name := cell.Column
+			for formats.IsKnownColumn(name) || slices.Contains(names, name) {
+				name = "log_" + name
+			}
+			places[cell.Column], names = len(names), append(names, name)
+		}
+	}
+	rows := [][]string{names}
+	for _, doubt := range l.Unsure {
+		row := make([]string, len(names))
+		if doubt.Guess != "" {
+			row[0] = fmt.Sprintf("%.2f", doubt.Confidence)
+		}
+		row[1] = strconv.Itoa(doubt.Times)
+		for _, cell := range doubt.columns {
+			if place, ok := places[cell.Column]; ok {
+				row[place] = cell.Value
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 // content returns what a regular file holds. One that cannot be read is taken to hold something.

@@ -3,6 +3,7 @@ package labelling
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -63,4 +64,20 @@ func (l Logs) parseEach(
 		l.Host.Report.Progress(task, done, len(texts))
 	}
 	return nil
+}
+
+// fewestToGroup is the number of distinct utterances below which most intents have too few to stand apart.
+const fewestToGroup = 500
+
+// Caveat says why the groups of some utterances cannot be trusted, or is empty.
+func Caveat(examples []nlu.Example) string {
+	distinct := map[string]bool{}
+	for _, example := range examples {
+		distinct[nlu.FoldPhrase(example.Text)] = true
+		if len(distinct) >= fewestToGroup {
+			return ""
+		}
+	}
+	return fmt.Sprintf("there are only %d distinct utterances, which is too few to group: expect mixed groups. "+
+		"Gather at least %d, or label these one by one", len(distinct), fewestToGroup)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
@@ -27,8 +28,8 @@ func Read(ctx context.Context, h *host.Host, c *host.Config, options ReadOptions
 	reading := host.LogOptions{TextColumn: options.TextColumn, Speaker: options.Speaker}
 	if options.KeepColumns {
 		reading.Row = func(text string, others []host.Cell) {
-			if _, seen := l.columns[text]; !seen {
-				l.columns[text] = others
+			if key := strings.TrimSpace(text); l.columns[key] == nil {
+				l.columns[key] = others
 			}
 		}
 	}
@@ -50,10 +51,7 @@ func (l Logs) redact(ctx context.Context) error {
 		l.Data.Examples[i] = l.standIns.Example(example)
 		if text := l.Data.Examples[i].Text; text != example.Text {
 			changed++
-			if cells, ok := l.columns[example.Text]; ok {
-				delete(l.columns, example.Text)
-				l.columns[text] = cells
-			}
+			l.columns[strings.TrimSpace(text)] = l.columns[strings.TrimSpace(example.Text)]
 		}
 	}
 	if changed > 0 && l.Host.Note != nil {

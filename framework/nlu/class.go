@@ -3,6 +3,8 @@ package nlu
 // WordClass is a set of values that stand in for one another, and the slots that they fill.
 type WordClass struct {
 	Name string `json:"name"`
+	// Off is set for a class that fills no slots until a person turns it on.
+	Off bool `json:"off,omitempty"`
 	// Values are words or phrases, commonest first. The value "<number>" stands for every number.
 	Values []string   `json:"values"`
 	Slots  []SlotRule `json:"slots"`

@@ -77,6 +77,7 @@ type Description struct {
 	// The parts that it may give as a featurizer, added up likewise, or 0 if it does not say. A featurizer
 	// is not even fitted if every stage that could read it ignores all of these.
 	Gives         uint32 `protobuf:"varint,9,opt,name=gives,proto3" json:"gives,omitempty"`
+	Unsupervised  bool   `protobuf:"varint,10,opt,name=unsupervised,proto3" json:"unsupervised,omitempty"` // as a tagger it reads no labels, so it can be trained on plain lines of text
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -172,6 +173,13 @@ func (x *Description) GetGives() uint32 {
 		return x.Gives
 	}
 	return 0
+}
+
+func (x *Description) GetUnsupervised() bool {
+	if x != nil {
+		return x.Unsupervised
+	}
+	return false
 }
 
 // The host checks a config against this, so a plugin need not.
@@ -2008,7 +2016,7 @@ var File_plugin_proto protoreflect.FileDescriptor
 const file_plugin_proto_rawDesc = "" +
 	"\n" +
 	"\fplugin.proto\x12\x11nluhost.plugin.v1\"\a\n" +
-	"\x05Empty\"\x86\x02\n" +
+	"\x05Empty\"\xaa\x02\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12\x18\n" +
@@ -2018,7 +2026,9 @@ const file_plugin_proto_rawDesc = "" +
 	"\aaccepts\x18\x06 \x03(\tR\aaccepts\x12\x1a\n" +
 	"\brevision\x18\a \x01(\rR\brevision\x12\x18\n" +
 	"\aignores\x18\b \x01(\rR\aignores\x12\x14\n" +
-	"\x05gives\x18\t \x01(\rR\x05gives\"\x8d\x02\n" +
+	"\x05gives\x18\t \x01(\rR\x05gives\x12\"\n" +
+	"\funsupervised\x18\n" +
+	" \x01(\bR\funsupervised\"\x8d\x02\n" +
 	"\x06Option\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x12\n" +

@@ -25,6 +25,8 @@ type Plugin struct {
 	Ignores FeatureParts
 	// Gives may name the parts that a featurizer can give. It is then left out, unfitted, where no stage reads any.
 	Gives FeatureParts
+	// Unsupervised marks a tagger that reads no labels. A config with only such taggers trains on raw logs too.
+	Unsupervised bool
 	// New returns a pointer to a struct with its options at their defaults. The interfaces that the
 	// pointer implements are the plugin's kinds. Its options are the fields with a help tag, those
 	// of embedded structs included:

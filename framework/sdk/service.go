@@ -38,7 +38,7 @@ func newService(p Plugin) (*service, error) {
 	instance := p.New()
 	d := &pluginpb.Description{
 		Name: p.Name, Version: p.Version, Summary: p.Summary, Accepts: p.Accepts,
-		Revision: wire.Revision, Ignores: uint32(p.Ignores), Gives: uint32(p.Gives),
+		Revision: wire.Revision, Ignores: uint32(p.Ignores), Gives: uint32(p.Gives), Unsupervised: p.Unsupervised,
 	}
 	if _, ok := instance.(Featurizer); ok {
 		d.Kinds = append(d.Kinds, wire.Featurizer)

@@ -31,28 +31,56 @@ func (s *stored) learnIntents(ctx context.Context, file *schema.File, data *sdk.
 		return nil
 	}
 	sample := mixture.Draw(data.Utterances, file.Classes, data.Tokenizer)
+	sample.Embed(mixture.VectorsOf(&data.Batch))
 	found, err := sample.Cluster(ctx, 0, data.Seed)
 	if err != nil {
 		return err
 	}
-	s.Examples = map[string]int{}
+	s.Examples, s.Drafted = map[string]int{}, map[string]bool{}
 	listed := newSlots(s.Classes)
 	drawn, profiles := len(sample.Items), make([]profile, len(file.Intents))
 	for g, intent := range file.Intents {
 		s.Groups = append(s.Groups, intent.Name)
 		profiles[g] = addSeeds(sample, g, intent, listed, data.Tokenizer)
-		for _, example := range intent.Examples {
-			s.Examples[exampleDigest(data.Tokenizer.Split(example))] = g
+		for i, example := range intent.Examples {
+			key := exampleDigest(data.Tokenizer.Split(example))
+			s.Examples[key], s.Drafted[key] = g, intent.Size > 0 && i < schema.DraftedExamples
 		}
 	}
 	s.claim(sample.Items[:drawn], found, newIndex(profiles, sample))
+	for i := range sample.Items[:drawn] {
+		// Only as an utterance of the data does an example have a vector to give its intent.
+		it := &sample.Items[i]
+		if g, ok := s.Examples[exampleDigest(data.Utterances[it.Utterance].Tokens)]; ok && it.Vector != nil {
+			it.Responsibilities, it.Fixed = mixture.WhollyIn(g), true
+		}
+	}
 	model, err := sample.Fit(ctx, len(s.Groups))
 	if err != nil {
 		return err
 	}
 	s.keep(model, sample, drawn)
 	s.hideRare(file, data)
+	s.noteWritten(file, data.Tokenizer)
+	if drawn > 0 {
+		s.weighGroups(sample.Items[:drawn], data.Utterances)
+	}
 	return nil
+}
+
+// noteWritten records the words of the entries that a person wrote. Such a word is a rule, where those of a
+// drafted entry, which has a size and many words, only describe a group that may be mixed.
+func (s *stored) noteWritten(file *schema.File, tokenizer nlu.Tokenizer) {
+	const mostWritten = 14
+	in := newIntents(s)
+	s.Written = map[int][]int32{}
+	for g, intent := range file.Intents {
+		if intent.Size > 0 || len(intent.Words) > mostWritten {
+			continue
+		}
+		telling := slices.DeleteFunc(slices.Clone(intent.Words), func(w string) bool { return lexicon.IsStopWord(nlu.Fold(w)) })
+		s.Written[g], _ = mixture.AppendBag(nil, tokenizer.Split(strings.Join(telling, " ")), in.term)
+	}
 }
 
 // exampleKey is the same for texts that differ only in case, spacing, punctuation and numbers.
@@ -142,6 +170,8 @@ func (s *stored) keep(model *mixture.Model, sample *mixture.Sample, drawn int) {
 		}
 	}
 	if drawn > 0 && len(s.Groups) > 1 {
-		s.Groups = append(s.Groups, "")
+		s.Groups, s.Background = append(s.Groups, ""), true
 	}
+	s.Mean, s.Centres = sample.Mean, make([]float32, len(s.Groups)*len(sample.Mean))
+	copy(s.Centres, model.Centres.Data)
 }

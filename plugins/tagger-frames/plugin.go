@@ -6,17 +6,20 @@ import (
 	"context"
 	"slices"
 
+	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/nlu/schema"
 	"github.com/nluhost/nluhost/framework/sdk"
+	"github.com/nluhost/nluhost/plugins/internal/mixture"
 )
 
 // Plugin describes tagger-frames.
 func Plugin() sdk.Plugin {
 	return sdk.Plugin{
-		Name: "tagger-frames", Version: "1.1.0",
-		Summary: "Parses with a frames file, and learns more of its intents' words from any utterances, labelled or not.",
-		Ignores: sdk.AllFeatures,
-		New:     func() any { return &tagger{} },
+		Name: "tagger-frames", Version: "1.2.0",
+		Summary:      "Parses with a frames file, and learns more of its intents' words from any utterances, labelled or not.",
+		Ignores:      sdk.NamedRows | sdk.UnnamedRows,
+		Unsupervised: true,
+		New:          func() any { return &tagger{} },
 	}
 }
 
@@ -37,7 +40,8 @@ func (t *tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, er
 	if err != nil {
 		return sdk.Trained{}, err
 	}
-	s := &stored{Classes: spellClasses(file.Classes, data.Tokenizer)}
+	classes := slices.DeleteFunc(slices.Clone(file.Classes), func(c nlu.WordClass) bool { return c.Off })
+	s := &stored{Classes: spellClasses(classes, data.Tokenizer)}
 	if err := s.learnIntents(ctx, file, data); err != nil {
 		return sdk.Trained{}, err
 	}
@@ -59,12 +63,17 @@ func (t *tagger) Load(state []byte) error {
 // Tag implements sdk.Tagger.
 func (t *tagger) Tag(ctx context.Context, batch *sdk.Batch) ([]sdk.Answer, error) {
 	answers := make([]sdk.Answer, len(batch.Utterances))
+	vectors := mixture.VectorsOf(batch)
+	var vector []float32
 	for i := range answers {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		u := &batch.Utterances[i]
-		answers[i].Intents, answers[i].None = t.intents.rank(u)
+		if vectors.Width == len(t.intents.mean) {
+			vector = vectors.Centred(vector, i, t.intents.mean)
+		}
+		answers[i].Intents, answers[i].None = t.intents.rank(u, vector)
 		answers[i].Spans = t.slots.find(u.Tokens, t.intents.isRare)
 	}
 	return answers, nil

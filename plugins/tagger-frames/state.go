@@ -10,8 +10,8 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/state"
 )
 
-// stateVersion 1 has every term and example in clear.
-const stateVersion = 2
+// stateVersion 1 has every term and example in clear, and 2 has no evidence and no vectors.
+const stateVersion = 3
 
 // stored is what a model file keeps.
 type stored struct {
@@ -25,6 +25,17 @@ type stored struct {
 	// Rare is at least the number of Terms that are fingerprints. It is 0 only in version 1.
 	Rare    int     `json:"rare"`
 	Classes []class `json:"classes"`
+	// Seen has an entry for each group, or none if there was no data.
+	Seen []groupEvidence `json:"seen"`
+	// Written lists, for each group, the terms of the words that a person gave it.
+	Written map[int][]int32 `json:"written"`
+	// Drafted holds the keys of the examples that are the draft's guesses, and not a person's labels.
+	Drafted map[string]bool `json:"drafted"`
+	// Background is set if the last group stands for the data as a whole.
+	Background bool `json:"background"`
+	// Mean centres utterances' vectors, and Centres holds each group's direction. Both may be empty.
+	Mean    []float32 `json:"mean"`
+	Centres []float32 `json:"centres"`
 	counts  []count
 }
 
@@ -67,6 +78,14 @@ func (s *stored) valid() bool {
 		}
 	}
 	const maxGroups = schema.MaxIntents + mixture.MaxGroups + 1 // the last is the background group
+	implausible := func(x float32) bool { return math.Abs(float64(x)) > maxCount }
+	if len(s.Seen) != 0 && len(s.Seen) != len(s.Groups) || len(s.Centres) != len(s.Groups)*len(s.Mean) ||
+		slices.ContainsFunc(slices.Concat(s.Mean, s.Centres), implausible) ||
+		slices.ContainsFunc(s.Seen, func(e groupEvidence) bool {
+			return min(e.Size, e.Lines) < 0 || max(e.Size, e.Lines, math.Abs(e.Margin), math.Abs(e.Words), math.Abs(e.Cosine)) > maxCount
+		}) {
+		return false
+	}
 	return s.Rare >= 0 && s.Rare <= math.MaxInt32 &&
 		len(s.Terms) == len(s.Weights) && len(s.Groups) <= maxGroups &&
 		!slices.ContainsFunc(s.Weights, func(w float64) bool { return w <= 0 || w > 1 }) &&

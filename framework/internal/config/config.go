@@ -57,6 +57,8 @@ type Stage struct {
 	Ignores uint32
 	// Gives is the parts that a featurizer may give, or 0 if it does not say. CheckStage sets it.
 	Gives uint32
+	// Unsupervised marks a tagger that reads no labels. CheckStage sets it.
+	Unsupervised bool
 	// shared names the options that stages of one name have in common.
 	shared []string
 }
@@ -189,7 +191,7 @@ func (c *Config) CheckStage(stage *Stage, d *pluginpb.Description) bool {
 		return false
 	}
 	stage.Options = c.checkKeys(stage.path(), stage.Options, d.Options)
-	stage.Ignores, stage.Gives = wire.Ignores(d), d.Gives
+	stage.Ignores, stage.Gives, stage.Unsupervised = wire.Ignores(d), d.Gives, d.Unsupervised
 	for _, option := range d.Options {
 		if option.Shared {
 			stage.shared = append(stage.shared, option.Name)

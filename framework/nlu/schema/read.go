@@ -123,7 +123,7 @@ func (r *reader) intent(node *yaml.Node) nlu.Group {
 		Words: r.texts(fields["words"], ",\n"), Templates: r.texts(fields["templates"], "\n"),
 		Examples: r.texts(fields["examples"], "\n"),
 	}
-	intent.Size, _ = strconv.Atoi(r.text(fields["size"])) // it is only for the reader
+	intent.Size, _ = strconv.Atoi(r.text(fields["size"])) // any number marks the entry as drafted
 	if isBare(intent) && r.Mistakes() == known {
 		r.Fail(node, "the intent %q has no words, templates or examples; give it some, or delete it", intent.Name)
 	}
@@ -137,8 +137,15 @@ type placedName struct {
 
 func (r *reader) class(node *yaml.Node, contexts map[[3]string]placedName) nlu.WordClass {
 	known := r.Mistakes()
-	fields := r.fields(node, "a class", "name", "values", "slots")
+	fields := r.fields(node, "a class", "name", "enabled", "values", "slots")
 	class := nlu.WordClass{Name: r.required(node, fields, "class"), Values: r.texts(fields["values"], ",\n")}
+	switch enabled := strings.ToLower(r.text(fields["enabled"])); enabled {
+	case "", "true", "yes", "on":
+	case "false", "no", "off":
+		class.Off = true
+	default:
+		r.Fail(fields["enabled"], "enabled is %q; write true or false", enabled)
+	}
 	if len(class.Values) == 0 && r.Mistakes() == known {
 		r.Fail(node, "the class %q has no values; give it some, or delete it", class.Name)
 	}
@@ -151,12 +158,14 @@ func (r *reader) class(node *yaml.Node, contexts map[[3]string]placedName) nlu.W
 			r.Fail(node, "the slot %q has a role and no entity; write a name such as city:from", slot.Name)
 		}
 		context := [3]string{class.Name, nlu.FoldPhrase(slot.After), nlu.FoldPhrase(slot.Before)}
-		if other, ok := contexts[context]; ok && other.name != slot.Name && r.Mistakes() == known {
+		if other, ok := contexts[context]; ok && !class.Off && other.name != slot.Name && r.Mistakes() == known {
 			r.Fail(node, "the slot %q has the same class and context as %q on line %d, so it would never be filled; "+
 				"give both one name, or delete one",
 				slot.Name, other.name, other.line)
 		}
-		contexts[context] = placedName{slot.Name, node.Line}
+		if !class.Off {
+			contexts[context] = placedName{slot.Name, node.Line}
+		}
 		class.Slots = append(class.Slots, slot)
 	}
 	return class

@@ -15,6 +15,9 @@ import (
 // Version is that of the format. Every earlier one stays readable.
 const Version = 1
 
+// DraftedExamples is the most examples that a draft gives an intent. Any after them are a person's.
+const DraftedExamples = 5
+
 // File is the content of a frames file. Entries may share a name, which merges them.
 type File struct {
 	Intents []nlu.Group
@@ -29,6 +32,7 @@ func Draft(found *nlu.Discovery) *File {
 		if group.Kind == nlu.Leftovers {
 			group.Name = nlu.Fallback
 		}
+		group.Examples = group.Examples[:min(len(group.Examples), DraftedExamples)]
 		if !isBare(group) {
 			f.Intents = append(f.Intents, group)
 		}
@@ -50,10 +54,12 @@ const (
 `
 	aboutIntents = `
 # An intent takes the utterances that are like its words, templates and examples.
+# Its drafted examples are guesses; once you have checked them, remove its size to vouch for them.
 `
 	aboutClasses = `
 # A value of a class fills the slot whose words come just before it (after:) or just behind it
 # (before:), or else the slot that has no words. A name such as city:from gives a slot a role.
+# A class with "enabled: false" may be only a list of nouns. If it holds values, make that true.
 `
 )
 
@@ -71,6 +77,9 @@ func (f *File) Write(w io.Writer) error {
 	b.WriteString(aboutClasses + "classes:\n")
 	for i, class := range f.Classes {
 		writeName(&b, i, class.Name)
+		if class.Off {
+			b.WriteString("    enabled: false\n")
+		}
 		writeRow(&b, "values", class.Values)
 		b.WriteString("    slots:\n")
 		for _, slot := range class.Slots {

@@ -93,6 +93,7 @@ func (s *Set) Slots() []nlu.WordClass {
 			return p.class == c || slices.Contains(chosen, p.class) && len(s.Classes[p.class].Members) >= minValueMembers
 		}
 		drafted[i] = nlu.WordClass{Name: class.Name, Slots: class.rules(mentions[c], isValue)}
+		drafted[i].Off = !class.isPlainlyValues(mentions[c])
 		for _, member := range class.Members[:min(len(class.Members), maxValues)] {
 			drafted[i].Values = append(drafted[i].Values, member.Text)
 		}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/nluhost/nluhost/framework/nlu"
+	"github.com/nluhost/nluhost/framework/nlu/schema"
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/internal/classes"
 	"github.com/nluhost/nluhost/plugins/internal/lexicon"
@@ -17,7 +18,7 @@ import (
 const (
 	maxWords     = 15
 	maxTemplates = 3
-	maxExamples  = 5
+	maxExamples  = schema.DraftedExamples
 	// A name has up to maxNameWords words. The last must score minLastWordRatio of the one before it.
 	maxNameWords, minLastWordRatio = 3, 0.7
 )

@@ -131,3 +131,9 @@ func (r *row) intent() string {
 	}
 	return scenario + "_" + intent
 }
+
+// IsKnownColumn reports whether a table's column of this name would be read as part of an example.
+func IsKnownColumn(name string) bool {
+	c, _ := columnNamed(name)
+	return c != noColumn
+}

@@ -58,6 +58,8 @@ type WriteOptions struct {
 	LabelledBy []string
 	// ForReview gives CSV an empty column "accepted", so that no row is a label until it is marked.
 	ForReview bool
+	// Beside gives CSV more columns: their names, then a row of cells for each example.
+	Beside [][]string
 }
 
 // Write writes data in a format. It returns a warning for each kind of thing that the format

@@ -9,30 +9,39 @@ import (
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
+var unwritable = strings.NewReplacer("\r", " ", "\x00", " ")
+
 // csv marks slots in the text. A third column gives them by offset for rows that markup cannot hold.
 func (w *writer) csv(data *nlu.Dataset) {
 	w.onlyExamples("CSV", data)
 	header := []string{"text", "intent", "entities"}
 	rows := [][]string{header}
-	width, ascii := 2, true
+	width := 2
 	for _, example := range data.Examples {
 		if strings.ContainsAny(example.Text, "\r\x00") {
 			w.lost.Add("CSV cannot hold carriage returns or null characters, so they become spaces", example.Source)
-			example.Text = strings.NewReplacer("\r", " ", "\x00", " ").Replace(example.Text)
+			example.Text = unwritable.Replace(example.Text)
 		}
 		text, exact := w.markup(example, true)
 		row := []string{guard(text), guard(example.Intent), ""}
 		if !exact || strings.TrimSpace(text) != text || slices.Equal(row[:2], header[:2]) {
 			row[0], row[2], width = guard(example.Text), w.json(spansForJSON(example)), 3
 		}
-		ascii = ascii && !strings.ContainsFunc(row[0]+row[1]+row[2], func(r rune) bool { return r > unicode.MaxASCII })
 		rows = append(rows, row)
 	}
-	if !ascii {
+	beyondASCII := func(cells []string) bool {
+		return strings.ContainsFunc(strings.Join(cells, ""), func(r rune) bool { return r > unicode.MaxASCII })
+	}
+	if slices.ContainsFunc(rows, beyondASCII) || slices.ContainsFunc(w.Beside, beyondASCII) {
 		w.printf("\ufeff") // Without the mark, Excel reads the file in a local code page.
 	}
 	for i, row := range rows {
 		row = row[:width]
+		if w.Beside != nil {
+			for _, cell := range w.Beside[i] {
+				row = append(row, guard(unwritable.Replace(cell)))
+			}
+		}
 		if w.ForReview && i == 0 {
 			row = append(row, "accepted")
 		} else if w.ForReview {
