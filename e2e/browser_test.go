@@ -122,3 +122,10 @@ func (t *tab) screenshot(name string) {
 		writeIn(dir, name+".png", string(png))
 	}
 }
+
+// smallestChartText returns the size in pixels of the smallest text that a chart shows.
+func (t *tab) smallestChartText() float64 {
+	GinkgoHelper()
+	return evaluate[float64](t, `Math.min(...[...document.querySelectorAll("svg text")].filter(e => e.checkVisibility())
+		.map(e => parseFloat(getComputedStyle(e).fontSize) * Math.hypot(e.getScreenCTM().a, e.getScreenCTM().b)), 1000)`)
+}

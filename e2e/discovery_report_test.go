@@ -36,9 +36,15 @@ var _ = Describe("the discovery report", func() {
 		Expect(tab.texts("#splits a")).To(ContainElements(names))
 		Expect(tab.texts("#splits ul ul a")).NotTo(BeEmpty())
 		firstWords := strings.Join(found.Polytopes[0].Vertices[0].TopWords, " ")
-		Expect(tab.texts("svg text")).To(ContainElements("V1 "+firstWords, "N1"))
+		Expect(tab.texts("svg text")).To(ContainElements("T1 "+firstWords, "N1"))
 		height := evaluate[float64](tab, `document.querySelector("svg").getBoundingClientRect().height`)
 		Expect(height).To(BeNumerically(">", 400))
+
+		By("leading with the groups, and ending the patterns with the catch-all")
+		Expect(evaluate[float64](tab, `document.querySelector("#groups .card").offsetTop`)).To(BeNumerically("<", 450))
+		Expect(tab.texts("#groups .badge")).To(ContainElements(HavePrefix("tightness 0."), HavePrefix("filler")))
+		Expect(tab.texts("#patterns .card:last-child .badge")).To(Equal([]string{"catch-all"}))
+		Expect(tab.texts(".caveat")).To(ConsistOf(ContainSubstring("too few to group")))
 
 		By("opening a lower dimension's card from the tree")
 		const hidden = `!document.querySelector("#earlier details").open`
@@ -47,6 +53,8 @@ var _ = Describe("the discovery report", func() {
 		Eventually(func() bool { return evaluate[bool](tab, hidden) }).Should(BeFalse())
 
 		Expect(tab.fits(360)).To(BeTrue())
+		Expect(tab.smallestChartText()).To(BeNumerically("~", 12, 2))
+		tab.screenshot("discovery-phone")
 		Expect(tab.requested()).To(ConsistOf(HaveSuffix("patterns.html")))
 		Expect(tab.errors()).To(BeEmpty())
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chromedp/chromedp"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 )
@@ -52,7 +53,22 @@ var _ = Describe("eval --report", func() {
 		Expect(page.texts("#threshold svg text")).To(ContainElement("this model"))
 		Expect(page.requested()).To(HaveLen(1))
 		Expect(page.errors()).To(BeEmpty())
+		Expect(page.texts(".headlines strong")).To(ContainElement("66.67%"))
 		Expect(page.fits(380)).To(BeTrue())
+		Expect(page.smallestChartText()).To(BeNumerically("~", 12, 2))
+
+		By("following a confused pair to its sentences")
+		shown := func() []string {
+			return evaluate[[]string](page,
+				`[...document.querySelectorAll(".wanted")].filter(e => e.checkVisibility()).map(e => e.textContent)`)
+		}
+		page.do(chromedp.Click(chromedp.CSS("#slots .pairs tr:last-child a")))
+		Eventually(shown).Should(ConsistOf(ContainSubstring("lovelace")))
+		page.screenshot("eval-phone")
+		page.do(chromedp.Click(chromedp.CSS("#intents .labels a")))
+		Eventually(shown).Should(ConsistOf(ContainSubstring("Paris")))
+		page.do(chromedp.Click(chromedp.CSS(".filter:target a")))
+		Eventually(shown).Should(HaveLen(2))
 
 		mine := writeIn(folder, "notes.txt", "mine")
 		run("eval", mockPlugin(), "-m", model, "--data", write("easy.yml", greetings("now", 3, 0)), "--report", folder)
@@ -79,7 +95,8 @@ var _ = Describe("eval --report", func() {
 			"--set", fmt.Sprint("fallback.threshold=", (confidences[2]+confidences[3])/2))
 		s := eval(model, "--data", write("ten.yml", data), "--report", folder)
 		Expect([]float64{s.Intents.Accuracy, s.Intents.FallbackRate}).To(Equal([]float64{1, 0.3}))
-		Expect(read(in("report.html"))).To(ContainSubstring("3 of 10 fall back"))
+		Expect(read(in("report.html"))).To(And(ContainSubstring("3 of 10 fall back"),
+			ContainSubstring(fmt.Sprint((confidences[2]+confidences[3])/2, ", this model"))))
 		Expect(decode[map[string]any](read(in("intent_report.json")))).To(HaveKeyWithValue("accuracy", 1.0))
 	})
 
@@ -88,6 +105,12 @@ var _ = Describe("eval --report", func() {
 		Expect(eval(train(mockArgs()...), mockPlugin(), "--data", data, "--report", folder).Examples).To(Equal(1))
 		Expect(recall("intent_report.json", "order_tea")).To(Equal(0.0))
 		Expect(read(in("scores.json")) + read(in("report.html"))).NotTo(ContainSubstring("NaN"))
+	})
+
+	It("gives the key to a matrix whose names a PNG cannot show", func() {
+		data := write("test.yml", "nlu:\n- intent: 点茶\n  examples: |\n    - tea please\n")
+		eval(train(mockArgs()...), mockPlugin(), "--data", data, "--report", folder)
+		Expect(read(in("intent_confusion_matrix.svg"))).To(MatchRegexp(`#\d 点茶`))
 	})
 
 	It("refuses a folder that is a file, before any work", func() {

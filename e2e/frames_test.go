@@ -146,6 +146,9 @@ var _ = Describe("frames", func() {
 		found := discover("--data", logs, "-m", model)
 		Expect(found.Groups).To(ConsistOf(And(HaveField("Size", 64), HaveField("Words", ContainElement("weather")))))
 		Expect(found.Assignments).To(Equal(slices.Concat(slices.Repeat([]int{nlu.NoGroup}, 128), make([]int, 64))))
+		page := filepath.Join(GinkgoT().TempDir(), "missing.html")
+		discover("--data", logs, "-m", model, "--report", page)
+		Expect(read(page)).To(ContainSubstring("64 of 192 utterances: those that"))
 		Expect(discover("--data", write("known.txt", "book a train\n"), "-m", model).Groups).To(BeEmpty())
 	})
 

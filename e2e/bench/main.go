@@ -7,6 +7,7 @@
 //	go run ./e2e/bench worst                 # the server under the worst mix of legal requests
 //	go run ./e2e/bench encoder finetune      # the pretrained encoders' speed
 //	go run ./e2e/bench -config builtin:pretrained accuracy
+//	go run ./e2e/bench -config builtin:pretrained groups
 //	go run ./e2e/bench segments              # how well messages are divided into requests
 //	go run ./e2e/bench -duckling CLONE values   # tagger-values on Duckling's corpora
 //	go run ./e2e/bench -curve docs/review-curve.svg review
@@ -27,9 +28,9 @@ var parts = map[string]func(*bench){
 	"paper": (*bench).paper, "default": (*bench).defaultModel, "serve": (*bench).serve, "discover": (*bench).discover,
 	"scale": (*bench).scale, "kernels": (*bench).kernels, "soak": (*bench).soak, "worst": (*bench).worst,
 	"encoder": (*bench).encoder, "finetune": (*bench).fineTuning, "accuracy": (*bench).accuracy,
-	"segments": (*bench).segments,
-	"values":   (*bench).values,
-	"review":   (*bench).review,
+	"segments": (*bench).segments, "groups": (*bench).groups,
+	"values": (*bench).values,
+	"review": (*bench).review,
 }
 
 // bench holds what the parts share.
@@ -37,7 +38,7 @@ type bench struct {
 	dir, binary, python string
 	// encoderPython runs the peers of the encoders.
 	encoderPython string
-	// config is what the worst mix is run on, and what accuracy and segments score.
+	// config is what the worst mix is run on, and what accuracy, groups and segments score.
 	config string
 	// curve is where review saves its plot.
 	curve string
@@ -60,7 +61,7 @@ func main() {
 		"a Python with the packages of peers/environment.yml (default: make one with micromamba)")
 	flag.StringVar(&b.encoderPython, "encoder-python", "",
 		"a Python with the packages of peers/requirements-encoders.txt (default: make one with pip)")
-	flag.StringVar(&b.config, "config", "builtin:default", "the config for worst, accuracy and segments")
+	flag.StringVar(&b.config, "config", "builtin:default", "the config for worst, accuracy, groups and segments")
 	flag.StringVar(&b.curve, "curve", "", "the `file` to save the plot of review in")
 	flag.IntVar(&b.runs, "runs", 3, "how often to take each of nluhost's figures")
 	flag.BoolVar(&b.alone, "alone", false, "leave the peers out")

@@ -26,9 +26,11 @@ func (a *app) discoverCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "discover [-c CONFIG] [--data PATH]...",
 		Short: "Find what people ask for in unlabelled utterances",
-		Long: "Find the patterns that utterances are mixed from. The data is one utterance a line, or any\n" +
-			"labelled format, whose labels are ignored. More dimensions give more and finer patterns.",
+		Long: "Sort utterances into groups that seem to share an intent, and find the patterns that they are mixed\n" +
+			"from. The data is one utterance a line, a log in CSV or JSON, or any labelled format, whose labels\n" +
+			"are ignored. Groups go by words, or with -c builtin:pretrained by meaning.",
 		Example: `  nluhost discover --data logs.txt --report patterns.html --frames frames.yaml
+  nluhost discover -c builtin:pretrained --data logs.csv --text-column body
   nluhost discover --data logs.txt -m bot.nlu
   nluhost discover --data logs.txt --dims 9,33 --json
   nluhost discover -c builtin:cpm/simplex-2d --picture figure.png`,
@@ -38,7 +40,7 @@ func (a *app) discoverCommand() *cobra.Command {
 	addDataFlag(cmd, &paths, "utterances")
 	cmd.Flags().Var((*dimsFlag)(&options.Dims), "dims", "the `numbers` of dimensions, such as 9,33 or 2-20")
 	cmd.Flags().IntVar(&options.Groups, "groups", 0, "the `number` of groups (default: chosen from the data)")
-	cmd.Flags().StringVar(&outputs.report, "report", "", "write the patterns to an HTML `file`")
+	cmd.Flags().StringVar(&outputs.report, "report", "", "write the groups and patterns to an HTML `file`")
 	cmd.Flags().StringVar(&outputs.picture, "picture", "", "write the 2-D picture to a `file` that ends in .svg or .png")
 	cmd.Flags().StringVar(&outputs.schema, "frames", "", "draft intents and slots into a YAML `file`, for nluhost label")
 	cmd.Flags().BoolVar(&outputs.force, "force", false, "replace the frames file if it exists")
@@ -64,18 +66,19 @@ func (a *app) discoverCommand() *cobra.Command {
 		if err := outputs.check(); err != nil {
 			return err
 		}
-		found, utterances, err := a.discover(ctx, logs, options, known)
+		found, source, err := a.discover(ctx, logs, options, known)
 		if err != nil {
 			return err
 		}
 		// A file that cannot be written must not cost the user the printed result, nor a closed
 		// pipe the files.
-		written := outputs.write(found, paths, utterances, a.note)
+		source.Name = baseNames(paths)
+		written := outputs.write(found, source, a.note)
 		if a.json {
 			found.Picture = nil
 			return cmp.Or(a.printJSON(found), written)
 		}
-		return cmp.Or(a.printDiscovery(found, utterances, len(options.Dims) > 0), written)
+		return cmp.Or(a.printDiscovery(found, source, len(options.Dims) > 0), written)
 	}
 	return cmd
 }
@@ -110,8 +113,8 @@ func (f discoveryFiles) paths() []string {
 	return slices.DeleteFunc([]string{f.schema, f.report, f.picture}, func(path string) bool { return path == "" })
 }
 
-func (f discoveryFiles) write(found *nlu.Discovery, sources []string, utterances int, note func(string)) error {
-	// A report gets passed around, so it does not show the user's folders.
+// baseNames leaves out the user's folders, since a report gets passed around.
+func baseNames(sources []string) string {
 	names := make([]string, len(sources))
 	for i, source := range sources {
 		names[i] = source
@@ -119,10 +122,14 @@ func (f discoveryFiles) write(found *nlu.Discovery, sources []string, utterances
 			names[i] = filepath.Base(source)
 		}
 	}
+	return strings.Join(names, ", ")
+}
+
+func (f discoveryFiles) write(found *nlu.Discovery, source report.Source, note func(string)) error {
 	outputs := []files.Output{
 		{Path: f.schema, Fill: func(w io.Writer) error { return f.writeSchema(w, found) }},
 		{Path: f.report, Fill: func(w io.Writer) error {
-			return report.WriteDiscovery(w, found, strings.Join(names, ", "), utterances)
+			return report.WriteDiscovery(w, found, source)
 		}},
 		{Path: f.picture, Fill: func(w io.Writer) error { return f.painter()(w, found) }},
 	}

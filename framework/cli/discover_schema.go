@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/report"
 	"github.com/nluhost/nluhost/framework/labelling"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/nlu/schema"
@@ -53,23 +55,39 @@ func addKnownFlags(cmd *cobra.Command) *knownFlags {
 	return f
 }
 
-// discover returns what is found in the data, and in how many utterances.
+// discover returns what is found in the logs, and in which of their utterances.
 func (a *app) discover(
 	ctx context.Context, logs labelling.Logs, options host.DiscoverOptions, known *knownFlags,
-) (*nlu.Discovery, int, error) {
-	all := len(logs.Data.Examples)
+) (found *nlu.Discovery, source report.Source, err error) {
+	studied := logs.Data.Examples
 	if known.path == "" {
-		found, err := a.host.Discover(ctx, logs.Config, logs.Data, options)
-		return found, all, err
+		found, err = a.host.Discover(ctx, logs.Config, logs.Data, options)
+	} else {
+		source.Model, source.All = filepath.Base(known.path), len(studied)
+		found, studied, err = a.discoverMissing(ctx, logs, options, known)
 	}
+	source.Utterances = len(studied)
+	if err == nil && len(found.Groups) > 0 {
+		source.Caveat = labelling.Caveat(studied)
+	}
+	if source.Caveat != "" {
+		a.host.Report.Warn(source.Caveat)
+	}
+	return found, source, err
+}
+
+func (a *app) discoverMissing(
+	ctx context.Context, logs labelling.Logs, options host.DiscoverOptions, known *knownFlags,
+) (*nlu.Discovery, []nlu.Example, error) {
 	model, err := a.host.With(logs.Config).Load(ctx, known.path)
 	if err != nil {
-		return nil, 0, err
+		return nil, nil, err
 	}
 	defer model.Close()
 	missing, err := logs.DiscoverMissing(ctx, model, float64(known.threshold), options)
 	if err == nil {
-		a.note(fmt.Sprintf("%s falls back on or is unsure of %d of %d utterances", known.path, missing.Utterances, all))
+		a.note(fmt.Sprintf("%s falls back on or is unsure of %d of %d utterances",
+			known.path, len(missing.Examples), len(logs.Data.Examples)))
 	}
-	return missing.Discovery, missing.Utterances, err
+	return missing.Discovery, missing.Examples, err
 }

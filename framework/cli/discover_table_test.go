@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nluhost/nluhost/framework/internal/report"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/polytope"
 )
@@ -26,7 +27,7 @@ func TestTableHasOnlyWhatThePluginGave(t *testing.T) {
 	} {
 		var out strings.Builder
 		a := &app{console: &console{out: &out}}
-		err := a.printDiscovery(&c.found, 4, false)
+		err := a.printDiscovery(&c.found, report.Source{Utterances: 4}, false)
 		if err != nil || !strings.Contains(out.String(), c.want) || strings.Contains(out.String(), c.not) {
 			t.Errorf("want %q without %q, and got %v and\n%s", c.want, c.not, err, &out)
 		}

@@ -83,7 +83,8 @@ func joinDiscoveries(stages []config.Stage, found []*nlu.Discovery) (*nlu.Discov
 	all := found[0]
 	for i, next := range found[1:] {
 		twice := func(part string) error {
-			return fmt.Errorf("discovery %q gives %s, and so does another stage; set one of them to null", stages[i+1].Name, part)
+			return fmt.Errorf("discovery %q gives %s, and so does another stage; set one of them to null",
+				stages[i+1].Name, part)
 		}
 		if len(next.Groups) > 0 {
 			if len(all.Groups) > 0 {

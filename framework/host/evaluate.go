@@ -37,7 +37,8 @@ func (m *Model) Evaluate(ctx context.Context, examples []nlu.Example) (*Evaluati
 	if err != nil {
 		return nil, err
 	}
-	evaluation := score.Evaluate(examples, frames)
+	evaluation, limits := score.Evaluate(examples, frames), m.Fallback()
+	evaluation.Threshold, evaluation.OwnThresholds = limits.Threshold, len(limits.Intents)
 	if err := evaluation.HoldOut(m.TrainedOn); err != nil {
 		return nil, err
 	}
@@ -120,5 +121,7 @@ func (h *Host) CrossValidate(ctx context.Context, c *Config, data *nlu.Dataset, 
 		frames[i] = *byText[example.Text]
 		frames[i].Slots = slices.Clone(frames[i].Slots)
 	}
-	return score.Evaluate(data.Examples, frames), nil
+	evaluation := score.Evaluate(data.Examples, frames)
+	evaluation.Threshold, evaluation.OwnThresholds = c.Fallback.Threshold, len(c.Fallback.Intents)
+	return evaluation, nil
 }

@@ -82,7 +82,8 @@ func (s *spool) withoutRepeats(batch *pluginpb.Batch) (*pluginpb.Batch, func(*pl
 		first, repeated := seen[text]
 		if !repeated {
 			first, seen[text] = i, i
-			distinct.Texts, distinct.TokenCounts = append(distinct.Texts, text), append(distinct.TokenCounts, batch.TokenCounts[i])
+			distinct.Texts = append(distinct.Texts, text)
+			distinct.TokenCounts = append(distinct.TokenCounts, batch.TokenCounts[i])
 			distinct.TokenOffsets = append(distinct.TokenOffsets, offsets[:2*batch.TokenCounts[i]]...)
 		}
 		firsts[i], offsets = first, offsets[2*batch.TokenCounts[i]:]

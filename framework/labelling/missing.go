@@ -17,8 +17,8 @@ const DefaultMissingThreshold = 0.98
 // Missing is what discovery finds in the utterances that a model misses. The others are in no group.
 type Missing struct {
 	*nlu.Discovery
-	// Utterances counts those that were missed.
-	Utterances int
+	// Examples are those that were missed.
+	Examples []nlu.Example
 }
 
 // DiscoverMissing runs discovery on the utterances that a model falls back on, or answers with a
@@ -59,7 +59,7 @@ func (l Logs) DiscoverMissing(
 			p.Mixes = spread(p.Mixes, places, len(of), nil)
 		}
 	}
-	return Missing{found, len(places)}, nil
+	return Missing{found, rest.Examples}, nil
 }
 
 // spread returns n values: the given ones at their places, and none elsewhere.

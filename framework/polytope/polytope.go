@@ -28,7 +28,9 @@ type Pattern struct {
 	Nearest   []Neighbour `json:"nearest"`
 	Templates []string    `json:"templates,omitempty"`
 	// Share is the part of the utterances, from 0 to 1, that have more of this vertex than of any other.
-	Share       float64   `json:"share"`
+	Share float64 `json:"share"`
+	// CatchAll marks the vertex that takes the utterances which are like no pattern. Its words do not describe them.
+	CatchAll    bool      `json:"catch_all,omitempty"`
 	Coordinates []float64 `json:"coordinates,omitempty"`
 	// Parent is the index of the vertex that this one comes from, in the polytope before its own.
 	// Vertices with one parent have split from it, and a vertex without a parent is new.

@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	kindSimplex = "simplex"
-	kindHull    = "hull"
+	kindSimplex     = "simplex"
+	kindHull        = "hull"
+	defaultTopWords = 5
 	// maxDims is the most dimensions of a simplex, whose cost grows with about their fourth power.
 	maxDims = 200
 	// maxMixes is the most weights that the option mixes may put in a reply.
@@ -34,7 +35,7 @@ func Plugin() sdk.Plugin {
 		New: func() any {
 			return &discovery{
 				Polytope: kindSimplex, Dims: []int{}, Weighting: "sum", Grouping: byWords,
-				TopWords: 5, Nearest: 5, Templates: 3,
+				TopWords: defaultTopWords, Nearest: 5, Templates: 3,
 			}
 		},
 	}
@@ -97,6 +98,7 @@ func (d *discovery) Discover(ctx context.Context, corpus *sdk.Corpus) (*nlu.Disc
 	found := &nlu.Discovery{}
 	found.Variances, found.TotalVariance = m.space.Variances, m.space.Total
 	for i, s := range shapes {
+		m.markCatchAll(s)
 		m.findParents(shapes[:i], s)
 		if d.Mixes {
 			s.Mixes = m.mixes(s)

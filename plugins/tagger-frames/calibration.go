@@ -39,7 +39,8 @@ const (
 // weight SNIPS's. `go run ./e2e/bench groups` shows how they hold on CLINC150.
 var (
 	byWords = evidence{
-		bias: -7.65, ownMargin: 0.88, groupMargin: 0.87, ownWords: 4.61, groupWords: -2.52, typicalSize: 0.86, oversize: -0.74,
+		bias: -7.65, ownMargin: 0.88, groupMargin: 0.87, ownWords: 4.61, groupWords: -2.52,
+		typicalSize: 0.86, oversize: -0.74,
 	}
 	byVectors = evidence{
 		bias: -6.92, ownMargin: 0.73, groupMargin: 1.3, ownWords: 1.77, groupWords: 0.47, ownCosine: 1.96,
@@ -50,6 +51,10 @@ var (
 // doubters are added to the typical group's utterances as if they had another intent: small groups often join
 // intents that have too few utterances to stand apart, and nothing in them shows that.
 const doubters = 8
+
+// A group that is one wording with its values changed is sure even in a small log. Where ownWords and groupWords
+// are both above formulaic, the share of right labels in that data was about formulaicLead above the lower.
+const formulaic, formulaicLead, mostChance = 0.55, 0.22, 0.99
 
 // groupEvidence is what the data showed of a group.
 type groupEvidence struct {
@@ -113,7 +118,11 @@ func (in *intents) chance(group int, scores []float64, bag mixture.Bag, unknown 
 	if vector != nil {
 		weights = byVectors
 	}
-	return min(1/(1+math.Exp(-floats.Dot(e[:], weights[:]))), lines/(lines+doubters))
+	chance := min(1/(1+math.Exp(-floats.Dot(e[:], weights[:]))), lines/(lines+doubters))
+	if shared := min(e[ownWords], e[groupWords]); shared > formulaic {
+		chance = max(chance, min(shared+formulaicLead, mostChance))
+	}
+	return chance
 }
 
 // weighGroups records what the utterances of a sample show of each group.

@@ -78,7 +78,9 @@ func (s *stored) noteWritten(file *schema.File, tokenizer nlu.Tokenizer) {
 		if intent.Size > 0 || len(intent.Words) > mostWritten {
 			continue
 		}
-		telling := slices.DeleteFunc(slices.Clone(intent.Words), func(w string) bool { return lexicon.IsStopWord(nlu.Fold(w)) })
+		telling := slices.DeleteFunc(slices.Clone(intent.Words), func(w string) bool {
+			return lexicon.IsStopWord(nlu.Fold(w))
+		})
 		s.Written[g], _ = mixture.AppendBag(nil, tokenizer.Split(strings.Join(telling, " ")), in.term)
 	}
 }

@@ -16,7 +16,7 @@ import (
 func Plugin() sdk.Plugin {
 	return sdk.Plugin{
 		Name: "tagger-frames", Version: "1.2.0",
-		Summary:      "Parses with a frames file, and learns more of its intents' words from any utterances, labelled or not.",
+		Summary:      "Parses with a frames file, and learns more of its intents from any utterances, labelled or not.",
 		Ignores:      sdk.NamedRows | sdk.UnnamedRows,
 		Unsupervised: true,
 		New:          func() any { return &tagger{} },

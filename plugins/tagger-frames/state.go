@@ -82,7 +82,8 @@ func (s *stored) valid() bool {
 	if len(s.Seen) != 0 && len(s.Seen) != len(s.Groups) || len(s.Centres) != len(s.Groups)*len(s.Mean) ||
 		slices.ContainsFunc(slices.Concat(s.Mean, s.Centres), implausible) ||
 		slices.ContainsFunc(s.Seen, func(e groupEvidence) bool {
-			return min(e.Size, e.Lines) < 0 || max(e.Size, e.Lines, math.Abs(e.Margin), math.Abs(e.Words), math.Abs(e.Cosine)) > maxCount
+			return min(e.Size, e.Lines) < 0 ||
+				max(e.Size, e.Lines, math.Abs(e.Margin), math.Abs(e.Words), math.Abs(e.Cosine)) > maxCount
 		}) {
 		return false
 	}

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -100,6 +101,10 @@ func (r *Result) rankTable() report.Table {
 		}
 		return row
 	})
+	given := slices.Clone(t.Rows[1:])
+	for place, i := range r.ranked() {
+		t.Rows[1+place] = given[i]
+	}
 	if len(r.Differences) > 0 {
 		t.Notes = append(t.Notes,
 			"p is the chance of so large a gap between equally good configs; below 0.05, the gap is more than noise.")
@@ -111,6 +116,27 @@ func (r *Result) rankTable() report.Table {
 		t.Notes = append(t.Notes, "One seed cannot show how much training varies; add --seeds 3 to allow for that.")
 	}
 	return t
+}
+
+// ranked returns the configs' indexes, best first among those with one test.
+func (r *Result) ranked() []int {
+	order := make([]int, len(r.Configs))
+	for i := range order {
+		order[i] = i
+	}
+	firstWithTest := func(i int) int {
+		return slices.IndexFunc(r.Configs, func(e Entry) bool { return e.Test == r.Configs[i].Test })
+	}
+	mean := func(i int) float64 {
+		if s := r.Configs[i].Scores[r.Metric]; s != nil {
+			return s.Mean
+		}
+		return -1
+	}
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Or(firstWithTest(a)-firstWithTest(b), cmp.Compare(mean(b), mean(a)))
+	})
+	return order
 }
 
 // behindBest returns how far a config is behind the best on its test, or nil if it is behind none.

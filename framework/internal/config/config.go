@@ -207,8 +207,9 @@ func (c *Config) CheckStage(stage *Stage, d *pluginpb.Description) bool {
 // One key then chooses the encoder of both the featurizer and the tagger.
 func (c *Config) ShareOptions() {
 	for _, to := range c.Stages {
+		isSet := func(name string) bool { return to.Options[name] != nil }
 		for _, from := range c.Stages {
-			if from.Name != to.Name || slices.ContainsFunc(to.shared, func(name string) bool { return to.Options[name] != nil }) {
+			if from.Name != to.Name || slices.ContainsFunc(to.shared, isSet) {
 				continue
 			}
 			for _, name := range from.shared {

@@ -26,7 +26,9 @@ func Files(examples []nlu.Example, frames []nlu.Frame, successes bool) report.Fo
 		add("_report.json", scored, report.JSON(e.Report))
 		add("_errors.json", len(e.Errors) > 0, report.JSON(e.Errors))
 		add("_successes.json", successes && len(e.successes) > 0, report.JSON(e.successes))
-		add("_confusion_matrix.png", scored, report.ConfusionMatrix(e.counts).WritePNG)
+		matrix, needsKey := report.ConfusionMatrix(e.counts)
+		add("_confusion_matrix.png", scored, matrix.WritePNG)
+		add("_confusion_matrix.svg", needsKey, matrix.WriteSVG)
 		add("_histogram.png", scored, report.Histogram(e.hits, e.misses).WritePNG)
 	}
 	return folder

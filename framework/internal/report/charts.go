@@ -55,16 +55,25 @@ func Histogram(right, wrong []float64) Drawing {
 	}}
 }
 
-// ConfusionMatrix draws how often each wanted label got each predicted one. The empty label is none.
-func ConfusionMatrix(counts map[string]map[string]int) Drawing {
+// ConfusionMatrix draws how often each wanted label got each predicted one. The empty label is none. If a
+// PNG cannot show every label they are numbered, and it needs the SVG beside it as a key.
+func ConfusionMatrix(counts map[string]map[string]int) (_ Drawing, needsKey bool) {
 	const cell = 24
 	labels, all := mostConfused(counts)
 	names := slices.Clone(labels)
 	for i, name := range names {
 		names[i] = cmp.Or(name, "(none)")
 	}
+	names, needsKey = numbered(names)
 	margin, side := 36+widthOf(names), cell*vg.Length(len(labels))
-	return Drawing{margin + side + 24, margin + side + 24, func(p *painter) error {
+	width, height := margin+side+24, margin+side+24
+	if needsKey {
+		width, height = max(width, 24+widthOf([]string{keyNote})), height+14
+	}
+	return Drawing{width, height, func(p *painter) error {
+		if needsKey && !p.anyScript {
+			p.write(keyNote, 12, height-12, leftAligned, 0, hullColor)
+		}
 		if all > len(labels) {
 			p.write(fmt.Sprintf("the %d most confused of %d labels", len(labels), all), margin, margin+side+12,
 				leftAligned, 0, inkColor)
@@ -73,9 +82,7 @@ func ConfusionMatrix(counts map[string]map[string]int) Drawing {
 		p.write("predicted", margin+side/2, 14, centred, 0, hullColor)
 		for row, wanted := range labels {
 			y, total := margin+side-cell*vg.Length(row+1), 0
-			// A label in a script that the font lacks can still be told from the others.
-			name, _ := p.fit(names[row], p.face(textSize))
-			name = cmp.Or(name, fmt.Sprint("#", row+1))
+			name := names[row]
 			p.write(name, margin-5, y+cell/2, rightAligned, 0, inkColor)
 			p.write(name, margin+cell*(vg.Length(row)+0.5), margin-5, rightAligned, math.Pi/2, inkColor)
 			for _, n := range counts[wanted] {
@@ -100,7 +107,7 @@ func ConfusionMatrix(counts map[string]map[string]int) Drawing {
 			}
 		}
 		return nil
-	}}
+	}}, needsKey
 }
 
 // mostConfused returns the labels that fit in a matrix, sorted, and how many there are in all.
@@ -122,25 +129,32 @@ func mostConfused(counts map[string]map[string]int) (labels []string, all int) {
 	return labels, len(mistakes)
 }
 
-// widthOf is about that of the longest label, for sizing a drawing before any font is read.
+// widthOf is about that of the longest label, for sizing a drawing.
 func widthOf(labels []string) (width vg.Length) {
 	for _, label := range labels {
-		width = max(width, characterWidth*vg.Length(len([]rune(nlu.Slice(label, 0, mostLabel)))))
+		own := vg.Length(0)
+		for _, r := range nlu.Slice(label, 0, mostLabel) {
+			own += characterWidth
+			if lacksGlyph(r) {
+				own += textSize - characterWidth
+			}
+		}
+		width = max(width, own)
 	}
 	return width
 }
 
 // coverageChart draws accuracy against coverage, and marks where the model stands now.
-func coverageChart(curve []score.Cutoff, now score.Cutoff) Drawing {
-	return Drawing{chartWidth, chartHeight, func(p *painter) error {
+func coverageChart(curve []score.Cutoff, now score.Cutoff) Figure {
+	paintOn := func(p *painter) error {
 		least := 0.95
 		for _, c := range append(slices.Clip(curve), now) {
 			if c.Answered > 0 {
 				least = min(least, c.Accuracy)
 			}
 		}
-		x := newAxis("coverage: answered, % of all", 0, 100, 10, chartLeft, chartWidth-20)
-		y := newAxis("accuracy: right, % of answered", 100*least, 100, 6, chartBottom, chartHeight-20)
+		x := newAxis("coverage: answered, % of all", 0, 100, int(p.Max.X/chartWidth*10), chartLeft, p.Max.X-20)
+		y := newAxis("accuracy: right, % of answered", 100*least, 100, 6, chartBottom, p.Max.Y-20)
 		p.grid(x, y)
 		var points []vg.Point
 		for i, c := range curve {
@@ -160,5 +174,6 @@ func coverageChart(curve []score.Cutoff, now score.Cutoff) Drawing {
 			p.write("this model", atX+shift, max(atY-9, y.start+8), align, 0, wrongColor)
 		}
 		return nil
-	}}
+	}
+	return Figure{Drawing{chartWidth, chartHeight, paintOn}, Drawing{narrowWidth, narrowWidth * 4 / 5, paintOn}}
 }

@@ -17,7 +17,7 @@ type Table struct {
 }
 
 // WriteComparison writes the page of a comparison.
-func WriteComparison(w io.Writer, plot Drawing, tables []Table) error {
+func WriteComparison(w io.Writer, plot Figure, tables []Table) error {
 	return writePage(w, "comparison.html", "Comparison of configs", map[string]any{"Plot": plot, "Tables": tables})
 }
 
@@ -34,15 +34,16 @@ type Contender struct {
 	Costs []float64
 }
 
-// ComparisonPlot draws each contender's score with its interval and its runs, then a bar for each cost.
-func ComparisonPlot(metric string, costs []string, contenders []Contender) Drawing {
+// ComparisonPlot draws each contender's score with its interval and its runs, then a bar for each cost. The
+// narrow drawing leaves the costs out.
+func ComparisonPlot(metric string, costs []string, contenders []Contender) Figure {
 	const rowHeight, scoreWidth, costWidth, gap = 22, 300, 100, 30
 	names, low, high := make([]string, len(contenders)), 1.0, 0.0
 	for i, c := range contenders {
 		// Paths differ at their ends.
 		names[i] = c.Name
-		if len([]rune(c.Name)) > mostLabel {
-			names[i] = "…" + string([]rune(c.Name)[len([]rune(c.Name))-mostLabel+1:])
+		if name, most := []rune(c.Name), mostLabel-len("#99 "); len(name) > most {
+			names[i] = "…" + string(name[len(name)-most+1:])
 		}
 		if len(c.Runs) > 0 {
 			low = min(low, c.Low, slices.Min(c.Runs), cmp.Or(c.Published, 1))
@@ -52,9 +53,13 @@ func ComparisonPlot(metric string, costs []string, contenders []Contender) Drawi
 	if low >= high {
 		low, high = 0, 1
 	}
+	names, needsKey := numbered(names)
 	left, top := 24+widthOf(names), chartBottom+rowHeight*vg.Length(len(contenders))
 	row := func(i int) vg.Length { return top - rowHeight*(vg.Length(i)+0.5) }
-	return Drawing{left + scoreWidth + (costWidth+gap)*vg.Length(len(costs)) + 24, top + 14, func(p *painter) error {
+	wide := Drawing{left + scoreWidth + (costWidth+gap)*vg.Length(len(costs)) + 24, top + 22, func(p *painter) error {
+		if needsKey && !p.anyScript {
+			p.write(keyNote, 12, top+12, leftAligned, 0, hullColor)
+		}
 		x := newAxis(metric+", %", 100*low, 100*high, 6, left, left+scoreWidth)
 		p.across(x, chartBottom, top)
 		for i, c := range contenders {
@@ -69,6 +74,25 @@ func ComparisonPlot(metric string, costs []string, contenders []Contender) Drawi
 			p.across(x, chartBottom, top)
 			for i, c := range contenders {
 				p.box(x.start, row(i)-5, max(x.start+1, x.at(c.Costs[k])), row(i)+5, hullColor)
+			}
+		}
+		return nil
+	}}
+	return Figure{wide, narrowComparison(metric, names, contenders, low, high)}
+}
+
+// narrowComparison puts each name above its score.
+func narrowComparison(metric string, names []string, contenders []Contender, low, high float64) Drawing {
+	const rowHeight, margin = 36, 20
+	top := chartBottom + rowHeight*vg.Length(len(contenders))
+	return Drawing{narrowWidth, top + 10, func(p *painter) error {
+		x := newAxis(metric+", %", 100*low, 100*high, 5, margin, narrowWidth-margin)
+		p.across(x, chartBottom, top)
+		for i, c := range contenders {
+			y := top - rowHeight*vg.Length(i)
+			p.write(names[i], margin+3, y-9, leftAligned, 0, inkColor)
+			if len(c.Runs) > 0 {
+				p.estimate(c, x, y-24)
 			}
 		}
 		return nil

@@ -1,28 +1,48 @@
 package report
 
 import (
-	"html/template"
+	"fmt"
 	"io"
 
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
-// discoveryPage is what discovery.html shows.
-type discoveryPage struct {
+// Source is the utterances that a discovery was made in.
+type Source struct {
+	// Name is that of their files.
+	Name       string
 	Utterances int
-	Last       *Deck
-	Earlier    []Deck
-	Groups     []GroupShare
-	Classes    []nlu.WordClass
-	Picture    template.HTML
-	Hull       []Card
-	Tree       []*branch
+	// Model, if set, names the model that is unsure of them, and All then counts those that it is sure of too.
+	Model string
+	All   int
+	// Caveat is a reason not to trust the result.
+	Caveat string
 }
 
-// WriteDiscovery writes the page for what was found in so many utterances from source.
-func WriteDiscovery(w io.Writer, found *nlu.Discovery, source string, utterances int) error {
+// Summary counts the utterances.
+func (s Source) Summary() string {
+	if s.Model == "" {
+		return fmt.Sprint(s.Utterances, " utterances")
+	}
+	return fmt.Sprintf("%d of %d utterances: those that %s falls back on or is unsure of", s.Utterances, s.All, s.Model)
+}
+
+// discoveryPage is what discovery.html shows.
+type discoveryPage struct {
+	Source
+	Last           *Deck
+	Earlier        []Deck
+	Groups         []GroupShare
+	Classes        []nlu.WordClass
+	Picture        *Figure
+	Triangle, Hull []Card
+	Tree           []*branch
+}
+
+// WriteDiscovery writes the page for what was found.
+func WriteDiscovery(w io.Writer, found *nlu.Discovery, source Source) error {
 	page := discoveryPage{
-		Utterances: utterances, Groups: Groups(found, utterances), Classes: found.Classes, Tree: tree(found.Polytopes),
+		Source: source, Groups: Groups(found, source.Utterances), Classes: found.Classes, Tree: tree(found.Polytopes),
 	}
 	for i, p := range found.Polytopes {
 		deck := NewDeck(p)
@@ -33,11 +53,11 @@ func WriteDiscovery(w io.Writer, found *nlu.Discovery, source string, utterances
 		}
 	}
 	if found.Picture != nil {
-		picture, err := pictureOf(found).Inline()
-		if err != nil {
-			return err
-		}
-		page.Picture, page.Hull = picture, cards("N", found.Picture.Hull)
+		page.Picture, page.Triangle, page.Hull = new(pictureOf(found)), triangle(found), cards("N", found.Picture.Hull)
 	}
-	return writePage(w, "discovery.html", "Patterns in "+source, page)
+	title := "What people ask for in " + source.Name
+	if source.Model != "" {
+		title = "What " + source.Model + " misses in " + source.Name
+	}
+	return writePage(w, "discovery.html", title, page)
 }

@@ -24,7 +24,8 @@ func withParents(dims int, parents ...int) polytope.Polytope {
 func spell(branches []*branch) string {
 	var parts []string
 	for _, b := range branches {
-		parts = append(parts, fmt.Sprintf("%s %d-%d %v(%s)", b.Name, b.Since, b.Dims, b.New, spell(b.Children)))
+		parts = append(parts,
+			fmt.Sprintf("%s>%s %d-%d %v(%s)", b.Name, b.Last.Name, b.Since, b.Dims, b.New, spell(b.Children)))
 	}
 	return strings.Join(parts, ", ")
 }
@@ -33,7 +34,8 @@ func TestTreeJoinsAPatternUntilItSplits(t *testing.T) {
 	got := spell(tree([]polytope.Polytope{
 		withParents(1, -1, -1), withParents(2, 1, 0, -1), withParents(3, 0, 0, 1, 2),
 	}))
-	if want := "w32 1-3 false(), w20 1-2 false(w30 3-3 false(), w31 3-3 false()), w33 2-3 true()"; got != want {
+	want := "w10>w32 1-3 false(), w11>w20 1-2 false(w30>w30 3-3 false(), w31>w31 3-3 false()), w22>w33 2-3 true()"
+	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
@@ -53,7 +55,7 @@ func TestPageHasOnlyWhatThePluginGave(t *testing.T) {
 		"patterns picture": {Projection: drawn(), Groups: []nlu.Group{{Size: 3}}, Polytopes: whole},
 	} {
 		var page strings.Builder
-		if err := WriteDiscovery(&page, &found, "logs.txt", 3); err != nil {
+		if err := WriteDiscovery(&page, &found, Source{Name: "logs.txt", Utterances: 3}); err != nil {
 			t.Fatal(err)
 		}
 		var sections []string

@@ -7,8 +7,6 @@ import (
 	"io"
 	"strings"
 
-	"golang.org/x/image/font/gofont/goregular"
-	"golang.org/x/image/font/opentype"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
@@ -22,12 +20,21 @@ type Drawing struct {
 	paint         func(*painter) error
 }
 
+// narrowWidth is that of a drawing for a phone, where its text is then at least as large as drawn.
+const narrowWidth = 320
+
+// Figure is a drawing, and the same laid out for a phone.
+type Figure struct {
+	Drawing
+	Narrow Drawing
+}
+
 func (d Drawing) drawOn(canvas vg.CanvasSizer, anyScript bool) error {
-	typeface, err := opentype.Parse(goregular.TTF)
+	font, err := typeface()
 	if err != nil {
 		return err
 	}
-	p := &painter{Canvas: draw.New(canvas), typeface: typeface, anyScript: anyScript}
+	p := &painter{Canvas: draw.New(canvas), typeface: font, anyScript: anyScript}
 	p.SetColor(color.White)
 	p.Fill(p.Path())
 	return d.paint(p)

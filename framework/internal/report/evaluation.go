@@ -16,10 +16,13 @@ const mostPairs = 12
 type evaluationPage struct {
 	*score.Evaluation
 	Headlines []headline
-	Chart     *Drawing
+	Chart     *Figure
 	Cutoffs   []score.Cutoff
-	Sections  []labelSection
-	Errors    []mistake
+	// Now is what the model's own thresholds do.
+	Now      score.Cutoff
+	Filters  filters
+	Sections []labelSection
+	Errors   []mistake
 }
 
 type headline struct {
@@ -30,12 +33,14 @@ type headline struct {
 // labelSection is what the page says of the intents, or of the slots.
 type labelSection struct {
 	ID, Title string
-	Labels    []labelRow
-	Pairs     []pairRow
+	// Filter is the ID of the filter for all its errors, and that of a row the ID for its own. Without errors it is empty.
+	Filter string
+	Labels []labelRow
+	Pairs  []pairRow
 }
 
 type labelRow struct {
-	Name string
+	Name, Filter string
 	score.Counts
 }
 
@@ -44,7 +49,8 @@ type pair struct{ Wanted, Got string }
 
 type pairRow struct {
 	pair
-	Count int
+	Count  int
+	Filter string
 }
 
 // mistake is an example that the model got wrong, with its text cut at the wanted and the found spans.
@@ -55,6 +61,7 @@ type mistake struct {
 	WrongIntent   bool
 	FellBack      bool
 	Wanted, Got   []piece
+	Filters       []string
 }
 
 type piece struct {
@@ -65,7 +72,7 @@ type piece struct {
 // WriteEvaluation writes the page of a model's scores and errors.
 func WriteEvaluation(w io.Writer, title string, e *score.Evaluation) error {
 	examples, frames := e.Scored()
-	page := evaluationPage{Evaluation: e}
+	page := evaluationPage{Evaluation: e, Filters: filters{byTitle: map[string]*filter{}}}
 	for _, m := range []score.Metric{
 		score.SentenceAccuracy, score.SentencesAfterFallback, score.IntentAccuracy, score.FallbackRate,
 		score.SlotF1, score.SlotPrecision, score.SlotRecall,
@@ -75,21 +82,28 @@ func WriteEvaluation(w io.Writer, title string, e *score.Evaluation) error {
 		}
 	}
 	if curve, now := score.Coverage(examples, frames); len(curve) > 0 {
-		page.Chart = new(coverageChart(curve, now))
+		page.Chart, page.Now = new(coverageChart(curve, now)), now
 		for _, threshold := range []float64{0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99} {
 			page.Cutoffs = append(page.Cutoffs, curve.At(threshold))
 		}
 	}
-	intentPairs, slotPairs, ranks := map[pair]int{}, map[pair]int{}, score.RanksIntents(frames)
-	for _, wrong := range score.Mistakes(examples, frames) {
-		page.Errors = append(page.Errors, mistakeOf(wrong, ranks))
+	mistakes, ranks := score.Mistakes(examples, frames), score.RanksIntents(frames)
+	intents, slots := map[pair]int{}, map[pair]int{}
+	for _, wrong := range mistakes {
 		if wrong.WrongIntent {
-			intentPairs[pair{wrong.Example.Intent, wrong.Guess}]++
+			intents[pair{wrong.Example.Intent, wrong.Guess}]++
 		}
-		countSlotPairs(slotPairs, wrong.Verdict)
+		for _, p := range slotPairs(wrong.Verdict) {
+			slots[p]++
+		}
 	}
-	page.addSection("intents", "Intents", page.Intents.Labels, intentPairs)
-	page.addSection("slots", "Slots", page.Slots.Labels, slotPairs)
+	page.addSection(labelSection{ID: "intents", Title: "Intents"}, "intent", wrongIntents, page.Intents.Labels, intents)
+	page.addSection(labelSection{ID: "slots", Title: "Slots"}, "slot", wrongSlots, page.Slots.Labels, slots)
+	for _, wrong := range mistakes {
+		m := mistakeOf(wrong, ranks)
+		m.Filters = page.Filters.count(wrong)
+		page.Errors = append(page.Errors, m)
+	}
 	return writePage(w, "evaluation.html", title, page)
 }
 
@@ -123,38 +137,52 @@ func pieces(text string, spans, wrong []nlu.Span) []piece {
 	return append(all, piece{Text: nlu.Slice(text, done, len(text))})
 }
 
-// countSlotPairs pairs each missed span with a spurious one that overlaps it, if there is one.
-func countSlotPairs(pairs map[pair]int, v score.Verdict) {
+// slotPairs pairs each missed span with a spurious one that overlaps it, if there is one.
+func slotPairs(v score.Verdict) (pairs []pair) {
 	for _, missed := range v.Missed {
 		p := pair{Wanted: missed.String()}
 		if i := slices.IndexFunc(v.Spurious, missed.Overlaps); i >= 0 {
 			p.Got = v.Spurious[i].String()
 		}
-		pairs[p]++
+		pairs = append(pairs, p)
 	}
 	for _, spurious := range v.Spurious {
 		if !slices.ContainsFunc(v.Missed, spurious.Overlaps) {
-			pairs[pair{Got: spurious.String()}]++
+			pairs = append(pairs, pair{Got: spurious.String()})
 		}
 	}
+	return pairs
 }
 
-func (p *evaluationPage) addSection(id, title string, labels map[string]score.Counts, pairs map[pair]int) {
+// addSection fills in and adds the section on one kind of label. The filter of all its errors has the title all.
+func (p *evaluationPage) addSection(
+	s labelSection, kind, all string, labels map[string]score.Counts, pairs map[pair]int,
+) {
 	if len(labels) == 0 {
 		return
 	}
-	s := labelSection{ID: id, Title: title}
+	confused := map[string]bool{}
+	for labels := range pairs {
+		confused[labels.Wanted], confused[labels.Got], s.Filter = true, true, p.Filters.link(all)
+	}
 	for _, name := range slices.Sorted(maps.Keys(labels)) {
-		s.Labels = append(s.Labels, labelRow{name, labels[name]})
+		row := labelRow{Name: name, Counts: labels[name]}
+		if confused[name] {
+			row.Filter = p.Filters.link(labelTitle(kind, name))
+		}
+		s.Labels = append(s.Labels, row)
 	}
 	errors := func(r labelRow) int { return r.Support + r.Found - 2*r.Correct }
 	slices.SortStableFunc(s.Labels, func(a, b labelRow) int { return errors(b) - errors(a) })
 	for labels, n := range pairs {
-		s.Pairs = append(s.Pairs, pairRow{labels, n})
+		s.Pairs = append(s.Pairs, pairRow{pair: labels, Count: n})
 	}
 	slices.SortFunc(s.Pairs, func(a, b pairRow) int {
 		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Wanted, b.Wanted), cmp.Compare(a.Got, b.Got))
 	})
 	s.Pairs = s.Pairs[:min(len(s.Pairs), mostPairs)]
+	for i, row := range s.Pairs {
+		s.Pairs[i].Filter = p.Filters.link(pairTitle(kind, row.pair))
+	}
 	p.Sections = append(p.Sections, s)
 }

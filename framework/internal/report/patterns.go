@@ -18,7 +18,7 @@ const mostNearest = 5
 type Deck struct {
 	Dims    int
 	Summary string
-	// Cards are largest first. HasShares is false if the plugin gave none.
+	// Cards are largest first, but for the catch-all, which is last. HasShares is false if the plugin gave none.
 	Cards     []Card
 	HasShares bool
 }
@@ -34,9 +34,21 @@ func NewDeck(p polytope.Polytope) Deck {
 	d := Deck{Dims: p.Dims, Cards: cards("V", p.Vertices)}
 	kind := cmp.Or(p.Kind, "polytope")
 	d.Summary = fmt.Sprintf("%d patterns in %d-D (%s, log volume %.2f)", len(p.Vertices), p.Dims, kind, p.LogVolume)
-	slices.SortStableFunc(d.Cards, func(a, b Card) int { return cmp.Compare(b.Share, a.Share) })
-	d.HasShares = len(d.Cards) > 0 && d.Cards[0].Share > 0
+	slices.SortStableFunc(d.Cards, func(a, b Card) int {
+		return cmp.Or(falseFirst(a.CatchAll, b.CatchAll), cmp.Compare(b.Share, a.Share))
+	})
+	d.HasShares = slices.ContainsFunc(d.Cards, func(c Card) bool { return c.Share > 0 })
 	return d
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
 }
 
 func cards(letter string, patterns []polytope.Pattern) []Card {
@@ -67,7 +79,8 @@ type GroupShare struct {
 	Share float64
 }
 
-// Groups returns the groups, largest first, or none if they only repeat the last polytope's vertices.
+// Groups returns the groups, largest first and then filler and leftovers, or none if they only repeat the last
+// polytope's vertices.
 func Groups(found *nlu.Discovery, utterances int) []GroupShare {
 	groups, grouped := make([]GroupShare, len(found.Groups)), 0
 	for k, g := range found.Groups {
@@ -79,6 +92,8 @@ func Groups(found *nlu.Discovery, utterances int) []GroupShare {
 	if n := len(found.Polytopes); n > 0 && slices.EqualFunc(found.Groups, found.Polytopes[n-1].Vertices, sameSize) {
 		return nil
 	}
-	slices.SortStableFunc(groups, func(a, b GroupShare) int { return cmp.Compare(b.Size, a.Size) })
+	slices.SortStableFunc(groups, func(a, b GroupShare) int {
+		return cmp.Or(falseFirst(a.Kind != "", b.Kind != ""), cmp.Compare(b.Size, a.Size))
+	})
 	return groups
 }

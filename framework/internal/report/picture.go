@@ -20,7 +20,8 @@ import (
 
 const (
 	pictureWidth, pictureHeight = 560, 460
-	pictureMargin               = 48
+	// pictureFill is the part of each side that the points take.
+	pictureFill = 0.8
 	// mostLabel is the longest label, in characters.
 	mostLabel = 44
 )
@@ -38,8 +39,20 @@ func WriteSVG(w io.Writer, found *nlu.Discovery) error { return pictureOf(found)
 // WritePNG is WriteSVG in pixels.
 func WritePNG(w io.Writer, found *nlu.Discovery) error { return pictureOf(found).WritePNG(w) }
 
-func pictureOf(found *nlu.Discovery) Drawing {
-	return Drawing{pictureWidth, pictureHeight, func(p *painter) error { return paint(p, found) }}
+func pictureOf(found *nlu.Discovery) Figure {
+	paintOn := func(p *painter) error { return paint(p, found) }
+	return Figure{Drawing{pictureWidth, pictureHeight, paintOn}, Drawing{narrowWidth, narrowWidth, paintOn}}
+}
+
+// triangle returns the corners of the picture's simplex. They are tagged as vertices only if they are those of
+// the last polytope, whose cards have such tags.
+func triangle(found *nlu.Discovery) []Card {
+	samePlace := func(a, b polytope.Pattern) bool { return slices.Equal(a.Coordinates, b.Coordinates) }
+	corners, n := found.Picture.Simplex, len(found.Polytopes)
+	if n > 0 && slices.EqualFunc(found.Polytopes[n-1].Vertices, corners, samePlace) {
+		return cards("V", corners)
+	}
+	return cards("T", corners)
 }
 
 // painter draws at one scale on both axes, so that distances look as they are.
@@ -69,6 +82,11 @@ func paint(p *painter, found *nlu.Discovery) error {
 
 	p.FillPolygon(hullFill, p.place(hull))
 	p.outline(p.place(hull), hullColor, 0.6)
+	size := vg.Length(13)
+	if p.Max.X == narrowWidth {
+		const narrowDots = 1000
+		size, dots = textSize, every(1+len(dots)/narrowDots, dots)
+	}
 	for _, dot := range p.place(dots) {
 		p.marks = append(p.marks, dot)
 		// Fewer dots are drawn larger.
@@ -77,13 +95,24 @@ func paint(p *painter, found *nlu.Discovery) error {
 	}
 	p.outline(p.place(simplex), simplexColor, 1.2)
 	p.axes(found)
-	for _, corner := range cards("V", picture.Simplex) {
-		p.corner(corner.Coordinates, corner.Tag+" "+corner.Name, simplexColor, 13)
+	for _, corner := range triangle(found) {
+		label := corner.Tag + " " + corner.Name
+		if !p.anyScript && strings.ContainsFunc(label, lacksGlyph) {
+			label = corner.Tag + " (its words need an SVG)"
+		}
+		p.corner(corner.Coordinates, label, simplexColor, size)
 	}
 	for _, corner := range cards("N", picture.Hull) {
-		p.corner(corner.Coordinates, corner.Tag, hullColor, 9)
+		p.corner(corner.Coordinates, corner.Tag, hullColor, textSize)
 	}
 	return nil
+}
+
+func every(nth int, dots [][]float64) (some [][]float64) {
+	for i := 0; i < len(dots); i += nth {
+		some = append(some, dots[i])
+	}
+	return some
 }
 
 func coordinates(corners []polytope.Pattern) [][]float64 {
@@ -97,7 +126,7 @@ func coordinates(corners []polytope.Pattern) [][]float64 {
 // zoomTo chooses the scale at which the points fill the picture.
 func (p *painter) zoomTo(points [][]float64) {
 	p.scale = math.Inf(1)
-	for axis, room := range []float64{pictureWidth - 2*pictureMargin, pictureHeight - 2*pictureMargin} {
+	for axis, room := range []float64{float64(p.Max.X) * pictureFill, float64(p.Max.Y) * pictureFill} {
 		low, high := math.Inf(1), math.Inf(-1)
 		for _, point := range points {
 			low, high = min(low, point[axis]), max(high, point[axis])
@@ -140,9 +169,9 @@ func (p *painter) axes(found *nlu.Discovery) {
 		}
 		p.Push()
 		if axis == 0 {
-			p.Translate(vg.Point{X: pictureWidth / 2, Y: 8})
+			p.Translate(vg.Point{X: p.Max.X / 2, Y: 8})
 		} else {
-			p.Translate(vg.Point{X: 16, Y: pictureHeight / 2})
+			p.Translate(vg.Point{X: 16, Y: p.Max.Y / 2})
 			p.Rotate(math.Pi / 2)
 		}
 		p.FillString(face, vg.Point{X: -face.Width(name) / 2}, name)
@@ -155,14 +184,18 @@ func (p *painter) corner(point []float64, label string, ink color.Color, size vg
 	at, face := p.place([][]float64{point})[0], p.face(size)
 	p.DrawGlyphNoClip(draw.GlyphStyle{Color: ink, Radius: size / 3, Shape: draw.RingGlyph{}}, at)
 	label, width := p.fit(label, face)
+	if p.anyScript {
+		const widerFont = 1.15 // the reader may lack those that the SVG asks for
+		width *= widerFont
+	}
 	var best vg.Rectangle
 	least := math.Inf(1)
 	for _, lines := range []vg.Length{1, -1, 2, -2, 3, -3, 4, -4} {
 		for _, left := range []vg.Length{0.5, 0, 1} {
-			start := vg.Point{X: max(24, min(at.X-left*width, pictureWidth-8-width)), Y: at.Y + lines*(size+1) - size/2}
+			start := vg.Point{X: max(24, min(at.X-left*width, p.Max.X-8-width)), Y: at.Y + lines*(size+1) - size/2}
 			box := vg.Rectangle{Min: start, Max: start.Add(vg.Point{X: width, Y: size})}
 			collides := slices.ContainsFunc(p.taken, func(other vg.Rectangle) bool { return overlap(box, other) })
-			if box.Min.Y < 20 || box.Max.Y > pictureHeight || collides {
+			if box.Min.Y < 20 || box.Max.Y > p.Max.Y || collides {
 				continue
 			}
 			cost := 4 * float64(lines*lines)
@@ -191,17 +224,13 @@ func overlap(a, b vg.Rectangle) bool {
 
 // fit returns the words of a label that can be drawn, cut to length, and their width.
 func (p *painter) fit(label string, face font.Face) (string, vg.Length) {
-	lacks := func(r rune) bool {
-		glyph, err := p.typeface.GlyphIndex(nil, r)
-		return err != nil || glyph == 0
-	}
 	label = strings.Join(slices.DeleteFunc(strings.Fields(label), func(word string) bool {
-		return strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsGraphic(r) || !p.anyScript && lacks(r) })
+		return strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsGraphic(r) || !p.anyScript && lacksGlyph(r) })
 	}), " ")
 	label = Shorten(label, mostLabel)
 	width := vg.Length(0)
 	for _, r := range label {
-		if lacks(r) {
+		if lacksGlyph(r) {
 			width += face.Font.Size
 		} else {
 			width += face.Width(string(r))

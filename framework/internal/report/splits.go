@@ -36,9 +36,10 @@ func Steps(polytopes []polytope.Polytope) []Step {
 }
 
 // branch is a pattern from the dimension where it appears to the one where it splits or ends.
-// Its card is the last one.
+// Its card is the first, as the split names it, and Last is the last.
 type branch struct {
 	Card
+	Last        Card
 	Since, Dims int
 	New         bool
 	Children    []*branch
@@ -57,7 +58,7 @@ func tree(polytopes []polytope.Polytope) []*branch {
 		for k, children := range step.Children {
 			for _, child := range children {
 				if len(children) == 1 {
-					tips[k].Card, tips[k].Dims = next[child].Card, step.Higher.Dims
+					tips[k].Last, tips[k].Dims = next[child].Card, step.Higher.Dims
 					next[child] = tips[k]
 				} else {
 					tips[k].Children = append(tips[k].Children, next[child])
@@ -75,7 +76,7 @@ func tree(polytopes []polytope.Polytope) []*branch {
 func branches(p polytope.Polytope) []*branch {
 	all := make([]*branch, len(p.Vertices))
 	for k, card := range cards("V", p.Vertices) {
-		all[k] = &branch{Card: card, Since: p.Dims, Dims: p.Dims}
+		all[k] = &branch{Card: card, Last: card, Since: p.Dims, Dims: p.Dims}
 	}
 	return all
 }

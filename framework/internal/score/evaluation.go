@@ -26,6 +26,9 @@ type Evaluation struct {
 	LeftOut   int `json:"left_out"`
 	// UnscoredValues counts, by entity, the typed values of entities that no example annotates.
 	UnscoredValues map[string]int `json:"unscored_values"`
+	// Threshold is the fallback threshold that the answers met, and OwnThresholds counts the intents with another.
+	Threshold     float64 `json:"-"`
+	OwnThresholds int     `json:"-"`
 	// Frames has the frame of each example: what Parse answers for its text, less the unscored values.
 	Frames []nlu.Frame `json:"-"`
 

@@ -63,7 +63,7 @@ const (
 	rankLater
 )
 
-// Slots drafts the slots of the classes that look like values rather than grammar.
+// Slots drafts the slots of the classes that look like values rather than grammar. Those that are on come first.
 func (s *Set) Slots() []nlu.WordClass {
 	mentions := make([][]mention, len(s.Classes))
 	for _, at := range s.sample {
@@ -98,7 +98,8 @@ func (s *Set) Slots() []nlu.WordClass {
 			drafted[i].Values = append(drafted[i].Values, member.Text)
 		}
 	}
-	return drafted
+	on := slices.DeleteFunc(slices.Clone(drafted), func(c nlu.WordClass) bool { return c.Off })
+	return append(on, slices.DeleteFunc(drafted, func(c nlu.WordClass) bool { return !c.Off })...)
 }
 
 // holdsValues is false of function words, of verbs, of the words that open utterances, of a word with

@@ -50,7 +50,7 @@ func readTable(rows *rowReader, text string) {
 	switch {
 	case named && t.known == 0:
 		rows.foreign(1, rows.Log.textHint(firstRow(text)))
-	case named, t.known > 1, t.known == 1 && t.line <= loneHeaderLines && !ok: // Else it may be an utterance such as "question".
+	case named, t.known > 1, t.known == 1 && t.line <= loneHeaderLines && !ok: // Else it may be an utterance: "question".
 		readRows(rows, text, t)
 	case looksJointSLU(text):
 		readJointSLU(rows.File, text)

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"encoding/csv"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,6 +11,9 @@ import (
 )
 
 var unwritable = strings.NewReplacer("\r", " ", "\x00", " ")
+
+// plainNumber is one that a spreadsheet keeps as it is, and can sort by.
+var plainNumber = regexp.MustCompile(`^(0|[1-9]\d{0,9})(\.\d+)?$`)
 
 // csv marks slots in the text. A third column gives them by offset for rows that markup cannot hold.
 func (w *writer) csv(data *nlu.Dataset) {
@@ -39,7 +43,10 @@ func (w *writer) csv(data *nlu.Dataset) {
 		row = row[:width]
 		if w.Beside != nil {
 			for _, cell := range w.Beside[i] {
-				row = append(row, guard(unwritable.Replace(cell)))
+				if !plainNumber.MatchString(cell) {
+					cell = guard(unwritable.Replace(cell))
+				}
+				row = append(row, cell)
 			}
 		}
 		if w.ForReview && i == 0 {
