@@ -108,14 +108,26 @@ type compiler struct {
 	// skip is set in a section that does not apply, and blank in one whose matches say nothing.
 	skip, blank bool
 	order       int32
+	// The rules are compiled at every start, so their thousands of small parts are allocated in bulk.
+	nodes     slab[node]
+	rules     slab[rule]
+	steps     slab[step]
+	stepLists slab[*step]
+	ruleLists slab[*rule]
+	nodeLists slab[*node]
+	lists     slab[symbol]
 }
+
+// usualSymbols is room enough for the words and sections of most locales.
+const usualSymbols = 1700
 
 // Compile reads a locale's rules. Goals names the sections whose items a chart reports.
 func Compile(files fs.FS, locale Locale, goals []string) (*Grammar, error) {
 	c := compiler{
-		Grammar: &Grammar{words: make(map[string]symbol, 2048), names: []string{""}, decimal: locale.Decimal},
+		Grammar: &Grammar{words: make(map[string]symbol, usualSymbols), names: []string{""}, decimal: locale.Decimal},
 		traits:  locale.Traits, folders: []string{locale.Folder}, symbols: map[string]symbol{}, defined: map[symbol]bool{},
 	}
+	c.first, c.tight = make([]*node, 0, usualSymbols), make([]symbol, 0, usualSymbols)
 	for _, name := range lexerSymbols {
 		c.defined[c.intern(c.symbols, name)] = true
 	}
@@ -191,7 +203,7 @@ func (c *compiler) named(section string) symbol {
 // word returns a word's symbol. A word with an umlaut may also be spelled with an e.
 func (c *compiler) word(text string) symbol {
 	s := c.intern(c.words, fold(text))
-	if strings.ContainsAny(text, "äöü") {
+	if utf8.RuneCountInString(text) < len(text) && strings.ContainsAny(text, "äöü") {
 		c.words[fold(umlauts.Replace(text))] = s
 	}
 	return s
@@ -210,6 +222,7 @@ func (c *compiler) intern(table map[string]symbol, name string) symbol {
 
 // choices reads "a|b|C": words in lower case, sections by their capital, and ^USD for a word in capitals.
 func (c *compiler) choices(text string) (symbols []symbol) {
+	symbols = c.lists.take(strings.Count(text, "|") + 1)
 	for name := range strings.SplitSeq(text, "|") {
 		word, tight := strings.CutSuffix(name, "~")
 		switch initial, _ := utf8.DecodeRuneInString(name); {
@@ -290,9 +303,10 @@ func (c *compiler) heading(words []string) error {
 func (c *compiler) hasTrait(name string) bool { return slices.Contains(c.traits, name) }
 
 func (c *compiler) rule(words []string) error {
-	steps := make([]*step, len(words))
+	var room, taken [16]*step
+	steps := room[:0]
 	begun, required := false, false
-	for i, word := range words {
+	for _, word := range words {
 		s, err := c.step(word)
 		if err != nil {
 			return fmt.Errorf("%s: %w", word, err)
@@ -303,7 +317,7 @@ func (c *compiler) rule(words []string) error {
 		s.after = begun
 		begun = begun || s.consumes
 		required = required || s.consumes && !s.optional
-		steps[i] = s
+		steps = append(steps, s)
 		for _, symbol := range s.symbols {
 			c.wanted[symbol] = c.wanted[symbol] || s.consumes || !s.after
 		}
@@ -312,7 +326,7 @@ func (c *compiler) rule(words []string) error {
 		return errors.New("a rule must match at least one word")
 	}
 	c.order++
-	c.expand(steps, make([]*step, 0, len(steps)))
+	c.expand(steps, taken[:0])
 	return nil
 }
 
@@ -325,7 +339,7 @@ func (c *compiler) expand(steps, taken []*step) {
 		c.expand(steps[1:], append(taken, steps[0]))
 		return
 	}
-	r := &rule{makes: c.section, order: c.order, steps: slices.Clone(taken)}
+	r := c.rules.put(rule{makes: c.section, order: c.order, steps: append(c.stepLists.take(len(taken)), taken...)})
 	r.plain = !slices.ContainsFunc(taken, func(s *step) bool { return s.op != opMerge || s.bounded })
 	r.doubtful = slices.ContainsFunc(taken, func(s *step) bool { return s.op == opDoubt })
 	c.insert(nil, r, r.steps)
@@ -337,7 +351,7 @@ func (c *compiler) insert(at *node, r *rule, steps []*step) {
 		steps = steps[1:]
 	}
 	if len(steps) == 0 {
-		at.rules = append(at.rules, r)
+		at.rules = c.ruleLists.add(at.rules, r)
 		return
 	}
 	for _, s := range steps[0].symbols {
@@ -348,15 +362,15 @@ func (c *compiler) insert(at *node, r *rule, steps []*step) {
 func (c *compiler) child(at *node, s symbol) *node {
 	if at == nil {
 		if c.first[s] == nil {
-			c.first[s] = new(node)
+			c.first[s] = c.nodes.put(node{})
 		}
 		return c.first[s]
 	}
 	next := at.follow(s)
 	if next == nil {
-		next = new(node)
+		next = c.nodes.put(node{})
 		at.filter |= 1 << (s & 63)
-		at.symbols, at.next = append(at.symbols, s), append(at.next, next)
+		at.symbols, at.next = c.lists.add(at.symbols, s), c.nodeLists.add(at.next, next)
 	}
 	return next
 }

@@ -50,7 +50,7 @@ func (c *compiler) step(word string) (*step, error) {
 	if name, value, ok := strings.Cut(word, "="); ok && name != "" {
 		return c.assignment(name, value)
 	}
-	s := new(step)
+	s := c.steps.put(step{})
 	if i := strings.IndexByte("+*/", word[0]); i >= 0 && len(word) > 1 && !strings.ContainsAny(word[1:2], "|~?") {
 		s.op, word = opAdd+op(i), word[1:]
 		if n, err := strconv.ParseFloat(word, 64); err == nil {
@@ -98,7 +98,7 @@ func (c *compiler) match(s *step, word string) (err error) {
 }
 
 func (c *compiler) assignment(name, value string) (s *step, err error) {
-	s = &step{op: opNumber}
+	s = c.steps.put(step{op: opNumber})
 	if name != "n" {
 		s.op = opPut
 		s.field, err = fieldNamed(name)

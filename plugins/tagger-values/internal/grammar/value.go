@@ -94,10 +94,12 @@ const counted Set = 1 << fieldCount
 
 // Value is what a stretch of text says: a number, some fields, or both.
 type Value struct {
-	N      float64
-	doubt  bool
-	set    Set
-	fields [fieldCount]int32
+	N   float64
+	set Set
+	// A long text has tens of thousands of values, so only the fields that hold items are wide.
+	items   [fieldCount - From]int32
+	numbers [From]int16
+	doubt   bool
 }
 
 // Has reports whether the field is set.
@@ -107,21 +109,29 @@ func (v *Value) Has(f Field) bool { return v.set&(1<<f) != 0 }
 func (v *Value) HasAny(s Set) bool { return v.set&s != 0 }
 
 // Get returns a field, or 0 if it is not set.
-func (v *Value) Get(f Field) int { return int(v.fields[f]) }
+func (v *Value) Get(f Field) int {
+	if f >= From {
+		return int(v.items[f-From])
+	}
+	return int(v.numbers[f])
+}
 
 // Put sets a field.
 func (v *Value) Put(f Field, n int) {
 	v.set |= 1 << f
-	v.fields[f] = int32(n)
+	if f >= From {
+		v.items[f-From] = int32(n)
+	} else {
+		v.numbers[f] = int16(n)
+	}
 }
 
 // Inherit copies those of the fields s that other has and v lacks.
 func (v *Value) Inherit(other *Value, s Set) {
 	s &= other.set &^ v.set &^ counted
-	v.set |= s
 	for ; s != 0; s &= s - 1 {
-		f := bits.TrailingZeros64(uint64(s))
-		v.fields[f] = other.fields[f]
+		f := Field(bits.TrailingZeros64(uint64(s)))
+		v.Put(f, other.Get(f))
 	}
 }
 

@@ -61,13 +61,16 @@ func (g *Grammar) split(atoms []Atom, text string) []Atom {
 	if len(word) < 5 || len(word) > longestCompound || word[0] < utf8.RuneSelf && g.stems[word[0]|0x20] == nil {
 		return atoms
 	}
-	var room [8]string
 	var failed [longestCompound]bool
 	word = fold(word)
-	stems := g.stemsOf(room[:0], word[:min(len(word), longestCompound)], &failed)
-	if len(stems) == 0 {
+	if len(word) == 0 || len(word) > longestCompound {
 		return atoms
 	}
+	stems, ok := g.stemsOf(word, &failed)
+	if !ok {
+		return atoms
+	}
+	slices.Reverse(stems)
 	a := Atom{End: whole.Start, To: whole.From, class: letters}
 	last, end, to := len(stems)-1, whole.End, whole.To
 	atoms = atoms[:len(atoms)-1]
@@ -87,21 +90,18 @@ func (g *Grammar) split(atoms []Atom, text string) []Atom {
 	return atoms
 }
 
-// stemsOf appends the stems that spell a word, or returns nil. Failed marks the lengths of endings that none spell.
-func (g *Grammar) stemsOf(stems []string, word string, failed *[longestCompound]bool) []string {
-	if word == "" {
-		return stems
-	}
-	if failed[len(word)-1] {
-		return nil
+// stemsOf returns the stems that spell a word, last first. Failed marks the lengths of endings that none spell.
+func (g *Grammar) stemsOf(word string, failed *[longestCompound]bool) (stems []string, ok bool) {
+	if word == "" || failed[len(word)-1] {
+		return nil, word == ""
 	}
 	for _, stem := range g.stems[word[0]] {
-		if rest, ok := strings.CutPrefix(word, stem); ok {
-			if all := g.stemsOf(append(stems, stem), rest, failed); all != nil {
-				return all
+		if rest, found := strings.CutPrefix(word, stem); found {
+			if stems, ok := g.stemsOf(rest, failed); ok {
+				return append(stems, stem), true
 			}
 		}
 	}
 	failed[len(word)-1] = true
-	return nil
+	return nil, false
 }
