@@ -28,7 +28,7 @@ func (m marks) String() string {
 }
 
 // values scores tagger-values on the Corpus.hs files of a clone of facebook/duckling. Every second
-// group of examples in a file is held out: -misses never prints those.
+// group of examples in a file is held out: -misses never prints those. docs/values.md says how far that has held.
 func (b *bench) values() {
 	if !exists(filepath.Join(b.duckling, "Duckling", "Time", "EN", "Corpus.hs")) {
 		log.Panic("values needs -duckling FOLDER, where the folder is a clone of github.com/facebook/duckling")

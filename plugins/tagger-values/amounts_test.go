@@ -165,6 +165,8 @@ func TestFragmentsHaveNoValue(t *testing.T) {
 	// Values that only stand side by side are kept.
 	check(t, p, wednesday, "time", `
 		monday at 9am, tuesday at 10am => [monday at 9am] 05-20T09:00 hour [tuesday at 10am] 05-21T10:00 hour
+		I will be late tomorrow => [tomorrow] 05-16 day
+		what is next today => [today] 05-15 day
 		two $5 bills => [two] number 2 [$5] amount-of-money 5 $
 		tomorrow before you leave => [tomorrow] 05-16 day
 		tomorrow at 5pm or 6pm => [tomorrow at 5pm] 05-16T17:00 hour`)

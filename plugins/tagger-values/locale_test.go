@@ -87,6 +87,7 @@ func TestFrench(t *testing.T) {
 		je veux un café =>
 		demain à 9h => 05-16T09:00 hour
 		vendredi à huit heures moins le quart du soir => 05-17T19:45 minute
+		à partir du 8 => 06-08..
 		du 3 au 9 juin => 06-03..06-10
 		demain de 9h à 11h => 05-16T09:00..05-16T12:00
 		combien ai-je dépensé en décembre => [en décembre] 2029-12-01 month

@@ -77,6 +77,8 @@ func TestTimesOfDay(t *testing.T) {
 		last friday at 5pm => 05-10T17:00 hour
 		June 3rd, 2031 at 3:30 PM => 2031-06-03T15:30 minute
 		3pm EST => 05-15T19:00 minute
+		thursday at 8 GMT => 05-16T08:00 minute
+		an alarm for two hours from now => [two hours from now] 05-15T12:20 minute
 		15 to noon => 05-15T11:45 minute
 		9 tomorrow morning => 05-16T09:00 hour
 		on Saturday for 9am => 05-18T09:00 hour
@@ -213,6 +215,7 @@ func TestTenseGivesTheDirection(t *testing.T) {
 		will I be charged on friday => [on friday] 05-17 day
 		schedule payments from 3 march to 9 april => [from 3 march to 9 april] 2031-03-03..2031-04-10
 		wake me at 7 because I was late => [at 7] 05-15T19:00 hour
+		the booking I made for 8pm => [8pm] 05-15T20:00 hour
 		I paid for next friday => [next friday] 05-24 day`)
 }
 
