@@ -117,6 +117,8 @@ func TestIntervals(t *testing.T) {
 		this winter => 12-21..2031-03-21
 		next 3 days => 05-16..05-19
 		the last hour => 05-15T09:20..05-15T10:20
+		in the morning before 8 => ..05-16T08:00
+		after 2100 => [2100] number 2100
 		after 6pm => 05-15T18:00..
 		friday before noon => ..05-17T12:00
 		since monday => 05-13..
