@@ -107,8 +107,8 @@ func currencyRules(printer *message.Printer, region language.Region) string {
 	}
 	// The rules have the signs that are no letters.
 	sign := strings.ToLower(strings.TrimSuffix(printer.Sprint(currency.NarrowSymbol(own)), "."))
-	if utf8.RuneCountInString(sign) > 1 && !strings.ContainsFunc(sign, func(r rune) bool { return !unicode.IsLetter(r) }) &&
-		!strings.EqualFold(sign, own.String()) {
+	isWord := utf8.RuneCountInString(sign) > 1 && strings.TrimFunc(sign, unicode.IsLetter) == ""
+	if isWord && !strings.EqualFold(sign, own.String()) {
 		fmt.Fprintf(&rules, "[Sign]\n%s label=%v\n[Code]\n%[1]s . label=%v (INT|D1|D2|D3)\n", sign, own)
 	}
 	return rules.String()

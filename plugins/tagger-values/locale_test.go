@@ -53,7 +53,7 @@ func TestSpanish(t *testing.T) {
 		manana por la manana => 05-16T04:00..05-16T12:00
 		el viernes a las ocho menos cuarto => 05-17T07:45 minute
 		del 3 al 9 de junio => 06-03..06-10
-		cuánto gasté en diciembre => [en diciembre] 2029-12-01 month
+		yo gasté mucho en diciembre => [en diciembre] 2029-12-01 month
 		todos los lunes a las 9 => every week from 05-20T09:00
 		hace dos semanas => 05-01 day`)
 	check(t, inLocale(t, "es-MX"), wednesday, "amount-of-money", "$1,250.50 => 1250.5 $")

@@ -96,7 +96,8 @@ func TestWordSaladGivesSoundAnswers(t *testing.T) {
 	p, random := everyKind(t), rand.New(rand.NewPCG(5, 6))
 	words := strings.Fields(`0 1 3 12 30 07 2031 999999999999 two twenty hundred million point half a and the of at in
 		on from to between after before since next last this end friday may feb today tonight morning weekend winter
-		easter diwali every mondays did for km kg noon now ago pm am second hours days week month years 1st 31st - / : . , $ % degrees est +1
+		easter diwali every mondays did for km kg
+		noon now ago pm am second hours days week month years 1st 31st - / : . , $ % degrees est +1
 		[seven](time) [3](number) [may](time) [x](y)`)
 	for range 40000 {
 		var text strings.Builder

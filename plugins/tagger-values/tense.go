@@ -87,7 +87,7 @@ func warnOfUnknown(data *sdk.Training, names []string) {
 	for _, name := range names {
 		declared := slices.ContainsFunc(data.Entities, func(e nlu.Entity) bool { return e.Name == name })
 		if !known[name] && !declared {
-			data.Warn(fmt.Sprintf("the options past and future name %q, which is no intent, entity type or role in the data", name))
+			data.Warn(fmt.Sprintf("past or future names %q, which is no intent, entity type or role in the data", name))
 		}
 	}
 }

@@ -69,7 +69,8 @@ func International(digits string) (code, national string, ok bool) {
 		}
 		national = digits[n:]
 		// "+44 (0)20" shows what is dialled only from within the country.
-		if bare, cut := strings.CutPrefix(national, p.trunk); cut && p.allows(bare) && (p.trunk == "0" || !p.allows(national)) {
+		bare, cut := strings.CutPrefix(national, p.trunk)
+		if cut && p.allows(bare) && (p.trunk == "0" || !p.allows(national)) {
 			national = bare
 		}
 		return p.code, national, p.allows(national)

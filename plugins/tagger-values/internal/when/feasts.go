@@ -53,7 +53,8 @@ func feastsIn(name string, year int) (feasts []period) {
 	if known, ok := lunarFeasts.Load(feastYear{name, year}); ok {
 		return known.([]period)
 	}
-	feasts = slices.DeleteFunc(lunar(name, year), func(s period) bool { return s.start.floor(g.Years) != date(year, 1, 1) })
+	inAnotherYear := func(s period) bool { return s.start.floor(g.Years) != date(year, 1, 1) }
+	feasts = slices.DeleteFunc(lunar(name, year), inAnotherYear)
 	lunarFeasts.Store(feastYear{name, year}, feasts)
 	return feasts
 }
