@@ -154,7 +154,8 @@ func TestCancelling(t *testing.T) {
 	}
 }
 
-// BenchmarkMillion groups a million distinct utterances with vectors of an encoder's width.
+// BenchmarkMillion groups a million distinct utterances with vectors of an encoder's width. Their words are
+// pure noise, which is the worst case for the strays.
 func BenchmarkMillion(b *testing.B) {
 	const topics = 150
 	corpus := planted(1_000_000, topics, 384)

@@ -101,8 +101,9 @@ func (rows *rowReader) findSpeakers() (column string, isUser func(string) bool) 
 			}
 			return n > 0 && (oneIn*n >= len(rows.turns) || rank(column) < plainSpeakerColumns || rows.Log.Speaker != "")
 		}
+		hasBoth := has(users) && has(otherWords)
 		switch {
-		case rows.Log.Speaker == "" && slices.Contains(vagueColumns, plainName(column)) && !(has(users) && has(otherWords)):
+		case rows.Log.Speaker == "" && slices.Contains(vagueColumns, plainName(column)) && !hasBoth:
 		case has(users):
 			return column, func(value string) bool { return slices.Contains(users, value) }
 		case has(otherWords) && rows.Log.Speaker == "":
