@@ -30,3 +30,18 @@ var _ = Describe("A model file of format 2", func() {
 		Expect(eval(model, encoder, reader, "--data", data).TrainedOn).To(Equal(1))
 	})
 })
+
+var _ = Describe("A model file with encoders", func() {
+	It("opens with its tokeniser, its weights, its rules for small talk and its respellings", func() {
+		dir := filepath.Join(root, "e2e/testdata/format2/encoders")
+		then := framesOf(read(filepath.Join(dir, "answers.jsonl")))
+		Expect(then).NotTo(BeEmpty())
+		for _, want := range then {
+			got := parse(filepath.Join(dir, "model.nlu"), want.Text)[0]
+			Expect(got.slots()).To(Equal(want.slots()))
+			Expect(got.Intent.Name).To(Equal(want.Intent.Name))
+			// A rounding that falls the other way on another processor shows in so narrow an encoder.
+			Expect(got.Ranking[0].Confidence).To(BeNumerically("~", want.Ranking[0].Confidence, 0.03))
+		}
+	})
+})
