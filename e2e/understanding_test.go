@@ -71,6 +71,19 @@ var _ = Describe("In a conversation, the default model", func() {
 		})
 	})
 
+	It("is less sure of a respelled value, and finds no names in small talk", func() {
+		model := train("--data", bot("order:", fill("get me [%](fruit)|[%](fruit)", "pear|plum|fig"), "deny:", "no", "no way",
+			"lookup: fruit:", "apricot"))
+		type slots struct {
+			Entities []struct {
+				Confidence float64 `json:"confidence_entity"`
+			}
+		}
+		slipped := decode[slots](run("parse", "--json", "-m", model, "get me aprikot").stdout).Entities
+		Expect(slipped).To(ConsistOf(HaveField("Confidence", And(BeNumerically(">", 0), BeNumerically("<=", 0.7)))))
+		Expect(parse(model, "not at all")[0].slots()).To(BeEmpty())
+	})
+
 	It("keeps a number out of a name", func() {
 		model := train("--data", corpus("samples/rasa-financial"))
 		Expect(parse(model, "send $10 to Bob at 5")[0].slots()).To(HaveEach(Not(MatchRegexp(`^PERSON .*5$`))))

@@ -87,8 +87,9 @@ func yields(slot nlu.Slot, listed []nlu.Slot) bool {
 // withListedValue gives a learned slot the value that a list has for the same words, as it does for a misspelt entry.
 func withListedValue(slot nlu.Slot, listed []nlu.Slot) nlu.Slot {
 	for i := range listed {
-		if l := &listed[i]; slot.Value == nil && l.Start == slot.Start && l.End == slot.End && l.Entity == slot.Entity {
-			slot.Value, slot.Listed = l.Value, l.Value != nil
+		l := &listed[i]
+		if slot.Value == nil && l.Value != nil && l.Start == slot.Start && l.End == slot.End && l.Entity == slot.Entity {
+			slot.Value, slot.Listed, slot.Confidence = l.Value, true, min(slot.Confidence, l.Confidence)
 		}
 	}
 	return slot

@@ -215,7 +215,8 @@ func (w *answerWriter) slot(text string, s *Slot) {
 	} else {
 		w.Null()
 	}
-	if !s.Listed {
+	// As in Rasa, an exact match has no confidence.
+	if !s.Listed || 0 < s.Confidence && s.Confidence < 1 {
 		w.confidence(`,"confidence_entity":`, s.Confidence)
 	}
 	if s.Role != "" {

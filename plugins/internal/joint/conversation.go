@@ -145,6 +145,8 @@ type ruling struct {
 	slot       *nlu.Span
 	// guess says that the slot may give way to one that the model finds.
 	guess bool
+	// smallTalk says that the text is nothing else, so that no word of it is a new name.
+	smallTalk bool
 	// otherAct says that the bot has no intent for this small talk, and the model takes it for another kind.
 	otherAct bool
 	// needsSlot says that the text is out of scope unless a slot is found in it.
@@ -155,7 +157,7 @@ type ruling struct {
 func (w *worker) rule(batch *sdk.Batch, best int, margin float32, inScope float64) (l ruling) {
 	r, v := &w.phrasebookInput, w.Conversation
 	if act, gist := r.act(); act != 0 {
-		l = ruling{intents: v.SmallTalk.lend(act, gist), confidence: lentConfidence}
+		l = ruling{intents: v.SmallTalk.lend(act, gist), confidence: lentConfidence, smallTalk: act&phrasebook.Weak == 0}
 		// Neither "stop" nor "great" outweighs the bot's examples, unless those make a no of a yes or a yes of a no.
 		opposite := v.SmallTalk.means(best, phrasebook.Affirm) || v.SmallTalk.means(best, phrasebook.Deny)
 		if act&phrasebook.Weak != 0 && margin >= likeMargin && !opposite {

@@ -11,6 +11,7 @@ import (
 	"github.com/nluhost/nluhost/plugins/internal/kernel"
 	"github.com/nluhost/nluhost/plugins/internal/nn"
 	"github.com/nluhost/nluhost/plugins/internal/phrasebook"
+	"github.com/nluhost/nluhost/plugins/internal/phrases"
 )
 
 const (
@@ -222,7 +223,8 @@ func (w *worker) answer(ctx context.Context, batch *sdk.Batch, answers []sdk.Ans
 			w.Conversation.keepNumbersOut(w.chunkTokens[start:end], own)
 		}
 		if answers[i].None < noSlotsAbove {
-			answers[i].Spans = w.rulings[row].withSlot(w.spans(&batch.Utterances[i], w.chunkTokens[start:end], own))
+			l := &w.rulings[row]
+			answers[i].Spans = l.withSlot(w.spans(&batch.Utterances[i], w.chunkTokens[start:end], own, l.smallTalk))
 		}
 	}
 	return nil
@@ -269,8 +271,14 @@ func (w *worker) mean(scores func(network int) *nn.Matrix) (sum *nn.Matrix) {
 	return sum
 }
 
-func (w *worker) spans(u *sdk.Utterance, tokens []token, scores nn.Matrix) []nlu.Span {
+// spans decodes the slots. With onlySeen, it keeps those that begin as some value in training did.
+func (w *worker) spans(u *sdk.Utterance, tokens []token, scores nn.Matrix, onlySeen bool) []nlu.Span {
 	w.segments = w.lattice.Viterbi(w.segments[:0], scores)
+	if onlySeen {
+		w.segments = slices.DeleteFunc(w.segments, func(s crf.Segment) bool {
+			return w.gazetteer.roots[tokens[s.Start].word] == phrases.Root
+		})
+	}
 	if len(w.segments) == 0 {
 		return nil
 	}
