@@ -158,10 +158,14 @@ func (a *app) review(ctx context.Context, f *reviewFlags, data *nlu.Dataset, wor
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(work(r), r.Close()); err != nil {
+	failed := work(r)
+	if err := r.Close(); err != nil {
 		// Ctrl-C is how a review ends, so it must not hide why the output was not written.
 		a.say("nluhost: " + err.Error())
 		return errReported
+	}
+	if failed != nil {
+		return failed
 	}
 	return a.printReview(r.Status())
 }

@@ -205,6 +205,9 @@ func (s *state) resolve(d Decision) (Decision, error) {
 	d.Groups = nil
 	switch d.Kind {
 	case Accept:
+		if !d.Discard && !slices.ContainsFunc(d.Labels, func(l Label) bool { return l.Intent == d.Intent }) {
+			return d, refuse("a group is accepted by the lines that were read; label at least one with its intent")
+		}
 		read := s.corpus.findAll(named)
 		d.Unread = s.corpus.texts(slices.DeleteFunc(members, func(i int) bool { return slices.Contains(read, i) }))
 	case Split:

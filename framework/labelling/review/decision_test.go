@@ -38,6 +38,7 @@ func TestFaultyDecisionsAreRefused(t *testing.T) {
 		"overlap":               label("a", city(4, 9), city(7, 11)),
 		"cannot name a slot":    label("a", Slot{End: 3}),
 		"name one group":        {Kind: Accept, Intent: "a"},
+		"label at least one":    {Kind: Accept, Intent: "a", Groups: []string{all}},
 		"no open group":         {Kind: Split, Groups: []string{"7"}},
 		"two or more":           {Kind: Merge, Groups: []string{all, all}},
 		"belong to the journal": {Kind: Accept, Intent: "a", Groups: []string{all}, Unread: []string{"x"}},
@@ -129,4 +130,15 @@ func TestTheOutputReplacesOnlyWhatTheJournalCanMakeAgain(t *testing.T) {
 	if now, _ := os.ReadFile(o.path); string(now) != edited {
 		t.Error("the edit is lost")
 	}
+}
+
+func TestTheOutputKeepsLabelledDataThatIsNoLongerGiven(t *testing.T) {
+	data := &nlu.Dataset{Examples: labelled()}
+	s, model := start(data)
+	o := &output{path: outputIn(t), data: data}
+	if err := errors.Join(o.save(model.fit(s.decide(t, judge("fly to Oslo")))), o.check(1)); err != nil {
+		t.Fatal(err)
+	}
+	o.data = unlabelled()
+	wantError(t, o.check(1), "no longer gives")
 }

@@ -21,6 +21,7 @@ const (
 	heading = "# Written by nluhost review from %d decisions. Checksum: %s\n"
 	// machineExamples is how many sure guesses an intent gets as examples. More drown the reviewer's labels.
 	machineExamples = 10
+	buildOnIt       = "write to another file, and give this one as --data to build on it"
 )
 
 // output is the training data that a review makes.
@@ -52,15 +53,20 @@ func (o *output) check(entries int) error {
 	var checksum string
 	if _, err := fmt.Sscanf(string(first)+"\n", heading, &decisions, &checksum); err != nil ||
 		checksum != formats.Checksum(rest) {
-		return fmt.Errorf("%s has been edited, or is not from review, so it is not replaced; "+
-			"write to another file, and give this one as --data to build on it", o.path)
+		return fmt.Errorf("%s has been edited, or is not from review, so it is not replaced; %s", o.path, buildOnIt)
 	}
 	if decisions > entries {
-		return fmt.Errorf("%s holds decisions that %s lacks; put that journal back, or "+
-			"write to another file, and give this one as --data to build on it", o.path, JournalPath(o.path))
+		return fmt.Errorf("%s holds decisions that %s lacks; put that journal back, or %s",
+			o.path, JournalPath(o.path), buildOnIt)
+	}
+	// The labelled data that the file was built on may be gone by now, with this its only copy.
+	if bytes.Contains(rest, []byte("\n    labelled_by: "+byData)) && !slices.ContainsFunc(o.data.Examples, hasLabels) {
+		return fmt.Errorf("%s holds labelled data that --data no longer gives; give that again, or %s", o.path, buildOnIt)
 	}
 	return nil
 }
+
+func hasLabels(example nlu.Example) bool { return example.Intent != "" || len(example.Spans) > 0 }
 
 func (o *output) counts() map[string]int {
 	o.mu.Lock()
@@ -130,7 +136,7 @@ func (o *output) gather(f *fit) (*nlu.Dataset, []string) {
 		all = append(all, sourced{s.marks[i].example(), reviewer})
 	}
 	for _, example := range o.data.Examples {
-		if example.Intent == "" && len(example.Spans) == 0 {
+		if !hasLabels(example) {
 			continue
 		}
 		example.Intent = s.renamed(example.Intent)
