@@ -175,7 +175,7 @@ func (a *app) printReview(status review.Status) error {
 		return a.printJSON(status)
 	}
 	if len(status.Written) == 0 {
-		return a.printTable([]string{"No example has a label yet"})
+		return a.printTable([]string{"Wrote no examples, for want of decisions"})
 	}
 	rows := [][]string{{fmt.Sprintf("Read %d of %s, and wrote %s to %s", status.Read,
 		diag.Counted(status.Utterances, "utterance"), diag.Counted(len(status.Intents), "intent"), status.Output)}}
