@@ -10,7 +10,7 @@
 //	go run ./e2e/bench -config builtin:pretrained groups
 //	go run ./e2e/bench segments              # how well messages are divided into requests
 //	go run ./e2e/bench -duckling CLONE values   # tagger-values on Duckling's corpora
-//	go run ./e2e/bench -curve docs/review-curve.svg review
+//	go run ./e2e/bench -curve docs/review-curve.png review
 package main
 
 import (

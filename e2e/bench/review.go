@@ -16,18 +16,15 @@ import (
 // review scores builtin:pretrained on what the simulated reviewer makes of each budget, beside as many labels drawn
 // at random, and plots both. Each is run once.
 func (b *bench) review() {
-	curves := plot.New()
-	curves.X.Label.Text, curves.Y.Label.Text = "utterances read", "intent accuracy on the test split, %"
-	curves.Add(plotter.NewGrid())
-	var ticks plot.ConstantTicks
-	for n, corpus := range []string{"CLINC150", "HWU64"} {
+	var curves []curve
+	for _, corpus := range []string{"CLINC150", "HWU64"} {
 		if !must(regexp.Compile(b.only)).MatchString(corpus) {
 			continue
 		}
 		name := "corpus:" + strings.ToLower(corpus)
 		rows := strings.Split(strings.TrimSpace(string(b.rows(name+"/train"))), "\n")
 		rand.New(rand.NewPCG(1, 0)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
-		var reviewed, random plotter.XYs
+		c := curve{corpus: corpus}
 		for _, budget := range map[string][]int{"CLINC150": {300, 500, 1000, 1500}, "HWU64": {300, 500, 1000}}[corpus] {
 			score := func(data string) plotter.XY {
 				model := b.path("review.nlu")
@@ -40,20 +37,39 @@ func (b *bench) review() {
 			ours, theirs := score(data), score(b.write("random.jsonl", budget, func(i int) string { return rows[i] }))
 			fmt.Printf("| %s, %d read: intent accuracy (labels drawn at random) | %.2f | %.2f | |\n",
 				corpus, budget, ours.Y, theirs.Y)
-			reviewed, random = append(reviewed, ours), append(random, theirs)
-			ticks = append(ticks, plot.Tick{Value: ours.X, Label: strconv.Itoa(budget)})
+			c.reviewed, c.random = append(c.reviewed, ours), append(c.random, theirs)
 		}
-		for dashes, points := range []plotter.XYs{reviewed, random} {
+		curves = append(curves, c)
+	}
+	if b.curve != "" {
+		plotCurves(b.curve, curves)
+	}
+}
+
+// curve holds a corpus's accuracy by the number of labels.
+type curve struct {
+	corpus           string
+	reviewed, random plotter.XYs
+}
+
+func plotCurves(path string, curves []curve) {
+	p := plot.New()
+	p.X.Label.Text, p.Y.Label.Text = "utterances read", "intent accuracy, %"
+	p.Add(plotter.NewGrid())
+	var ticks plot.ConstantTicks
+	for n, c := range curves {
+		for dashes, points := range []plotter.XYs{c.reviewed, c.random} {
 			line, dots, err := plotter.NewLinePoints(points)
 			check(err)
 			line.Color, line.Width, line.Dashes = plotutil.DarkColors[2*n], 1.5, plotutil.Dashes(dashes)
 			dots.Color = line.Color
-			curves.Add(line, dots)
-			curves.Legend.Add(corpus+[]string{", reviewed", ", random lines"}[dashes], line)
+			p.Add(line, dots)
+			p.Legend.Add(c.corpus+[]string{", reviewed", ", random lines"}[dashes], line)
+		}
+		for _, point := range c.reviewed[min(len(ticks), len(c.reviewed)):] {
+			ticks = append(ticks, plot.Tick{Value: point.X, Label: fmt.Sprint(point.X)})
 		}
 	}
-	curves.X.Tick.Marker, curves.Y.Max = ticks, 100
-	if b.curve != "" {
-		check(curves.Save(16*vg.Centimeter, 9*vg.Centimeter, b.curve))
-	}
+	p.X.Tick.Marker, p.Y.Min, p.Y.Max = ticks, min(p.Y.Min, 70), 100
+	check(p.Save(18*vg.Centimeter, 10*vg.Centimeter, path))
 }
