@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -176,6 +177,8 @@ var _ = Describe("the slot-filling paper", Label("atis"), func() {
 		fitted, err := featurizer.Fit(ctx,
 			&sdk.Training{Job: sdk.Job{Tokenizer: nlu.Spaces}, Batch: sdk.NewBatch(nlu.Spaces, examples...)})
 		Expect(err).NotTo(HaveOccurred())
+		// This is the host's part.
+		reflect.ValueOf(featurizer).Elem().FieldByName("Runtime").Set(reflect.ValueOf(sdk.Runtime{Assets: fitted.Assets}))
 		Expect(featurizer.Load(fitted.State)).To(Succeed())
 		word := sdk.NewBatch(nlu.Spaces, nlu.Example{Text: "washington"})
 		vector, err := featurizer.Featurize(ctx, &word)

@@ -125,7 +125,7 @@ func (b *bench) fineTuning() {
 	type result struct {
 		Train  float64 `json:"train_s"`
 		Intent float64 `json:"intent_accuracy"`
-		F1     float64 `json:"slot_f1"`
+		F1     float64 `json:"span_f1"`
 	}
 	model := b.path("tuned.nlu")
 	compare := func(name, train, test string, theirs result) {

@@ -7,11 +7,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/nluhost/nluhost/framework/internal/server"
 )
 
-var modelName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]{0,63}$`)
+var modelName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]*$`)
+
+// longestModelName is not in the pattern, which would then take milliseconds to compile at every start.
+const longestModelName = 64
 
 // readSources reads the values of serve's -m and --threshold.
 func readSources(options *server.Options, models, thresholds []string) (err error) {
@@ -59,7 +63,7 @@ func readSource(entry string, several bool) (server.Source, error) {
 		}
 		name, path = strings.TrimSuffix(filepath.Base(entry), ".nlu"), entry
 	}
-	if !modelName.MatchString(name) || path == "" {
+	if !modelName.MatchString(name) || utf8.RuneCountInString(name) > longestModelName || path == "" {
 		return server.Source{}, usageError(fmt.Sprintf(
 			"-m %s: write NAME=MODEL, with a name of up to 64 letters, digits, dots, hyphens and underscores", entry))
 	}

@@ -8,13 +8,17 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 )
 
 const defaultRevision = "main"
 
 var (
-	repoPattern   = regexp.MustCompile(`^(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}$`)
+	// This one takes a millisecond to compile, which no other plugin's start should pay.
+	repoPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}$`)
+	})
 	commitPattern = regexp.MustCompile(`^[0-9a-f]{40}$`)
 	// A blob is named by git's SHA-1 or, if it is stored in LFS, by its SHA-256.
 	blobPattern = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
@@ -32,7 +36,7 @@ func isFolder(name string) bool {
 func parseName(name string) (repo, revision string, err error) {
 	repo, revision, pinned := strings.Cut(name, "@")
 	// In the cache "--" stands for the slash, so a name that had one could pass for another model's.
-	if !repoPattern.MatchString(repo) || strings.Contains(repo, "--") || strings.Contains(repo, "..") {
+	if !repoPattern().MatchString(repo) || strings.Contains(repo, "--") || strings.Contains(repo, "..") {
 		return "", "", errors.New("there is no such folder, and a name on the hub is owner/name or owner/name@revision")
 	}
 	if !pinned {
