@@ -26,6 +26,8 @@ type Example struct {
 	Intent string
 	Spans  []Span
 	Source Source
+	// Template is set, and the same, in examples that were made by filling one template's slots.
+	Template string
 }
 
 // Lookup is a named list of literal phrases.

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -35,6 +36,8 @@ type File struct {
 
 	ctx context.Context
 	raw bool
+	// member is the file being read, within a folder or an archive that is read as a whole.
+	member string
 	// onDisk allows the file to name others, such as a lookup's list.
 	onDisk bool
 	// While skipping is set, a mistake is a log's bad row. othersTurns counts the rows that are not the user's.
@@ -67,7 +70,7 @@ func (f *File) Skip(why string) {
 // maxFatal stops the reading of a file that is not what it seemed.
 const maxFatal = 10_000
 
-func (f *File) at(line int) nlu.Source { return nlu.Source{File: f.Name, Line: line} }
+func (f *File) at(line int) nlu.Source { return nlu.Source{File: cmp.Or(f.member, f.Name), Line: line} }
 
 // Warn records a doubt.
 func (f *File) Warn(line int, format string, args ...any) {

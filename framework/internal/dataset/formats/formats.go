@@ -19,7 +19,7 @@ type reader interface {
 }
 
 // readers holds every format. Of those that one clue points to, the first is taken.
-var readers = []reader{
+var readers = slices.Concat(moreReaders, []reader{
 	workbook,
 	codeFence,
 	seqReader{},
@@ -30,7 +30,7 @@ var readers = []reader{
 	markdownReader{},
 	tableReader{},
 	plainReader{},
-}
+})
 
 // clue is something that tells a format. Each is put to every reader before the next is.
 type clue int

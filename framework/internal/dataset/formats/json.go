@@ -11,7 +11,7 @@ import (
 	"github.com/nluhost/nluhost/framework/internal/jsontext"
 )
 
-// jsonReader reads the JSON of Rasa and Snips, and rows: in a list, under a key, or as JSON Lines.
+// jsonReader reads Rasa's JSON, the jsonExports, and rows: in a list, under a key, or as JSON Lines.
 type jsonReader struct{}
 
 func (jsonReader) matches(in input, by clue) bool {
@@ -67,6 +67,9 @@ func readJSON(rows *rowReader, text string) {
 }
 
 func readJSONDocument(rows *rowReader, t *jsonText, document jsonValue) {
+	if readExport(rows.File, newJSONDocument(t, document)) {
+		return
+	}
 	if document.kind() == jx.Array {
 		readJSONRows(rows, t, document, "")
 		return
@@ -76,9 +79,6 @@ func readJSONDocument(rows *rowReader, t *jsonText, document jsonValue) {
 		switch {
 		case key == "rasa_nlu_data":
 			readRasaJSON(rows, t, value)
-		case key == "intents" && isSnipsJSON(value):
-			readSnipsJSON(rows.File, t, document)
-			return
 		case value.kind() != jx.Array:
 			continue
 		case split.OfRows(key) != "": // CLINC's layout

@@ -1,8 +1,6 @@
 package formats
 
 import (
-	"strings"
-
 	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
@@ -11,33 +9,26 @@ import (
 // values in turn, from the files for training.
 func FillSnips(files, training []*File) {
 	var values map[string][]string
-	turns := map[string]int{}
+	turns := filler{}
 	for _, f := range files {
 		if values == nil && len(f.pending) > 0 {
 			values = snipsValues(training)
 		}
 		own := annotatedTexts(f)
 		for _, utterance := range f.pending {
-			var out plainText
-			for _, chunk := range utterance.chunks {
-				choices := values[chunk.Entity]
-				if len(choices) == 0 { // Held-out files lend their texts only to themselves.
-					choices = own[chunk.Entity]
+			choices := func(slot nlu.Label) []string {
+				if listed := values[slot.Entity]; len(listed) > 0 {
+					return listed
 				}
-				switch {
-				case chunk.Role == "":
-					out.write(chunk.text)
-				case chunk.text != "":
-					out.write(chunk.text, nlu.Span{Label: chunk.Label})
-				case len(choices) > 0:
-					out.write(choices[turns[chunk.Entity]%len(choices)], nlu.Span{Label: chunk.Label})
-					turns[chunk.Entity]++
-				default:
+				return own[slot.Entity] // Held-out files lend their texts only to themselves.
+			}
+			for _, c := range utterance.chunks {
+				if c.isBare() && len(choices(c.Label)) == 0 {
 					f.Fail(utterance.line, "entity %s has no values to fill [%s] with; write [%[2]s](text), or list its values",
-						diag.Quote(chunk.Entity), chunk.Role)
+						diag.Quote(c.Entity), c.Role)
 				}
 			}
-			f.add(utterance.line, out.example(utterance.intent), "")
+			f.add(utterance.line, joinChunks(utterance.intent, turns.fill(utterance.chunks, choices, false)), "")
 		}
 		f.pending = nil
 	}
@@ -47,23 +38,8 @@ func FillSnips(files, training []*File) {
 // the texts that training utterances give it.
 func snipsValues(training []*File) map[string][]string {
 	values := map[string][]string{}
-	for name, phrases := range map[string]string{
-		"amountOfMoney": "$20,fifteen euros,7.50 dollars",
-		"date":          "tomorrow,next Friday,June 3rd",
-		"datePeriod":    "next week,this weekend,in March",
-		"datetime":      "tomorrow at 9 am,tonight,next Monday,in two hours",
-		"duration":      "ten minutes,2 hours,three days",
-		"number":        "two,15,forty five",
-		"ordinal":       "first,3rd,twelfth",
-		"percentage":    "20%,fifty percent",
-		"temperature":   "21 degrees,70°F,five degrees celsius",
-		"time":          "8 pm,noon,7:45",
-		"timePeriod":    "this evening,from 2 to 4 pm",
-		"city":          "Lisbon,San Diego,Nairobi",
-		"country":       "Norway,South Africa,Peru",
-		"region":        "Bavaria,New South Wales,Texas",
-	} {
-		values["snips/"+name] = strings.Split(phrases, ",")
+	for name := range stock {
+		values["snips/"+name] = stockPhrases(name, "")
 	}
 	for _, f := range training {
 		for _, lookup := range f.Data.Lookups {

@@ -7,31 +7,31 @@ import (
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
-func isSnipsJSON(intents jsonValue) bool {
-	for _, intent := range intents.fields() {
+func isSnipsJSON(d jsonDocument) bool {
+	for _, intent := range d.get("intents").fields() {
 		return intent.get("utterances") != nil
 	}
 	return false
 }
 
-func readSnipsJSON(f *File, t *jsonText, document jsonValue) {
-	f.Data.Language = languageTag(document.get("language").text())
-	for name, intent := range document.get("intents").fields() {
+func readSnipsJSON(f *File, d jsonDocument) {
+	f.Data.Language = languageTag(d.get("language").text())
+	for name, intent := range d.get("intents").fields() {
 		before := len(f.Splits)
 		for utterance := range intent.get("utterances").items() {
 			if f.stopped() {
 				return
 			}
-			readSnipsUtterance(f, t.line(utterance), name, utterance.get("data"))
+			readSnipsUtterance(f, d.line(utterance), name, utterance.get("data"))
 		}
 		if len(f.Splits) == before {
-			f.Warn(t.line(intent), "intent %s has no examples", diag.Quote(name))
+			f.Warn(d.line(intent), "intent %s has no examples", diag.Quote(name))
 		}
 	}
-	for name, entity := range document.get("entities").fields() {
-		e := snipsEntity{
+	for name, entity := range d.get("entities").fields() {
+		e := valueList{
 			name:           name,
-			line:           t.line(entity),
+			line:           d.line(entity),
 			ignoreSynonyms: entity.get("use_synonyms").text() == "false",
 			closed:         entity.get("automatically_extensible").text() == "false",
 		}
@@ -39,7 +39,7 @@ func readSnipsJSON(f *File, t *jsonText, document jsonValue) {
 			e.values = append(e.values,
 				append([]string{value.get("value").text()}, itemTexts(jsonItems(e.line, value.get("synonyms")))...))
 		}
-		addSnipsEntity(f, e)
+		addValueList(f, e)
 	}
 }
 

@@ -17,13 +17,7 @@ import (
 type snipsUtterance struct {
 	line   int
 	intent string
-	chunks []snipsChunk
-}
-
-// snipsChunk is plain text if it has no role. A slot with no text is to be filled.
-type snipsChunk struct {
-	nlu.Label
-	text string
+	chunks []chunk
 }
 
 func isSnipsDocument(root *yaml.Node) bool {
@@ -49,7 +43,7 @@ func readSnipsDocument(f *File, root *yaml.Node) {
 	case seen["utterances"] || strings.EqualFold(yamlpos.Scalar(yamlpos.Child(root, "type")), "intent"):
 		readSnipsIntent(f, name, root)
 	default:
-		e := snipsEntity{
+		e := valueList{
 			name:           name,
 			line:           root.Line,
 			ignoreSynonyms: isOff(f, yamlpos.Child(root, "use_synonyms")),
@@ -66,7 +60,7 @@ func readSnipsDocument(f *File, root *yaml.Node) {
 			}
 			e.values = append(e.values, texts)
 		}
-		addSnipsEntity(f, e)
+		addValueList(f, e)
 	}
 }
 
@@ -122,14 +116,14 @@ func readSnipsIntent(f *File, name string, root *yaml.Node) {
 }
 
 // parseSnipsMarkup reads "[slot:entity](text)", in which the entity and the text are optional.
-func parseSnipsMarkup(s string) ([]snipsChunk, error) {
-	var chunks []snipsChunk
+func parseSnipsMarkup(s string) ([]chunk, error) {
+	var chunks []chunk
 	for {
 		before, rest, opened := strings.Cut(s, "[")
 		if strings.Contains(before, "](") {
 			return nil, errors.New(`a "[" is missing`)
 		}
-		chunks = append(chunks, snipsChunk{text: before})
+		chunks = append(chunks, chunk{text: before})
 		if !opened {
 			return chunks, nil
 		}
@@ -138,16 +132,16 @@ func parseSnipsMarkup(s string) ([]snipsChunk, error) {
 			return nil, errors.New(`a "[" is never closed`)
 		}
 		slot, entity, _ := strings.Cut(label, ":")
-		chunk := snipsChunk{Label: nlu.Label{Entity: strings.TrimSpace(entity), Role: strings.TrimSpace(slot)}}
-		if chunk.Role == "" {
+		c := chunk{Label: nlu.Label{Entity: strings.TrimSpace(entity), Role: strings.TrimSpace(slot)}}
+		if c.Role == "" {
 			return nil, errors.New("a slot has no name")
 		}
 		if inside, ok := strings.CutPrefix(rest, "("); ok {
-			chunk.text, rest, closed = strings.Cut(inside, ")")
-			if !closed || blank(chunk.text) || strings.Contains(chunk.text, "](") {
+			c.text, rest, closed = strings.Cut(inside, ")")
+			if !closed || blank(c.text) || strings.Contains(c.text, "](") {
 				return nil, errors.New(`a "(" is empty or never closed`)
 			}
 		}
-		chunks, s = append(chunks, chunk), rest
+		chunks, s = append(chunks, c), rest
 	}
 }

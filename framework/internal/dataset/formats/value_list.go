@@ -9,8 +9,8 @@ import (
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
-// snipsEntity is an entity as either of Snips's formats declares it.
-type snipsEntity struct {
+// valueList is an entity type that Snips, or another tool, declares by its values.
+type valueList struct {
 	name string
 	line int
 	// values each hold a canonical value and then its synonyms.
@@ -18,8 +18,8 @@ type snipsEntity struct {
 	ignoreSynonyms, closed bool
 }
 
-// addSnipsEntity keeps an entity's values and synonyms, and adds their Variants.
-func addSnipsEntity(f *File, e snipsEntity) {
+// addValueList keeps an entity's values and synonyms, and adds their Variants.
+func addValueList(f *File, e valueList) {
 	f.Data.Entities = append(f.Data.Entities, nlu.Entity{Name: e.name, Closed: e.closed})
 	values, owners := ownTexts(f, e)
 	// A variant that two values share stands for neither.
@@ -61,7 +61,7 @@ func addSnipsEntity(f *File, e snipsEntity) {
 
 // ownTexts returns each value with the synonyms that are its own, and the value of each folded text.
 // As in Snips, a value beats a synonym, and of a repeated synonym the first wins.
-func ownTexts(f *File, e snipsEntity) (values [][]string, owners map[string]string) {
+func ownTexts(f *File, e valueList) (values [][]string, owners map[string]string) {
 	owners = map[string]string{}
 	for _, texts := range slices.Backward(e.values) {
 		if len(texts) > 0 && !blank(texts[0]) {
