@@ -73,6 +73,9 @@ func summarise(m *bundle.Manifest, fingerprints bundle.Fingerprints) *Summary {
 	}
 	for _, stage := range m.Stages {
 		options := map[string]any{}
+		if stage.Weight != 0 {
+			options["weight"] = stage.Weight
+		}
 		maps.Copy(options, stage.Options)
 		s.Stages = append(s.Stages, StageSummary{
 			Kind: stage.Kind, Name: stage.Name, Plugin: stage.Plugin, Version: stage.Version, Options: options,

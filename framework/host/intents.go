@@ -13,7 +13,7 @@ const leastInScope = 1e-9
 
 // decideIntent sets a frame's ranking and intent from the taggers' answers.
 func (m *Model) decideIntent(frame *nlu.Frame, answers []*wire.Answer, known nlu.Context) {
-	ranking, answered := pool(answers)
+	ranking, answered := pool(answers, m.weights)
 	if !answered {
 		return
 	}
@@ -43,15 +43,21 @@ func (m *Model) chooseIntent(frame *nlu.Frame, ranking []nlu.Intent, refused boo
 	}
 }
 
-// pool averages the rankings of the taggers that say anything about intents.
-func pool(answers []*wire.Answer) (ranking []nlu.Intent, answered bool) {
+// pool averages, by their weights, the rankings of the taggers that say anything about intents.
+func pool(answers []*wire.Answer, weights []float64) (ranking []nlu.Intent, answered bool) {
+	total := 0.0
+	for t, a := range answers {
+		if ranks(a) {
+			total += weights[t]
+		}
+	}
 	voters := 0
-	for _, a := range answers {
-		if len(a.Intents) == 0 && a.None == 0 {
+	for t, a := range answers {
+		if !ranks(a) {
 			continue
 		}
 		for i := range a.Intents {
-			a.Intents[i].Confidence *= max(1-a.None, leastInScope)
+			a.Intents[i].Confidence *= max(1-a.None, leastInScope) * (weights[t] / total)
 		}
 		voters++
 		if voters == 1 {
@@ -63,10 +69,9 @@ func pool(answers []*wire.Answer) (ranking []nlu.Intent, answered bool) {
 		}
 	}
 	if voters > 1 {
-		for i := range ranking {
-			ranking[i].Confidence /= float64(voters)
-		}
 		slices.SortFunc(ranking, nlu.BestFirst)
 	}
 	return ranking, voters > 0
 }
+
+func ranks(a *wire.Answer) bool { return len(a.Intents) > 0 || a.None != 0 }

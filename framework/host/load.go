@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -150,13 +151,18 @@ func (m *Model) connect() error {
 	}
 	for i, stage := range stages {
 		t := tagger{Keeper: m.keepers[i], plugin: stage.Plugin, reads: m.featuresLess(ignores[i])}
+		t.weight = cmp.Or(stage.Weight, 1)
 		switch {
 		case stage.Kind != wire.Tagger:
 		case stage.Refines:
 			m.refiners = append(m.refiners, t)
 		default:
 			m.taggers = append(m.taggers, t)
+			m.weighted = m.weighted || t.weight != 1
 		}
+	}
+	for _, t := range slices.Concat(m.taggers, m.refiners) {
+		m.weights = append(m.weights, t.weight)
 	}
 	return nil
 }

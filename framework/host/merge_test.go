@@ -73,7 +73,7 @@ func TestIntents(t *testing.T) {
 		}
 		return a
 	}
-	m := &Model{domain: &domain.Domain{Retrieval: []string{"faq"}}}
+	m := &Model{domain: &domain.Domain{Retrieval: []string{"faq"}}, weights: []float64{1, 1}}
 	m.fallback.Store(&Fallback{.3, .1, map[string]float64{"pay": .9, "hi": .125, "faq": .5, "faq/fees": .8}})
 	for want, answers := range map[string][]*wire.Answer{
 		"{a 0.75} [{a 0.75} {b 0.25}]":          {ranked(0, "a", .75, "b", .25), {}},

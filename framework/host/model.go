@@ -31,6 +31,10 @@ type Model struct {
 
 	featurizers       []*featurizer
 	taggers, refiners []tagger
+	// weights has those of the taggers, and then of the refiners.
+	weights []float64
+	// weighted is set if some tagger's weight is not 1.
+	weighted bool
 	// batchSize is the most Size that a batch takes requests up to.
 	batchSize int
 

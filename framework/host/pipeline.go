@@ -18,6 +18,7 @@ const bytesPerToken = 5
 type tagger struct {
 	*supervisor.Keeper
 	plugin string
+	weight float64
 	// reads has the shape that it gets of each of the model's featurizers. It is nil if it reads none.
 	reads []wire.Shape
 }
@@ -34,7 +35,7 @@ func (m *Model) pipe(calls []*call) error {
 	}
 	m.merge(calls, answers)
 	if len(m.refiners) > 0 {
-		batch.Intents = likeliestIntents(len(calls), answers)
+		batch.Intents = m.likeliestIntents(len(calls), answers)
 	}
 	for _, refiner := range m.refiners {
 		refined, err := refiner.refine(batch, features, calls)
@@ -45,10 +46,7 @@ func (m *Model) pipe(calls []*call) error {
 	}
 	own := make([]*wire.Answer, len(answers))
 	for i, c := range calls {
-		for t := range answers {
-			own[t] = &answers[t][i]
-		}
-		m.decideIntent(c.frame, own, c.Context)
+		m.decideIntent(c.frame, answersTo(i, answers, own), c.Context)
 		kept := c.frame.Slots[:0]
 		for j := range c.frame.Slots {
 			if slot := &c.frame.Slots[j]; m.domain.Resolve(c.Text, slot) {
@@ -60,17 +58,16 @@ func (m *Model) pipe(calls []*call) error {
 	return nil
 }
 
-// likeliestIntents returns, for each text, the intent that any tagger is surest of.
-func likeliestIntents(texts int, answers [][]wire.Answer) []string {
+// likeliestIntents returns, for each text, the intent that any tagger is surest of, allowing for its weight.
+func (m *Model) likeliestIntents(texts int, answers [][]wire.Answer) []string {
 	names := make([]string, texts)
 	for i := range names {
-		var best nlu.Intent
-		for _, each := range answers {
-			if ranking := each[i].Intents; len(ranking) > 0 && ranking[0].Confidence > best.Confidence {
-				best = ranking[0]
+		best := 0.0
+		for t, each := range answers {
+			if ranking := each[i].Intents; len(ranking) > 0 && m.weights[t]*ranking[0].Confidence > best {
+				names[i], best = ranking[0].Name, m.weights[t]*ranking[0].Confidence
 			}
 		}
-		names[i] = best.Name
 	}
 	return names
 }
@@ -120,11 +117,14 @@ func (m *Model) merge(calls []*call, answers [][]wire.Answer) {
 			total += len(each[i].Spans)
 		}
 	}
-	found := make([]nlu.Slot, 0, total)
+	found, own := make([]nlu.Slot, 0, total), make([]*wire.Answer, len(answers))
 	for i, c := range calls {
 		if c.given != nil {
 			c.frame.Slots = []nlu.Slot{*c.given}
 			continue
+		}
+		if m.weighted {
+			elect(answersTo(i, answers, own), m.weights)
 		}
 		from := len(found)
 		for t := range answers {
@@ -132,6 +132,14 @@ func (m *Model) merge(calls []*call, answers [][]wire.Answer) {
 		}
 		c.frame.Slots = mergeSlots(found[from:len(found):len(found)])
 	}
+}
+
+// answersTo fills own with each tagger's answer to one text.
+func answersTo(text int, answers [][]wire.Answer, own []*wire.Answer) []*wire.Answer {
+	for t := range answers {
+		own[t] = &answers[t][text]
+	}
+	return own
 }
 
 // pack tokenises the calls, and returns a batch of those that have tokens.

@@ -135,7 +135,7 @@ func learn(ctx context.Context, p *supervisor.Process, stage config.Stage, job s
 	d := p.Description
 	return learnedStage{state: supervisor.StateOf(state), Stage: bundle.Stage{
 		Kind: stage.Kind, Name: stage.Name, Plugin: stage.Plugin, DescribedAs: d.Name, Version: d.Version,
-		Options: withoutPaths(stage.Options, d), Refines: state.Refines, Intents: state.Intents,
+		Options: withoutPaths(stage.Options, d), Refines: state.Refines, Intents: state.Intents, Weight: stage.Weight,
 		Dimensions: state.Names, Width: int(state.Width), VectorWidth: int(state.VectorWidth), PerWord: state.PerWord,
 	}}, nil
 }

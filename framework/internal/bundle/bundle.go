@@ -78,6 +78,8 @@ type Stage struct {
 	// These are a tagger's.
 	Refines bool     `json:"refines,omitempty"`
 	Intents []string `json:"intents,omitempty"`
+	// Weight is 0 where the config gave none, which counts as 1.
+	Weight float64 `json:"weight,omitempty"`
 	// Withheld is the parts of the featurizers' output that it was trained without, if it read the others.
 	// It never gets them, even from a later build of its plugin that could take them.
 	Withheld uint32 `json:"withheld,omitempty"`
@@ -141,6 +143,8 @@ func (m *Manifest) check() error {
 		switch {
 		case len(stage.Assets) > mostAssets:
 			err = fmt.Errorf("it may have at most %d assets", mostAssets)
+		case stage.Weight < 0:
+			err = errors.New("its weight is negative")
 		case stage.Kind == wire.Featurizer:
 			err = stage.Shape().Check()
 		case stage.Kind != wire.Tagger:

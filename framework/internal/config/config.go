@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mattn/go-shellwords"
@@ -59,6 +60,8 @@ type Stage struct {
 	Gives uint32
 	// Unsupervised marks a tagger that reads no labels. CheckStage sets it.
 	Unsupervised bool
+	// Weight is a tagger's, or 0 if the config gives none. CheckStage sets it.
+	Weight float64
 	// shared names the options that stages of one name have in common.
 	shared []string
 }
@@ -190,7 +193,11 @@ func (c *Config) CheckStage(stage *Stage, d *pluginpb.Description) bool {
 			fmt.Sprintf("%s is a %s, not a %s", stage.Plugin, strings.Join(d.Kinds, " and a "), stage.Kind))
 		return false
 	}
-	stage.Options = c.checkKeys(stage.path(), stage.Options, d.Options)
+	stage.Options = c.checkKeys(stage.path(), stage.Options, StageKeys(stage.Kind, d))
+	if weight := stage.Options[weightKey]; weight != nil && takesWeight(stage.Kind, d) {
+		stage.Weight, _ = strconv.ParseFloat(fmt.Sprint(weight), 64) // it was checked to be a number
+		delete(stage.Options, weightKey)
+	}
 	stage.Ignores, stage.Gives, stage.Unsupervised = wire.Ignores(d), d.Gives, d.Unsupervised
 	for _, option := range d.Options {
 		if option.Shared {

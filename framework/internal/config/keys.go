@@ -1,6 +1,8 @@
 package config
 
 import (
+	"slices"
+
 	"github.com/nluhost/nluhost/framework/internal/wire"
 	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/pluginpb"
@@ -57,6 +59,25 @@ func Keys(section string) []*pluginpb.Option {
 		{Name: "plugins", Type: "object", Help: "How to start plugins that are not built in, by name."},
 		{Name: "published", Type: "object", Help: "A paper's figures for this config."},
 	}
+}
+
+// StageKeys describes the keys of a stage that uses a plugin: its options, and a tagger's weight.
+// A plugin with an option of that name keeps it.
+func StageKeys(kind string, d *pluginpb.Description) []*pluginpb.Option {
+	if !takesWeight(kind, d) {
+		return d.Options
+	}
+	return append(slices.Clone(d.Options), &pluginpb.Option{
+		Name: weightKey, Type: "number", DefaultJson: "1", Min: new(0.01), Max: new(100.0),
+		Help: "How much this tagger's answers count beside those of the others.",
+	})
+}
+
+const weightKey = "weight"
+
+func takesWeight(kind string, d *pluginpb.Description) bool {
+	return kind == wire.Tagger &&
+		!slices.ContainsFunc(d.Options, func(option *pluginpb.Option) bool { return option.Name == weightKey })
 }
 
 func share(name, help, value string) *pluginpb.Option {

@@ -45,7 +45,7 @@ func stageSchema(kind string, plugins []*pluginpb.Description) object {
 			continue
 		}
 		names = append(names, object{"const": d.Name, "description": d.Summary})
-		options := keysSchema(d.Options)
+		options := keysSchema(config.StageKeys(kind, d))
 		options["properties"].(object)["plugin"] = true
 		cases = append(cases, object{
 			"if":   object{"required": []string{"plugin"}, "properties": object{"plugin": object{"const": d.Name}}},
