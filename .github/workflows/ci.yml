@@ -7,6 +7,10 @@ permissions:
   contents: read
 jobs:
   ci:
+    strategy:
+      fail-fast: false
+      matrix:
+        suite: ["", rasa]
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
@@ -17,4 +21,4 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       # Ubuntu 24.04 denies Chromium's sandbox the user namespace that it needs.
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run
+      - run: .ci/run ${{ matrix.suite }}

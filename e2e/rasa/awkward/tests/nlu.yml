@@ -1,0 +1,4 @@
+nlu:
+- intent: greet
+  examples: |
+    - held out
