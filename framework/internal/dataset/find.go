@@ -3,6 +3,7 @@ package dataset
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,17 +27,18 @@ type file struct {
 
 // finder turns a path that a user gave into files.
 type finder struct {
-	ctx  context.Context
-	raw  bool
-	log  *formats.LogOptions
-	seen map[string]bool
+	ctx      context.Context
+	raw      bool
+	log      *formats.LogOptions
+	language string
+	seen     map[string]bool
 	// imported is set below what a project imports, where Rasa reads every folder.
 	imported bool
 }
 
 func (fi *finder) newFile(path string) *file {
 	f := &file{File: formats.NewFile(fi.ctx, path, fi.raw), realPath: realPath(path)}
-	f.Log = fi.log
+	f.Log, f.Language = fi.log, fi.language
 	return f
 }
 
@@ -60,6 +62,9 @@ func realPath(path string) string {
 // read reads the file at path, or the data files under it.
 func (fi *finder) read(path string) []*file {
 	info, err := os.Stat(path)
+	if at := strings.LastIndexByte(path, '@'); err != nil && at > 0 && formats.BaseLanguage(path[at+1:]) != "" {
+		return fi.readIn(path[:at], path[at+1:])
+	}
 	if err != nil {
 		return fi.failed(path, err)
 	}
@@ -80,6 +85,21 @@ func (fi *finder) read(path string) []*file {
 	}
 	markTwins(files)
 	return slices.DeleteFunc(files, func(f *file) bool { return used[f.Name] })
+}
+
+// readIn reads "PATH@LANGUAGE": one language of an export that has several.
+func (fi *finder) readIn(path, language string) []*file {
+	fi.language = language
+	files, found := fi.read(path), false
+	for _, f := range files {
+		f.realPath += "@" + f.Data.Language // Another language of the file is other data.
+		found = found || len(f.Fatal) > 0 || formats.BaseLanguage(f.Data.Language) == formats.BaseLanguage(language)
+	}
+	if !found {
+		return append(files, fi.failed(path, fmt.Errorf("it has no export in the language %s; "+
+			"name one that it has, or leave out the @%[1]s", language))...)
+	}
+	return files
 }
 
 // walk reads a folder in the order of its names, following links.

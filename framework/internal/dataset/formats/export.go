@@ -47,6 +47,7 @@ type loss struct {
 
 // newExport takes the tool's name for messages, and its built-in types as keys of stock: "AMAZON.DATE": "date".
 func newExport(f *File, tool string, builtins map[string]string) *export {
+	f.Data.Language = cmp.Or(f.Data.Language, languageTag(f.Language)) // unless the export says otherwise
 	return &export{File: f, tool: tool, builtins: builtins}
 }
 
@@ -68,6 +69,10 @@ func (e *export) entity(line int, name string, closed bool, values ...[]string) 
 
 // regex declares a type by a pattern, or adds one to it.
 func (e *export) regex(line int, name, pattern string) {
+	if pattern == "" {
+		e.Warn(line, "skipped an empty pattern of entity %s", diag.Quote(name))
+		return
+	}
 	e.types = append(e.types, exportType{valueList{name: name}, []string{pattern}, e.at(line)})
 }
 
@@ -142,6 +147,8 @@ func (e *export) addTypes(examples []exportUtterance) map[string]string {
 				e.lose("values added to built-in types", t.name)
 			}
 			t.values, t.closed = nil, false
+		case e.builtins[name] != "" && e.builtins[name] != freeText:
+			e.lose("what built-in types know beyond the examples", name)
 		case blank(name):
 			e.member = t.at.File
 			e.Fail(t.at.Line, "an entity type has no name")

@@ -64,13 +64,18 @@ func templateOf(chunks []chunk) string {
 	return nlu.FoldPhrase(joinChunks("", shown).Text)
 }
 
-// fillTexts lists what may fill each of the wanted types: its values, stock phrases if it is built in, and
-// failing those the texts that examples give it.
+// fillTexts lists what may fill each of the wanted types: its values, matches of its patterns, stock phrases if
+// it is built in, and failing those the texts that examples give it.
 func (e *export) fillTexts(wanted map[string]int) map[string][]string {
 	listed, annotated := map[string][]string{}, map[string][]string{}
 	for _, t := range e.types {
 		if e.kindOf(t.name) == "" {
 			listed[t.name] = slices.Concat(t.values...)
+		}
+		for _, pattern := range t.patterns {
+			if wanted[t.name] > 0 {
+				listed[t.name] = append(listed[t.name], regexSamples(pattern)...)
+			}
 		}
 	}
 	for _, u := range e.utterances {

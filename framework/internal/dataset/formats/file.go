@@ -21,6 +21,8 @@ type File struct {
 	InFolder bool
 	// Log is set if the file is to be read as a log.
 	Log *LogOptions
+	// Language is the one to take from an export that has several, or that of one that names none.
+	Language string
 
 	Data nlu.Dataset
 	// Splits has an entry for each example: what its row says, or "".

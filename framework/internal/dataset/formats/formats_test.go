@@ -27,7 +27,7 @@ func TestANewReaderIsFoundByEachClue(t *testing.T) {
 	}{
 		{probe{byFolder, "agent"}, ""},
 		{probe{byPath, "missing"}, ""},
-		{probe{byBytes, "agent.zip"}, "PK\x03\x04\x00\xff"},
+		{probe{byBytes, "agent.gz"}, "\x1f\x8b\x00\xff"},
 		{probe{bySignature, "export.json"}, `{"text": "which JSON would take", "intent": "i"}`},
 		{probe{byName, "app.lu"}, "text,intent\nwhich looks like a table,i\n"},
 		{probe{byLikeness, "notes"}, "like nothing else"},

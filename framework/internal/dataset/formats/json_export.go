@@ -3,6 +3,11 @@ package formats
 import (
 	"maps"
 	"slices"
+	"strings"
+
+	"github.com/go-faster/jx"
+
+	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
 )
 
 // jsonExport is a tool's format that is one JSON document, and is known by its keys.
@@ -14,6 +19,15 @@ type jsonExport struct {
 // jsonExports are tried in order, before a document is taken for Rasa's or for rows.
 var jsonExports = slices.Concat([]jsonExport{
 	{isSnipsJSON, readSnipsJSON},
+	{isAlexa, readAlexa},
+	{isAlexaSchema, refuseJSON("this is an Alexa intent schema, which has no samples; " +
+		"name the skill's interaction model, from the console's JSON Editor")},
+	{isLexV1, readLexV1},
+	{isLexV2Part, refuseJSON("this is one file of a Lex V2 bot; name the zip, or the folder that has BotLocales in it")},
+	{isWatson, readWatson},
+	{isDialogflowIntent, readDialogflowIntent},
+	{isDialogflowPart, refuseJSON("this is one file of a Dialogflow agent; " +
+		"name the zip, or the folder that has agent.json and intents in it")},
 }, moreExports)
 
 // jsonDocument is a whole file's value, an object or not. Its line method places any value within it.
@@ -45,4 +59,35 @@ func readExport(f *File, d jsonDocument) bool {
 		}
 	}
 	return false
+}
+
+// list gives the items of a member that may be absent or null, and fails if it is anything else but a list.
+func (d jsonDocument) list(f *File, list jsonValue) []jsonValue {
+	if list != nil && list.kind() != jx.Array && list.kind() != jx.Null {
+		f.Fail(d.line(list), "expected a list in square brackets, not %s", diag.Quote(string(list)))
+	}
+	return slices.Collect(list.items())
+}
+
+// name gives the text that an object must have under a key.
+func (d jsonDocument) name(f *File, object jsonValue, key string) string {
+	name := strings.TrimSpace(object.get(key).text())
+	if name == "" && object != nil {
+		f.Fail(d.line(object), "expected an object with a text under %q, not %s", key, diag.Quote(string(object)))
+	}
+	return name
+}
+
+// synonyms gives a value and then its synonyms, as an export lists them.
+func (d jsonDocument) synonyms(f *File, entry jsonValue) []string {
+	texts := []string{entry.get("value").text()}
+	for _, synonym := range d.list(f, entry.get("synonyms")) {
+		texts = append(texts, synonym.text())
+	}
+	return texts
+}
+
+// refuseJSON is the reader of a document that is recognised only to say what to do instead.
+func refuseJSON(why string) func(*File, jsonDocument) {
+	return func(f *File, _ jsonDocument) { f.foreign(0, why) }
 }

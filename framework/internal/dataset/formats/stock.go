@@ -37,7 +37,7 @@ var stock = map[string]stockType{
 	"phone":         {"phone-number", "+1 202 555 0143|(415) 555-0199|+44 20 7946 0958", ""},
 	"card":          {"credit-card-number", "4242 4242 4242 4242|5555555555554444", ""},
 
-	"city":      {"", "Lisbon|San Diego|Nairobi", ""},
+	"city":      {"", "Lisbon|San Diego|Nairobi|London|Chicago|Berlin|New York|Mumbai|Tokyo|Cape Town", ""},
 	"country":   {"", "Norway|South Africa|Peru", "Peru|Canada|Portugal"},
 	"region":    {"", "Bavaria|New South Wales|Texas", ""},
 	"address":   {"", "12 Mill Lane|480 Oak Avenue|Station Road", ""},
@@ -52,13 +52,26 @@ var stock = map[string]stockType{
 	// Codes keep their text: as a number, "0042" would lose its zeros.
 	"digits": {"", "4821|90210|0042|731905", ""},
 	"code":   {"", "AB1234|7XK92|q55t1|20931", ""},
-	freeText: {"", "blue whale|the history of jazz|pancakes|how to fix a flat tyre|Northern Lights|my old notes", ""},
+	freeText: {"", "blue whale|the history of jazz|pancakes|how to fix a flat tyre|Northern Lights|my old notes|" +
+		"volcanoes|cheap garden chairs|a birthday present|Mozart|fresh basil|why cats purr|chess openings|umbrella|" +
+		"the quarterly report|Roman roads|running shoes|batteries|who invented paper|green tea and honey", ""},
+}
+
+// builtinTypes makes a table for newExport from the names, parted by spaces, that a tool has for each stock type.
+func builtinTypes(prefix string, names map[string]string) map[string]string {
+	table := map[string]string{}
+	for key, list := range names {
+		for name := range strings.FieldsSeq(list) {
+			table[prefix+name] = key
+		}
+	}
+	return table
 }
 
 // stockPhrases gives texts of a stock type. With no language, they are English.
 func stockPhrases(name, language string) []string {
 	phrases := stock[name].english
-	if base, _, _ := strings.Cut(language, "-"); base != "" && base != "en" {
+	if base := BaseLanguage(language); base != "" && base != "en" {
 		phrases = cmp.Or(stock[name].neutral, phrases)
 	}
 	return strings.Split(phrases, "|")

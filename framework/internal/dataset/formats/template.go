@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -44,6 +45,17 @@ func cutBraces(text string, slot func(inside string) chunk) []chunk {
 		}
 		text = rest
 	}
+}
+
+// cutMatches is cutBraces for slots that a pattern matches. slot is given the match and its groups.
+func cutMatches(text string, pattern *regexp.Regexp, slot func(match []string) chunk) []chunk {
+	var chunks []chunk
+	end := 0
+	for _, at := range pattern.FindAllStringIndex(text, -1) {
+		chunks = append(chunks, chunk{text: text[end:at[0]]}, slot(pattern.FindStringSubmatch(text[at[0]:at[1]])))
+		end = at[1]
+	}
+	return append(chunks, chunk{text: text[end:]})
 }
 
 // filler counts the texts that each entity type has given, so that it gives them in turn.

@@ -42,7 +42,7 @@ func Folds(examples []nlu.Example, k int, seed uint64) ([]Fold, error) {
 // Divide holds out shares of the examples for Dev and Test, where they are above 0; Train has the
 // rest, and all of the data that is not examples. Each intent is divided in those shares as nearly as
 // its size allows, and has an example in Train. Examples with one text, whatever its case and
-// spacing, stay together. Order is kept.
+// spacing, stay together, as do the fills of one template. Order is kept.
 func Divide(data *nlu.Dataset, dev, test float64, seed uint64) (map[Name]*nlu.Dataset, error) {
 	parts := map[Name]*nlu.Dataset{Train: {}}
 	splits, shares := []Name{Train}, []float64{1 - dev - test}
@@ -68,7 +68,7 @@ func Divide(data *nlu.Dataset, dev, test float64, seed uint64) (map[Name]*nlu.Da
 
 // assign gives each example its part.
 func assign(examples []nlu.Example, shares []float64, seed uint64, favourFirst bool) []int {
-	firsts := tally.FirstTwins(examples)
+	firsts := firstOfKin(examples)
 	sizes := make([]int, len(examples))
 	for _, first := range firsts {
 		sizes[first]++
@@ -95,7 +95,31 @@ func assign(examples []nlu.Example, shares []float64, seed uint64, favourFirst b
 	return parts
 }
 
-// strata groups the first example of each text by intent or, with none, by its rarest entity.
+// firstOfKin gives, for each example, the first that it is tied to by a chain of shared texts and templates.
+func firstOfKin(examples []nlu.Example) []int {
+	firsts := tally.FirstTwins(examples)
+	root := func(i int) int {
+		for firsts[i] != i {
+			firsts[i], i = firsts[firsts[i]], firsts[i]
+		}
+		return i
+	}
+	templates := map[string]int{}
+	for i, example := range examples {
+		if other, ok := templates[example.Template]; ok {
+			a, b := root(i), root(other)
+			firsts[max(a, b)] = min(a, b)
+		} else if example.Template != "" {
+			templates[example.Template] = i
+		}
+	}
+	for i := range firsts {
+		firsts[i] = root(i)
+	}
+	return firsts
+}
+
+// strata groups the first example of each kin by intent or, with none, by its rarest entity.
 func strata(examples []nlu.Example, sizes []int) [][]int {
 	_, entities := tally.Labels(examples)
 	groups := map[string][]int{}
