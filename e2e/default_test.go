@@ -75,7 +75,7 @@ const threeIntents = `lights:
 
 var _ = Describe("The default model", func() {
 	// The floors are a little under the figures in docs/results.md, which are means of three seeds.
-	DescribeTable("is accurate on", func(name string, shots int, f1, intents, sentences float64) {
+	DescribeTable("does not regress on", func(name string, shots int, f1, intents, sentences float64) {
 		corpus(name)
 		data := "corpus:" + name + "/train"
 		if shots > 0 {
@@ -98,9 +98,9 @@ var _ = Describe("The default model", func() {
 		model := train("--data", "corpus:clinc150/train")
 		inside, outside := eval(model, "--data", "corpus:clinc150/test"), eval(model, "--data", "corpus:clinc150/oos_test")
 		AddReportEntry("scores", []scores{inside, outside})
-		Expect(inside.Intents.Accuracy).To(BeNumerically(">=", 0.926))
-		Expect(inside.Intents.AfterFallback).To(BeNumerically(">=", 0.907))
-		Expect(outside.Intents.FallbackRate).To(BeNumerically(">=", 0.68))
+		Expect(inside.Intents.Accuracy).To(BeNumerically(">=", 0.935))
+		Expect(inside.Intents.AfterFallback).To(BeNumerically(">=", 0.914))
+		Expect(outside.Intents.FallbackRate).To(BeNumerically(">=", 0.69))
 	})
 
 	It("never falls apart on small data, whatever the seed", func() {

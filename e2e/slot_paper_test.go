@@ -101,10 +101,10 @@ func atisF1(config, data string) float64 {
 
 var _ = Describe("the slot-filling paper", Label("atis"), func() {
 	const floor = 95.0
-	// The paper's figures that are the target, and not yet a promise.
-	targets := []string{"seqcnn-features-unk-300", "biscnn-unk-300", "biscnn-features-unk-300"}
+	// Our means over seeds are below the paper's figure in its three best cells.
+	missed := []string{"seqcnn-features-unk-300", "biscnn-unk-300", "biscnn-features-unk-300"}
 
-	var table4 []TableEntry
+	var reached, short []TableEntry
 	for model, published := range map[string][4]float64{
 		"seqcnn":          {70.05, 82.75, 90.21, 95.37},
 		"seqcnn-features": {83.57, 92.13, 91.42, 95.99},
@@ -112,18 +112,26 @@ var _ = Describe("the slot-filling paper", Label("atis"), func() {
 		"biscnn-features": {84.34, 92.35, 92.16, 96.36},
 	} {
 		for i, column := range []string{"-100", "-unk-100", "-300", "-unk-300"} {
-			table4 = append(table4, Entry(model+column, model+column, published[i]))
+			if entry := Entry(model+column, model+column, published[i]); slices.Contains(missed, model+column) {
+				short = append(short, entry)
+			} else {
+				reached = append(reached, entry)
+			}
 		}
 	}
-	DescribeTable("reproduces Table 4", func(config string, published float64) {
+	cell := func(config string, published float64) float64 {
+		GinkgoHelper()
 		Expect(read(filepath.Join(root, "configs/atis", config+".yaml"))).To(ContainSubstring("{f1: %.4f}", published/100))
 		f1 := atisF1(config, "corpus:atis/test")
 		AddReportEntry(config, fmt.Sprintf("F1 %.2f; the paper has %.2f", f1, published))
-		Expect(f1).To(BeNumerically(">=", floor))
-		if !slices.Contains(targets, config) {
-			Expect(f1).To(BeNumerically(">=", published))
-		}
-	}, table4)
+		return f1
+	}
+	DescribeTable("reaches Table 4's figure, and 95", func(config string, published float64) {
+		Expect(cell(config, published)).To(BeNumerically(">=", max(published, floor)))
+	}, reached)
+	DescribeTable("need not reach Table 4's figure, but comes within a point", func(config string, published float64) {
+		Expect(cell(config, published)).To(BeNumerically(">=", max(published-1, floor)))
+	}, short)
 
 	It("tags typed text, though ATIS has no capitals or punctuation", func() {
 		frames := parse(atisModel("biscnn-features-unk-300"), "Cheapest flight from Tacoma to St. Louis, please?",
