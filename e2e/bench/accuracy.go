@@ -3,12 +3,11 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
-	"strconv"
 )
 
 // scores is what eval prints.
 type scores struct {
+	Examples  int
 	Sentences float64 `json:"sentence_accuracy"`
 	Slots     struct{ F1 float64 }
 	Intents   struct {
@@ -41,14 +40,14 @@ func (b *bench) accuracy() {
 	for _, corpus := range []string{"atis", "snips", "hwu64", "clinc150", "mit-restaurant"} {
 		splits = append(splits, split{name: corpus, train: "corpus:" + corpus + "/train", test: "corpus:" + corpus + "/test"})
 	}
-	model, share, wanted := b.path("accuracy.nlu"), 100/float64(b.runs), must(regexp.Compile(b.only))
+	model, share := b.path("accuracy.nlu"), 100/float64(b.runs)
 	for _, split := range splits {
-		if !wanted.MatchString(split.name) {
+		if !b.wanted(split.name) {
 			continue
 		}
 		var f1, intents, sentences, kept, refused float64
 		for seed := 1; seed <= b.runs; seed++ {
-			output(b.nluhost("train", "-c", b.config, "--seed", strconv.Itoa(seed), "--data", split.train, "-o", model))
+			output(b.nluhost("train", "-c", b.config, seeded(seed), "--data", split.train, "-o", model))
 			s := b.score(model, split.test)
 			f1, intents, sentences = f1+share*s.Slots.F1, intents+share*s.Intents.Accuracy, sentences+share*s.Sentences
 			if split.outOfScope != "" {

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +33,7 @@ func (b *bench) rowsOf(data string) (rows []labelled) {
 // name each drafted group as a person would: for the commonest in it.
 func (b *bench) groups() {
 	for _, name := range []string{"hwu64", "snips", "clinc150"} {
-		if !regexp.MustCompile(b.only).MatchString(name) {
+		if !b.wanted(name) {
 			continue
 		}
 		rows, logs, frames := b.rowsOf("corpus:"+name+"/train"), b.path("logs.txt"), b.path("frames.yaml")

@@ -1,11 +1,12 @@
 // Command bench times the built binary beside its Python peers, one after the other on the same
 // cores, and prints a table. It needs Linux, micromamba and, for serving, wrk.
 //
-//	go run ./e2e/bench                       # paper, default, serve and discover
-//	taskset -c 0 go run ./e2e/bench default  # one part, on one core
-//	go run ./e2e/bench scale kernels soak    # the parts that have no peer
-//	go run ./e2e/bench worst                 # the server under the worst mix of legal requests
+//	go run ./e2e/bench                       # train, parse, serve, paper and discover
+//	taskset -c 0 go run ./e2e/bench parse    # one part, on one core
+//	go run ./e2e/bench rivals                # beside Rasa and SetFit
 //	go run ./e2e/bench encoder finetune      # the pretrained encoders' speed
+//	go run ./e2e/bench interfaces commands kernels scale soak   # the parts that have no peer
+//	go run ./e2e/bench worst                 # the server under the worst mix of legal requests
 //	go run ./e2e/bench -config builtin:pretrained accuracy
 //	go run ./e2e/bench -config builtin:pretrained groups
 //	go run ./e2e/bench segments              # how well messages are divided into requests
@@ -19,30 +20,32 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"time"
 )
 
 var parts = map[string]func(*bench){
-	"paper": (*bench).paper, "default": (*bench).defaultModel, "serve": (*bench).serve, "discover": (*bench).discover,
-	"scale": (*bench).scale, "kernels": (*bench).kernels, "soak": (*bench).soak, "worst": (*bench).worst,
-	"encoder": (*bench).encoder, "finetune": (*bench).fineTuning, "accuracy": (*bench).accuracy,
-	"segments": (*bench).segments, "groups": (*bench).groups,
-	"values": (*bench).values,
-	"review": (*bench).review,
+	"train": (*bench).defaultTraining, "parse": (*bench).defaultParsing, "serve": (*bench).serve,
+	"paper": (*bench).paper, "discover": (*bench).discover, "rivals": (*bench).rivals,
+	"encoder": (*bench).encoder, "finetune": (*bench).fineTuning,
+	"interfaces": (*bench).interfaces, "commands": (*bench).commands, "kernels": (*bench).kernels,
+	"scale": (*bench).scale, "soak": (*bench).soak, "worst": (*bench).worst,
+	"accuracy": (*bench).accuracy, "segments": (*bench).segments, "groups": (*bench).groups,
+	"values": (*bench).values, "review": (*bench).review,
 }
 
 // bench holds what the parts share.
 type bench struct {
 	dir, binary, python string
-	// encoderPython runs the peers of the encoders.
-	encoderPython string
+	// encoderPython runs the peers of the encoders, and rasaPython Rasa.
+	encoderPython, rasaPython string
 	// config is what the worst mix is run on, and what accuracy, groups and segments score.
 	config string
 	// curve is where review saves its plot.
 	curve string
-	// runs is how often each of nluhost's own figures is taken; the median counts.
+	// runs is how often each figure is taken, on both sides; the median counts.
 	runs int
 	// alone leaves the peers out.
 	alone bool
@@ -60,10 +63,11 @@ func main() {
 	flag.StringVar(&b.python, "python", "",
 		"a Python with the packages of peers/environment.yml (default: make one with micromamba)")
 	flag.StringVar(&b.encoderPython, "encoder-python", "",
-		"a Python with the packages of peers/requirements-encoders.txt (default: make one with pip)")
+		"a Python with the packages of peers/requirements-encoders.txt (default: make one)")
+	flag.StringVar(&b.rasaPython, "rasa-python", "", "a Python with Rasa (default: make one)")
 	flag.StringVar(&b.config, "config", "builtin:default", "the config for worst, accuracy, groups and segments")
 	flag.StringVar(&b.curve, "curve", "", "the `file` to save the plot of review in")
-	flag.IntVar(&b.runs, "runs", 3, "how often to take each of nluhost's figures")
+	flag.IntVar(&b.runs, "runs", 3, "how often to take each figure")
 	flag.BoolVar(&b.alone, "alone", false, "leave the peers out")
 	flag.DurationVar(&b.siege, "siege", time.Minute, "how long the worst mix lasts")
 	flag.StringVar(&b.only, "only", "", "keep only the worst mix's clients, or the corpora, that match this regexp")
@@ -72,7 +76,7 @@ func main() {
 	flag.Parse()
 	names := flag.Args()
 	if len(names) == 0 {
-		names = []string{"paper", "default", "serve", "discover"}
+		names = []string{"train", "parse", "serve", "paper", "discover"}
 	}
 	for _, name := range names {
 		if parts[name] == nil {
@@ -104,6 +108,8 @@ func main() {
 func cacheDir() string { return filepath.Join(must(os.UserCacheDir()), "nluhost") }
 
 func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
+
+func (b *bench) wanted(name string) bool { return must(regexp.MatchString(b.only, name)) }
 
 // row prints a figure. Where there is a peer's, better is the ratio that is above 1 when ours wins.
 func row(measure, format string, ours, peers float64, better func(ours, peers float64) float64) {

@@ -24,51 +24,16 @@ func command(name string, args ...string) *exec.Cmd {
 
 func (b *bench) nluhost(args ...string) *exec.Cmd { return command(b.binary, args...) }
 
-func (b *bench) peerCommand(script string, args ...string) *exec.Cmd {
-	args = append([]string{"-B", filepath.Join("e2e/bench/peers", script)}, args...)
-	if slices.Contains([]string{"embed.py", "fewshot.py", "finetune.py"}, script) {
-		return command(b.pythonForEncoders(), args...)
-	}
-	if b.python == "" {
-		env := filepath.Join(cacheDir(), "peers")
-		b.python = filepath.Join(env, "bin", "python")
-		if !exists(b.python) {
-			output(command("micromamba", "create", "-y", "-p", env, "-f", "e2e/bench/peers/environment.yml"))
-		}
-	}
-	return command(b.python, args...)
-}
-
-func (b *bench) pythonForEncoders() string {
-	if b.encoderPython == "" {
-		env := filepath.Join(cacheDir(), "encoder-peers")
-		b.encoderPython = filepath.Join(env, "bin", "python")
-		if !exists(b.encoderPython) {
-			output(command("python3", "-m", "venv", env))
-		}
-		output(command(b.encoderPython, "-m", "pip", "install", "-r", "e2e/bench/peers/requirements-encoders.txt"))
-	}
-	return b.encoderPython
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// peer runs a peer's script and returns what it prints. With -alone that is T's zero value.
-func peer[T any](b *bench, script string, args ...string) (result T) {
-	if !b.alone {
-		check(json.Unmarshal(output(b.peerCommand(script, args...)), &result))
-	}
-	return result
-}
-
 func output(cmd *exec.Cmd) []byte {
 	var stdout bytes.Buffer
 	cmd.Stdout = &stdout
 	finish(cmd, func() {})
 	return stdout.Bytes()
+}
+
+func lastLine(printed []byte) []byte {
+	printed = bytes.TrimSpace(printed)
+	return printed[bytes.LastIndexByte(printed, '\n')+1:]
 }
 
 // finish runs a command, and meanwhile during.
@@ -87,11 +52,12 @@ func (b *bench) median(measure func() float64) float64 {
 	for i := range values {
 		values[i] = measure()
 	}
-	slices.Sort(values)
-	return values[len(values)/2]
+	return median(values)
 }
 
-// seconds times a whole run of nluhost, from before its start to after its exit.
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// seconds is the median time of a whole run of nluhost, which reads the file input, if that is not empty.
 func (b *bench) seconds(input string, args ...string) float64 {
 	return b.median(func() float64 {
 		cmd := b.nluhost(args...)
@@ -100,10 +66,15 @@ func (b *bench) seconds(input string, args ...string) float64 {
 			defer file.Close()
 			cmd.Stdin = file
 		}
-		began := time.Now()
-		finish(cmd, func() {})
-		return time.Since(began).Seconds()
+		return timed(cmd)
 	})
+}
+
+// timed gives a command's seconds, from before its start to after its exit.
+func timed(cmd *exec.Cmd) float64 {
+	began := time.Now()
+	finish(cmd, func() {})
+	return time.Since(began).Seconds()
 }
 
 // peak runs a command once, and returns its seconds and the most megabytes that it and its

@@ -4,55 +4,53 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
-	"strconv"
 )
 
-const paperConfig = "builtin:atis/biscnn-features-unk-300"
-
-// figures is what the peers' scripts print.
-type figures struct {
-	Train     float64 `json:"train_s"`
-	Rate      float64 `json:"utterances_per_s"`
-	BatchRate float64 `json:"utterances_per_s_batch_64"`
-	Seconds   struct{ PCA, Simplex float64 }
-}
-
-func threads() string { return "--threads=" + strconv.Itoa(runtime.NumCPU()) }
+const (
+	paperConfig  = "builtin:atis/biscnn-features-unk-300"
+	paperLibrary = "plugins/featurizer-external-lib/atis"
+)
 
 func (b *bench) paper() {
-	model := b.path("paper.nlu")
-	theirs := peer[figures](b, "scnn.py", threads())
-	ours := b.seconds("", "train", "-c", paperConfig, "-o", model, "--set", "taggers.slots.epochs=15", "--set",
-		"taggers.slots.batch=32")
-	row("Bi-sCNN: training, 15 epochs (PyTorch)", "%.2f s", ours, theirs.Train, lower)
-	lines := b.lines("corpus:atis/test")
-	row("Bi-sCNN: bulk parse (ONNX Runtime, batches)", "%.0f/s", b.parseRate(model, lines), theirs.BatchRate, higher)
-	b.footprint("Bi-sCNN", model, lines)
+	b.race(race{
+		name: "Bi-sCNN", train: "corpus:atis/train", test: "corpus:atis/test", score: bySlots,
+		args: []string{"-c", paperConfig}, epochsKey: "taggers.slots.epochs",
+		script: "scnn.py", peerEpochs: 15, peerArgs: []string{"--runs=0", "--library", paperLibrary},
+	})
+	model, rates := b.path("paper.nlu"), []float64{}
+	theirs := b.median(func() float64 {
+		f := peer[figures](b, "scnn.py", threads(), "--runs=1")
+		rates = append(rates, f.Rate)
+		return f.Train
+	})
+	ours := b.seconds("", "train", "-c", paperConfig, "-o", model, "--set", "taggers.slots.epochs=15")
+	row("Bi-sCNN: training, 15 epochs each", "%.2f s", ours, theirs, lower)
+	row("Bi-sCNN: bulk parse (ONNX Runtime)", "%.0f/s", b.parseRate(model, b.lines("corpus:atis/test")),
+		median(rates), higher)
 }
 
-func (b *bench) defaultModel() {
-	model := b.path("default.nlu")
-	for _, name := range []string{"atis", "snips", "hwu64"} {
-		ours := b.seconds("", "train", "--data", "corpus:"+name+"/train", "-o", model)
-		row(name+": training (joint.py)", "%.2f s", ours, peer[figures](b, "joint.py", name, threads()).Train, lower)
-		lines := b.lines("corpus:" + name + "/test")
-		row(name+": bulk parse (crf.py)", "%.0f/s", b.parseRate(model, lines), peer[figures](b, "crf.py", name).Rate, higher)
-		b.footprint(name, model, lines)
+var slotCorpora = []string{"atis", "snips", "hwu64"}
+
+func (b *bench) defaultTraining() {
+	for _, name := range slotCorpora {
+		b.race(race{
+			name: name, train: "corpus:" + name + "/train", test: "corpus:" + name + "/test", score: bySentences,
+			epochsKey: "taggers.joint.epochs", script: "joint.py", peerEpochs: 15, peerArgs: []string{name},
+		})
 	}
-	b.seconds("", "train", "--data", "corpus:hwu64/train", "--set", "taggers.values.kinds=all", "-o", model)
-	row("hwu64: bulk parse with every kind of value", "%.0f/s", b.parseRate(model, b.lines("corpus:hwu64/test")), 0, nil)
-	row("travel example: training", "%.2f s", b.seconds("", "train", "--data", "examples/travel", "-o", model), 0, nil)
 }
 
-// kernels times the default model at each level of vector instructions.
-func (b *bench) kernels() {
-	model, lines := b.path("kernels.nlu"), b.lines("corpus:atis/test")
-	defer os.Unsetenv("NLUHOST_KERNELS")
-	for _, level := range []string{"avx512", "avx2", "portable"} {
-		check(os.Setenv("NLUHOST_KERNELS", level))
-		row("atis, "+level+": training", "%.2f s", b.seconds("", "train", "--data", "corpus:atis/train", "-o", model), 0, nil)
-		row("atis, "+level+": bulk parse", "%.0f/s", b.parseRate(model, lines), 0, nil)
+func (b *bench) defaultParsing() {
+	model := b.path("default.nlu")
+	for _, name := range slotCorpora {
+		if !b.wanted(name) {
+			continue
+		}
+		output(b.nluhost("train", "--data", "corpus:"+name+"/train", "-o", model))
+		lines, theirs := b.lines("corpus:"+name+"/test"), peer[figures](b, "crf.py", name, threads(), b.repeats())
+		fmt.Printf("| %s: scores and training of crf.py | | %s in %.0f s | |\n", name, theirs.scores(), theirs.Train)
+		row(name+": bulk parse (crf.py)", "%.0f/s", b.parseRate(model, lines), theirs.Rate, higher)
+		b.footprint(name, model, lines)
 	}
 }
 

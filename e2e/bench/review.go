@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -18,7 +17,7 @@ import (
 func (b *bench) review() {
 	var curves []curve
 	for _, corpus := range []string{"CLINC150", "HWU64"} {
-		if !must(regexp.Compile(b.only)).MatchString(corpus) {
+		if !b.wanted(corpus) {
 			continue
 		}
 		name := "corpus:" + strings.ToLower(corpus)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"regexp"
 	"slices"
 )
 
@@ -41,9 +40,9 @@ func (b *bench) segments() {
 	for _, corpus := range []string{"CLINC150", "HWU64"} {
 		splits = append(splits, split{corpus + ", 10-shot", fewShot(corpus, "train_10"), fewShot(corpus, "test")})
 	}
-	model, wanted := b.path("segments.nlu"), must(regexp.Compile(b.only))
+	model := b.path("segments.nlu")
 	for _, split := range splits {
-		if wanted.MatchString(split.name) {
+		if b.wanted(split.name) {
 			output(b.nluhost("train", "-c", b.config, "--data", split.train, "-o", model))
 			b.scoreSegments(split.name, model, split.test)
 		}

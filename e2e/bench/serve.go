@@ -1,13 +1,18 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
+	"net/http"
+	"os"
 	"os/exec"
+	"slices"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -17,29 +22,51 @@ type load struct {
 	Failed                         int
 }
 
+func (l load) rate() float64 { return l.Requests / max(l.Seconds, 1e-9) }
+
 // server is a process that listens on loopback.
 type server struct {
 	cmd     *exec.Cmd
 	address string
+	// started is the time from the start to the first answer.
+	started time.Duration
 }
 
 func listen(start func(port string) *exec.Cmd) server {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	check(listener.Close())
-	s := server{start(strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)), listener.Addr().String()}
+	s := server{cmd: start(strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)), address: listener.Addr().String()}
+	began := time.Now()
 	check(s.cmd.Start())
-	for deadline := time.Now().Add(10 * time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
-		if conn, err := net.Dial("tcp", s.address); err == nil {
-			check(conn.Close())
+	for ; s.started < 10*time.Minute; s.started = time.Since(began) {
+		if s.post("/model/parse", []byte(`{"text": "hello"}`)) == nil {
+			http.DefaultClient.CloseIdleConnections()
+			s.started = time.Since(began)
 			return s
 		}
+		time.Sleep(10 * time.Millisecond)
 	}
 	s.stop()
-	panic(fmt.Sprint(s.cmd.Args, " never listened"))
+	panic(fmt.Sprint(s.cmd.Args, " never answered"))
+}
+
+func (s server) post(path string, body []byte) error {
+	response, err := http.Post("http://"+s.address+path, "application/json", bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return errors.New(response.Status)
+	}
+	_, err = io.Copy(io.Discard, response.Body)
+	return err
 }
 
 func (s server) stop() {
-	_ = s.cmd.Process.Kill()
+	for _, pid := range family(s.cmd.Process.Pid) {
+		_ = must(os.FindProcess(pid)).Kill()
+	}
 	_ = s.cmd.Wait()
 }
 
@@ -47,10 +74,10 @@ func (s server) wrk(connections int, duration string, scriptArgs ...string) (res
 	args := []string{
 		"-t1", fmt.Sprint("-c", connections), "-d" + duration, "-s", "e2e/bench/load.lua", "http://" + s.address, "--",
 	}
-	printed := strings.TrimSpace(string(output(command("wrk", append(args, scriptArgs...)...))))
-	check(json.Unmarshal([]byte(printed[strings.LastIndexByte(printed, '\n'):]), &result))
+	printed := output(command("wrk", append(args, scriptArgs...)...))
+	check(json.Unmarshal(lastLine(printed), &result))
 	if result.Failed > 0 {
-		check(errors.New(printed))
+		check(errors.New(string(printed)))
 	}
 	return result
 }
@@ -72,22 +99,32 @@ func (b *bench) bodies(texts []string) string {
 	})
 }
 
+// loadTest gives the median run with 32 connections and with one, and then stops the server.
+func (b *bench) loadTest(s server, bodies string) (busy, alone load, megabytes float64) {
+	defer s.stop()
+	typical := func(connections int, duration string) load {
+		runs := make([]load, b.runs)
+		for i := range runs {
+			runs[i] = s.wrk(connections, duration, bodies)
+		}
+		slices.SortFunc(runs, func(x, y load) int { return cmp.Compare(x.rate(), y.rate()) })
+		return runs[len(runs)/2]
+	}
+	s.wrk(32, "1s", bodies)
+	return typical(32, "4s"), typical(1, "2s"), proportional(family(s.cmd.Process.Pid))
+}
+
 func (b *bench) serve() {
 	s, bodies := b.snipsServer()
-	measure := func(s server) (busy, alone load, megabytes float64) {
-		defer s.stop()
-		s.wrk(32, "1s", bodies)
-		return s.wrk(32, "10s", bodies), s.wrk(1, "5s", bodies), resident(s.cmd.Process.Pid)
-	}
-	busy, alone, megabytes := measure(s)
-	theirBusy, theirAlone, theirMegabytes := load{Seconds: 1}, load{}, 0.0
+	busy, alone, megabytes := b.loadTest(s, bodies)
+	var theirBusy, theirAlone load
+	var theirMegabytes float64
 	if !b.alone {
-		theirBusy, theirAlone, theirMegabytes = measure(listen(func(port string) *exec.Cmd {
-			return b.peerCommand("crf.py", "snips", "--serve", port)
-		}))
+		theirBusy, theirAlone, theirMegabytes = b.loadTest(listen(func(port string) *exec.Cmd {
+			return b.peerCommand("crf.py", "snips", threads(), "--serve", port)
+		}), bodies)
 	}
-	row("HTTP, 32 connections: requests (crf.py)", "%.0f/s",
-		busy.Requests/busy.Seconds, theirBusy.Requests/theirBusy.Seconds, higher)
+	row("HTTP, 32 connections: requests (crf.py)", "%.0f/s", busy.rate(), theirBusy.rate(), higher)
 	row("HTTP, 32 connections: p99", "%.0f µs", busy.P99, theirBusy.P99, lower)
 	row("HTTP, 1 connection: median", "%.0f µs", alone.Median, theirAlone.Median, lower)
 	row("HTTP: memory", "%.0f MB", megabytes, theirMegabytes, lower)

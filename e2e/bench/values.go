@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -35,7 +34,7 @@ func (b *bench) values() {
 	}
 	fmt.Print("| corpus | sentences | right | wrong | held out | right | wrong |\n|---|---|---|---|---|---|---|\n")
 	for _, pattern := range []string{"EN", "EN/??", "ES", "ES/??", "DE", "FR", "PT"} {
-		if !regexp.MustCompile(b.only).MatchString(pattern) {
+		if !b.wanted(pattern) {
 			continue
 		}
 		var whole, heldOut marks

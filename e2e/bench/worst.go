@@ -9,7 +9,6 @@ import (
 	"maps"
 	"net"
 	"net/http"
-	"regexp"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -84,8 +83,7 @@ func (b *bench) worst() {
 	// With threads to spare, the probe does not wait behind this program's own clients.
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(16))
 	defer debug.SetGCPercent(debug.SetGCPercent(800)) // nor behind its collector
-	wanted := must(regexp.Compile(b.only))
-	mix := slices.DeleteFunc(worstMix(), func(c crowd) bool { return !wanted.MatchString(c.name) })
+	mix := slices.DeleteFunc(worstMix(), func(c crowd) bool { return !b.wanted(c.name) })
 	s.probeOnce(http.DefaultClient) // the model is loaded once this is answered
 	ctx, cancel := context.WithTimeout(context.Background(), b.siege)
 	defer cancel()

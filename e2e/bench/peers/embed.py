@@ -6,6 +6,7 @@ length, and the mean and least cosine to float32 PyTorch.
 
 import argparse
 import json
+import statistics
 import tempfile
 import time
 from collections.abc import Callable
@@ -78,6 +79,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--texts", type=Path, help="an utterance a line; SNIPS's test split by default")
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--vectors", type=Path, help="write PyTorch's vectors here, as JSON")
     args = parser.parse_args()
     texts = (
@@ -102,9 +104,12 @@ def main() -> None:
         forward, rates = load(), {}
         embed(forward, tokenizer, texts, 32)
         for size in (1, 8, 32):
-            start = time.perf_counter()
-            vectors = embed(forward, tokenizer, texts, size)
-            rates[size] = round(len(texts) / (time.perf_counter() - start))
+            seconds = []
+            for _ in range(args.runs):
+                start = time.perf_counter()
+                vectors = embed(forward, tokenizer, texts, size)
+                seconds.append(time.perf_counter() - start)
+            rates[size] = round(len(texts) / statistics.median(seconds))
         cosines = (vectors * exact).sum(1)
         results[name] = {
             "alone_per_s": rates[1],

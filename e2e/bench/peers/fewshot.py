@@ -14,14 +14,9 @@ import torch
 import torch.nn.functional as F
 from transformers import AutoModel, AutoTokenizer
 
-from corpus import DATA
+from corpus import few_shot
 
 SCALE = 8
-
-
-def read(corpus: str, split: str) -> tuple[list[str], list[str]]:
-    texts, intents = ((DATA / "few-shot" / corpus / split / f).read_text().splitlines() for f in ("seq.in", "label"))
-    return texts, intents
 
 
 class Encoder:
@@ -62,7 +57,7 @@ def main() -> None:
     torch.manual_seed(args.seed)
     torch.set_num_threads(args.threads)
     torch.set_flush_denormal(True)
-    texts, labels = read(args.corpus, f"train_{args.shots}")
+    texts, labels = few_shot(args.corpus, f"train_{args.shots}")
     intents = sorted(set(labels))
     texts += [re.sub(r"[_\W]+", " ", name) for name in intents]
     gold = torch.tensor([intents.index(name) for name in labels + intents])
@@ -96,7 +91,7 @@ def main() -> None:
             schedule.step()
     seconds = round(time.perf_counter() - start, 2)
 
-    texts, labels = read(args.corpus, args.test)
+    texts, labels = few_shot(args.corpus, args.test)
     right = sum(intents[k] == name for k, name in zip(scores(encoder.frozen(texts)).argmax(1), labels, strict=True))
     print(json.dumps({"intent_accuracy": round(100 * right / len(labels), 2), "train_s": seconds}))
 
