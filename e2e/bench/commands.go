@@ -56,7 +56,7 @@ func (b *bench) kernels() {
 		{"fine-tuning on travel", "train", "-c", "builtin:pretrained", "--data", "examples/travel", "-o", model},
 		{"discovery in 33 dimensions", "discover", "-c", "builtin:cpm/simplex-33d"},
 	} {
-		for _, level := range []string{"avx512", "avx2", "portable"} {
+		for _, level := range []string{"avx512", "avx2", "sse2", "portable"} {
 			check(os.Setenv("NLUHOST_KERNELS", level))
 			row(c[0]+", "+level, "%.2f s", b.seconds("", c[1:]...), 0, nil)
 		}

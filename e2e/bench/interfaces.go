@@ -28,6 +28,7 @@ type way struct {
 var ways = []way{
 	{name: "plain"},
 	{name: "AVX2", kernels: "avx2"},
+	{name: "SSE2", kernels: "sse2"},
 	{name: "portable", kernels: "portable"},
 	{
 		name: "expected slot", request: host.Request{Context: nlu.Context{ExpectedSlot: "city"}},

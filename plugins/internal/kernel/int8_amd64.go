@@ -8,6 +8,8 @@ func int8LevelFor(level string) *int8Level {
 	switch {
 	case level == "portable":
 		return &portableInt8
+	case level == "sse2":
+		return &int8Level{width: 16, round: roundPortable, tiles: []int8Tile{int8Tile1SSE2, int8Tile2SSE2}}
 	case level == "avx512" && cpu.X86.HasAVX512VNNI:
 		return &int8Level{width: panel, zero: 128, round: round8AVX512, tiles: []int8Tile{
 			int8Tile1AVX512, int8Tile2AVX512, int8Tile3AVX512, int8Tile4AVX512, int8Tile5AVX512, int8Tile6AVX512,

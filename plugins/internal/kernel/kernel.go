@@ -1,6 +1,6 @@
 // Package kernel holds the loops that the models spend their time in. Each has an AVX-512 form, an
-// AVX2 form and a portable twin; the commonest also have a NEON form. The best that the processor offers
-// is used, unless NLUHOST_KERNELS is "avx2" or "portable", or the build has the noasm tag.
+// AVX2 form and a portable twin; the commonest also have a NEON and an SSE2 form. The best that the processor
+// offers is used, unless NLUHOST_KERNELS names another, or the build has the noasm tag.
 //
 // A kernel works for the length of its first slice and panics if another is shorter. A result may
 // overwrite an operand exactly, but not overlap it at an offset. Results do not depend on where in
@@ -48,7 +48,7 @@ func choose(name string) *level {
 	return all[0]
 }
 
-// Level names the kernels in use: "avx512", "avx2", "neon" or "portable".
+// Level names the kernels in use: "avx512", "avx2", "sse2", "neon" or "portable".
 func Level() string { return active.name }
 
 // Add adds x to dst.

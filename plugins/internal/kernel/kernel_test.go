@@ -10,7 +10,7 @@ import (
 // everyLevel runs a test on each form of the kernels that this processor has.
 func everyLevel(t *testing.T, test func(t *testing.T, rng *rand.Rand)) {
 	defer func(l *level) { active = l }(active)
-	for _, name := range []string{"avx512", "avx2", "neon", "portable"} {
+	for _, name := range []string{"avx512", "avx2", "sse2", "neon", "portable"} {
 		t.Run(name, func(t *testing.T) {
 			active = choose(name)
 			if Level() != name {

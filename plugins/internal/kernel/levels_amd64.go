@@ -6,13 +6,16 @@ import "golang.org/x/sys/cpu"
 
 // accelerated lists the assembly levels that this processor can run, best first.
 func accelerated() []*level {
+	// Every amd64 processor has SSE2. Only the product is in assembly for it, as that is most of the time.
+	sse2, tiles := portable, &narrow{block: tile3x16SSE2, rows: 3, row16: tile1x16SSE2, row4: tile1x4SSE2}
+	sse2.name, sse2.product = "sse2", tiles.product
 	switch x := &cpu.X86; {
 	case !x.HasAVX2 || !x.HasFMA:
-		return nil
+		return []*level{&sse2}
 	case x.HasAVX512F && x.HasAVX512DQ && x.HasAVX512VL && x.HasBMI2:
-		return []*level{&avx512, &avx2}
+		return []*level{&avx512, &avx2, &sse2}
 	}
-	return []*level{&avx2}
+	return []*level{&avx2, &sse2}
 }
 
 var avx512 = level{

@@ -95,9 +95,7 @@ func reluGo(dst, x []float32) {
 
 func reluGradGo(dst, grad, y []float32) {
 	for i := range dst {
-		if y[i] > 0 {
-			dst[i] += grad[i]
-		}
+		dst[i] += keepIf(y[i] > 0, grad[i])
 	}
 }
 
@@ -157,19 +155,29 @@ func gateGradGo(dFresh, dScore, carry, grad, keep, last, fresh []float32) {
 
 const tiny = 1e-15
 
-func flush(x float32) float32 {
-	if -tiny <= x && x <= tiny {
-		return 0
+// keepIf gives x or zero, by a mask: a branch on the data would be mispredicted half of the time.
+func keepIf(keep bool, x float32) float32 {
+	var mask uint32
+	if keep {
+		mask = math.MaxUint32
 	}
-	return x
+	return math.Float32frombits(math.Float32bits(x) & mask)
+}
+
+func flush(x float32) float32 {
+	const sign = 1 << 31
+	return keepIf(math.Float32bits(x)&^sign > math.Float32bits(tiny), x)
 }
 
 func adamGo(w, m, v, grad []float32, rate, keep, beta1, beta2, epsilon float32) {
+	m, v, grad = m[:len(w)], v[:len(w)], grad[:len(w)]
 	for i := range w {
 		g := flush(grad[i])
-		grad[i] = 0
-		m[i] = flush(g + beta1*(m[i]-g))
-		v[i] = max(g*g+beta2*(v[i]-g*g), tiny)
-		w[i] = flush(w[i]*keep - rate*m[i]/(float32(math.Sqrt(float64(v[i])))+epsilon))
+		first, second := flush(g+beta1*(m[i]-g)), g*g+beta2*(v[i]-g*g)
+		if second < tiny {
+			second = tiny
+		}
+		grad[i], m[i], v[i] = 0, first, second
+		w[i] = flush(w[i]*keep - rate*first/(float32(math.Sqrt(float64(second)))+epsilon))
 	}
 }

@@ -348,3 +348,18 @@ func geluGradAVX2(dst []float32, grad []float32, x []float32, terms *float32)
 
 //go:noescape
 func transposeAVX2(dst *float32, src *float32, ldd int, lds int)
+
+//go:noescape
+func tile3x16SSE2(c *float32, a *float32, b *float32, k int, ldc int, aRow int, aStep int, ldb int)
+
+//go:noescape
+func tile1x16SSE2(c *float32, a *float32, b *float32, k int, aStep int, ldb int)
+
+//go:noescape
+func tile1x4SSE2(c *float32, a *float32, b *float32, k int, aStep int, ldb int)
+
+//go:noescape
+func int8Tile1SSE2(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)
+
+//go:noescape
+func int8Tile2SSE2(c *float32, base *float32, columns *float32, scales *float32, a *byte, w *byte, ahead *byte, steps int, lda int, ldc int, ldBase int)

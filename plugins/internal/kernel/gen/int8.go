@@ -15,6 +15,8 @@ const (
 	cacheLine = 64
 )
 
+const int8TileSignature = "func(c, base, columns, scales *float32, a, w, ahead *byte, steps, lda, ldc, ldBase int)"
+
 // int8Kernels writes the product of bytes and what feeds it. AVX-512 stands for AVX-512 with VNNI.
 func (s isa) int8Kernels() {
 	rows := 4
@@ -29,8 +31,7 @@ func (s isa) int8Kernels() {
 
 // int8Tile multiplies rows of a by `across` vectors of a panel. The kernel package has the formula.
 func (s isa) int8Tile(rows int) {
-	function(fmt.Sprintf("int8Tile%d%s", rows, s.name),
-		"func(c, base, columns, scales *float32, a, w, ahead *byte, steps, lda, ldc, ldBase int)")
+	function(fmt.Sprintf("int8Tile%d%s", rows, s.name), int8TileSignature)
 	sums := make([]vec, rows*s.across)
 	s.startSums(sums)
 	w, ahead := Load(Param("w"), GP64()), Load(Param("ahead"), GP64())

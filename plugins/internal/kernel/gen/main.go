@@ -15,6 +15,7 @@ func main() {
 		s.activations()
 	}
 	transpose()
+	sse2()
 	writeConstants()
 	Generate()
 }
