@@ -28,6 +28,10 @@ func (m *model) describe(ctx context.Context, s *shape, corners *mat.Dense) erro
 	if err != nil {
 		return err
 	}
+	words, err := m.words()
+	if err != nil {
+		return err
+	}
 	s.Vertices = make([]polytope.Pattern, count)
 	for row, k := range s.owner {
 		s.Vertices[k].Share += m.terms.Copies[row]
@@ -55,7 +59,7 @@ func (m *model) describe(ctx context.Context, s *shape, corners *mat.Dense) erro
 			}
 		}
 		if m.options.Templates > 0 {
-			v.Templates = leadWith(v.TopWords, m.classes.Templates(sources, m.options.Templates))
+			v.Templates = leadWith(v.TopWords, words.Templates(sources, m.options.Templates))
 		}
 	}
 	return nil

@@ -27,13 +27,17 @@ func (d *discovery) groupDims(wanted int) int {
 }
 
 // draft adds the groups and the slots to a discovery.
-func (m *model) draft(ctx context.Context, fitted []*shape, found *nlu.Discovery) (err error) {
+func (m *model) draft(ctx context.Context, fitted []*shape, found *nlu.Discovery) error {
 	if m.options.Grouping == noGrouping {
 		return nil
 	}
-	found.Classes = m.classes.Slots()
+	words, err := m.words()
+	if err != nil {
+		return err
+	}
+	found.Classes = words.slots
 	if m.options.Grouping == byWords {
-		found.Groups, found.Assignments, err = groups.Find(ctx, m.corpus, mixture.Vectors{}, m.classes, found.Classes)
+		found.Groups, found.Assignments, err = groups.Find(ctx, m.corpus, mixture.Vectors{}, words.Set, found.Classes)
 	} else {
 		found.Groups, found.Assignments, err = m.vertexGroups(ctx, fitted)
 	}

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/nluhost/nluhost/framework/nlu"
 	"github.com/nluhost/nluhost/framework/sdk"
 	"github.com/nluhost/nluhost/plugins/discovery-cpm/internal/pca"
 	"github.com/nluhost/nluhost/plugins/discovery-cpm/internal/terms"
@@ -23,8 +25,28 @@ type model struct {
 	terms   *terms.Corpus
 	space   *pca.Space
 	// points has a row for each row of terms.
-	points  *mat.Dense
-	classes *classes.Set
+	points *mat.Dense
+	// words waits for the classes of words.
+	words func() (wordClasses, error)
+}
+
+// wordClasses is the classes of a corpus's words, and the slots that they suggest.
+type wordClasses struct {
+	*classes.Set
+	slots []nlu.WordClass
+}
+
+// induceClasses starts on the classes, which need no geometry, so that another core finds them meanwhile.
+func (d *discovery) induceClasses(ctx context.Context, corpus *sdk.Corpus) (wait func() (wordClasses, error)) {
+	wait = sync.OnceValues(func() (found wordClasses, err error) {
+		found.Set, err = classes.Induce(ctx, &corpus.Batch)
+		if err == nil && d.Grouping != noGrouping {
+			found.slots = found.Slots()
+		}
+		return found, err
+	})
+	go func() { _, _ = wait() }()
+	return wait
 }
 
 // newModel projects a corpus into dims dimensions, or as many as it has.
@@ -59,9 +81,7 @@ func (d *discovery) newModel(ctx context.Context, corpus *sdk.Corpus, dims int) 
 			"give at least two that differ")
 	}
 	progress(dims + 1)
-
-	m.classes, err = classes.Induce(ctx, &corpus.Batch)
-	return m, err
+	return m, nil
 }
 
 // project sets the space and, if that has a dimension, the points.

@@ -87,10 +87,13 @@ func (d *discovery) Discover(ctx context.Context, corpus *sdk.Corpus) (*nlu.Disc
 		return nil, err
 	}
 	defer groups.SaveMemory(corpus)()
+	words := d.induceClasses(ctx, corpus)
+	defer func() { _, _ = words() }() // the corpus is ours only until we return
 	m, err := d.newModel(ctx, corpus, max(2, slices.Max(dims), d.groupDims(corpus.Groups)))
 	if err != nil {
 		return nil, err
 	}
+	m.words = words
 	shapes, err := m.fitAll(ctx, m.possible(dims))
 	if err != nil {
 		return nil, err
