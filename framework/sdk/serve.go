@@ -23,6 +23,10 @@ import (
 // double the garbage.
 const gcPercent = 40
 
+// jobBallast is allocated during a job and never touched, so it takes no memory. It lets gcPercent of itself in
+// garbage gather; a small job would otherwise spend a quarter of its time in collections.
+const jobBallast = 64 << 20
+
 // Serve runs the plugin for the host that started this process, and exits when that host is done
 // or gone. Call it first in main: the host reads the first line of standard output.
 func Serve(p Plugin) {

@@ -170,6 +170,7 @@ func runJob[Kind any](
 	s *service, stream longStream, call func(Kind, *pluginpb.Job, Reporter) ([]byte, error),
 ) error {
 	return s.longCall(stream, func(request []byte, report Reporter) ([]byte, error) {
+		defer runtime.KeepAlive(make([]byte, jobBallast))
 		job := &pluginpb.Job{}
 		if err := proto.Unmarshal(request, job); err != nil {
 			return nil, err
