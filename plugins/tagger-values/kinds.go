@@ -36,7 +36,7 @@ var (
 	goals = [...]string{
 		"Nothing", "Email", "Url", "Card", "Phone", "Money", "Percentage", "Temperature",
 		"Distance", "Volume", "Quantity", "Time", "Ordinal", "Duration", "Number",
-		"NumberBond", "UnitBond", "TimeBond", "Tense", "Pause",
+		"NumberBond", "UnitBond", "TimeBond", "Tense", "Pause", "Aside",
 	}
 )
 
@@ -47,6 +47,7 @@ const (
 	goalTimeBond
 	goalTense
 	goalPause
+	goalAside
 )
 
 // kinds is a set of kinds.

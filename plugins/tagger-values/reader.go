@@ -22,10 +22,11 @@ type reader struct {
 	// tenses has an entry for each atom, once a time has needed them.
 	tenses []tense
 	// notes holds what the chart found that is no value, in the order of their ends.
-	notes []grammar.Reading
-	slots []slot
-	spans []nlu.Span
-	info  []byte
+	notes    []grammar.Reading
+	slots    []slot
+	spans    []nlu.Span
+	answered []answeredTime
+	info     []byte
 }
 
 type place struct {
@@ -67,7 +68,7 @@ func (r *reader) read(u *sdk.Utterance, now time.Time) []nlu.Span {
 		return nil
 	}
 	r.times = when.Resolver{Chart: &r.chart, Now: now}
-	r.spans = r.spans[:0]
+	r.spans, r.answered = r.spans[:0], r.answered[:0]
 	r.findModifiers()
 	r.placeBonds()
 	readings := slices.DeleteFunc(r.chart.Readings, func(x grammar.Reading) bool { return !r.credible(x) })
@@ -81,6 +82,7 @@ func (r *reader) read(u *sdk.Utterance, now time.Time) []nlu.Span {
 	for _, x := range readings {
 		r.consider(x)
 	}
+	r.dateClocks()
 	if len(r.spans) == 0 {
 		return nil
 	}
@@ -189,6 +191,9 @@ func (r *reader) answer(x grammar.Reading, end grammar.Field, span nlu.Span) boo
 	if span.Value != nil {
 		span.Entity = cmp.Or(span.Entity, kindNames[x.Goal])
 		span.Info, span.Confidence = slices.Clone(r.info), 1
+		if kind(x.Goal) == kindTime && end == wholeValue {
+			r.answered = append(r.answered, answeredTime{x, len(r.spans)})
+		}
 		r.spans = append(r.spans, span)
 	}
 	return !apart

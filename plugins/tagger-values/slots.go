@@ -82,7 +82,7 @@ func (r *reader) fillSlots(x grammar.Reading) bool {
 			return false
 		}
 	}
-	before, previous := len(r.spans), int32(0)
+	before, timesBefore, previous := len(r.spans), len(r.answered), int32(0)
 	for _, p := range r.places[x.Start:x.End] {
 		if p.slot == 0 || p.slot == previous || r.slots[p.slot-1].modifier {
 			continue
@@ -90,7 +90,7 @@ func (r *reader) fillSlots(x grammar.Reading) bool {
 		previous = p.slot
 		s := &r.slots[p.slot-1]
 		if !r.answer(x, r.endHolding(x, s), nlu.Span{Label: s.span.Label, Start: s.span.Start, End: s.span.End}) {
-			r.spans = r.spans[:before]
+			r.spans, r.answered = r.spans[:before], r.answered[:timesBefore]
 			return false
 		}
 	}

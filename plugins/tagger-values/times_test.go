@@ -233,6 +233,23 @@ func TestSlotsAndIntentsFixTheDirection(t *testing.T) {
 	}
 }
 
+func TestATimeOfDayTakesTheDayOfItsClause(t *testing.T) {
+	check(t, trained(t, `{"kinds": "time"}`, sdk.Training{}), wednesday, "time", `
+		tuesday with Ann at 9am => [tuesday] 05-21 day [at 9am] 05-21T09:00 hour
+		wednesday with Ann at 3 => [wednesday] 05-22 day [at 3] 05-22T15:00 hour
+		monday with Ann at 9 and friday with Bo at 10 => [monday] 05-20 day [at 9] 05-20T09:00 hour [friday] 05-17 day `+
+		`[at 10] 05-17T10:00 hour
+		a table at 7pm with Ann on friday => [at 7pm] 05-17T19:00 hour [on friday] 05-17 day
+		friday night with Ann at 8 => [friday night] 05-17T18:00..05-18 [at 8] 05-17T20:00 hour
+		leave friday at 9am and land at 5pm => [friday at 9am] 05-17T09:00 hour [at 5pm] 05-17T17:00 hour
+		on monday I called Ann at 9am => [on monday] 05-13 day [at 9am] 05-13T09:00 hour
+		[friday](time) with Ann at [nine](time) => [friday] 05-17 day [nine] 05-17T09:00 hour
+		remind me at 5pm about my talk on friday => [at 5pm] 05-15T17:00 hour [on friday] 05-17 day
+		I am away on friday. Wake me at 7am => [on friday] 05-17 day [at 7am] 05-16T07:00 hour
+		ring in an hour or else at 9am => [in an hour] 05-15T11:20 minute [at 9am] 05-16T09:00 hour
+		at 4pm or maybe at 9am => [at 4pm] 05-15T16:00 hour [at 9am] 05-16T09:00 hour`)
+}
+
 func TestRepeatsSaySo(t *testing.T) {
 	check(t, everyKind(t), wednesday, "time", `
 		every Friday at 9 => every week from 05-17T09:00

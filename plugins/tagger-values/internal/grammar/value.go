@@ -108,6 +108,9 @@ func (v *Value) Has(f Field) bool { return v.set&(1<<f) != 0 }
 // HasAny reports whether any of the fields is set.
 func (v *Value) HasAny(s Set) bool { return v.set&s != 0 }
 
+// HasOnly reports whether no other field is set.
+func (v *Value) HasOnly(s Set) bool { return v.set&^(s|counted) == 0 }
+
 // Get returns a field, or 0 if it is not set.
 func (v *Value) Get(f Field) int {
 	if f >= From {

@@ -42,6 +42,10 @@ type Resolver struct {
 	Now time.Time
 	// Past makes "Friday" the latest Friday instead of the next.
 	Past bool
+
+	// These are set by TakeDay.
+	day     wall
+	dayItem *g.Value
 }
 
 // Resolve returns the times that an item may mean. If apart is set the item is better read as
@@ -84,6 +88,8 @@ func (r Resolver) moments(v *g.Value, since time.Time) (times Times) {
 	since = since.In(r.Now.Location())
 	unit := v.Get(g.Unit)
 	switch {
+	case r.dayItem != nil:
+		return r.onDay(*v)
 	case v.Has(g.Offset):
 		return r.offset(v, since)
 	case v.Has(g.Base):
