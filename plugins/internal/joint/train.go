@@ -37,6 +37,9 @@ const (
 	batchScale, minBatch, maxBatch   = 0.5, 8, 64
 )
 
+// Some thousands of examples still gain from usualEpochs, so they get those, up to mostShown examples in all.
+const usualEpochs, mostShown = 14, 200_000
+
 // Train implements sdk.Tagger.
 func (t *Tagger) Train(ctx context.Context, data *sdk.Training) (sdk.Trained, error) {
 	return t.train(ctx, data, nil)
@@ -141,9 +144,10 @@ func (t *Tagger) plan(examples int) nn.Plan {
 		shards = 2
 	}
 	root := math.Sqrt(float64(examples))
+	epochs := max(int(epochScale/root), min(usualEpochs, mostShown/examples), minEpochs)
 	return nn.Plan{
 		Examples: examples, Rate: t.Rate, Beta2: adamBeta2, Shards: shards,
-		Epochs: cmp.Or(t.Epochs, int(min(max(epochScale/root, minEpochs), maxEpochs))),
+		Epochs: cmp.Or(t.Epochs, min(epochs, maxEpochs)),
 		Batch:  cmp.Or(t.Batch, int(min(max(batchScale*root, minBatch), maxBatch))),
 	}
 }
