@@ -80,7 +80,7 @@ func (e *amazonExport) samples(d jsonDocument, intent amazonIntent, list jsonVal
 			text = sample.get("utterance").text()
 		}
 		// Lex's console puts zero-width spaces around slots.
-		chunks := cutBraces(strings.ReplaceAll(text, "\u200b", ""), func(inside string) chunk {
+		chunks := cutBraces(strings.TrimSpace(strings.ReplaceAll(text, "\u200b", "")), func(inside string) chunk {
 			literal, name, ok := strings.Cut(inside, "|") // AMAZON.LITERAL's "{text|slot}"
 			if !ok {
 				literal, name = "", inside

@@ -3,6 +3,7 @@ package formats
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -30,7 +31,7 @@ func folderBundle(f *File, dir string, within ...string) bundle {
 		_ = fs.WalkDir(os.DirFS(dir), start, func(name string, entry fs.DirEntry, err error) error {
 			whole := filepath.Join(dir, filepath.FromSlash(name))
 			switch {
-			case err != nil && name != start:
+			case err != nil && !errors.Is(err, fs.ErrNotExist):
 				f.Fail(0, "cannot read %s: %v", whole, files.Cause(err))
 			case err == nil && isBundled(name) && isFile(whole):
 				b.open[name] = func() ([]byte, error) { return readFile(whole) }
@@ -53,9 +54,9 @@ func isFile(name string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// isBundled leaves out hidden files, such as those that macOS adds under __MACOSX.
+// isBundled leaves out hidden files and folders, such as all that macOS adds under __MACOSX.
 func isBundled(name string) bool {
-	return strings.EqualFold(path.Ext(name), ".json") && !strings.HasPrefix(path.Base(name), ".")
+	return strings.EqualFold(path.Ext(name), ".json") && !strings.Contains("/"+name, "/.")
 }
 
 // ending gives, in order, the paths whose last parts match a pattern such as "Slots/*/Slot.json".

@@ -52,9 +52,6 @@ func isInAgentFolder(name string) bool {
 	return folder == "intents" || folder == "entities"
 }
 
-// dialogflowPart matches the name of a file that has one language of an intent or an entity.
-var dialogflowPart = regexp.MustCompile(`^(.*)_(?:usersays|entries)_([a-zA-Z]{2,3}(?:-[a-zA-Z0-9]+)?)\.json$`)
-
 func readDialogflow(f *File, b bundle) {
 	agent := b.document(f, dialogflowAgent)
 	if agent.has("defaultLanguageCode") {
@@ -69,36 +66,43 @@ func readDialogflow(f *File, b bundle) {
 	if zone := agent.get("defaultTimezone").text(); isZone(zone) {
 		e.Data.Zone = zone
 	}
-	for _, folder := range []string{"entities", "intents"} {
-		in := b.under(folder)
-		var heads []string
-		parts := map[string][]string{}
-		for _, name := range in.ending("*") {
-			// A region's phrases add to those of its language.
-			if m := dialogflowPart.FindStringSubmatch(name); m == nil {
-				heads = append(heads, name)
-			} else if in.open[m[1]+".json"] == nil {
-				f.member = in.pathOf(name)
-				f.Fail(0, "%s.json, which names what this file belongs to, is missing; export the agent again", m[1])
-			} else if strings.EqualFold(m[2], language) || m[2] == BaseLanguage(language) {
-				parts[m[1]+".json"] = append(parts[m[1]+".json"], name)
-			}
-		}
-		for _, name := range heads {
-			start, inline := dialogflowIntent, "userSays"
-			if folder == "entities" {
-				start, inline = dialogflowEntity, "entries"
-			}
-			head := in.document(f, name)
-			add := start(e, head)
-			add(head, head.get(inline)) // as in exports from before there were several languages
-			for _, part := range parts[name] {
-				d := in.document(f, part)
-				add(d, d.root)
-			}
+	readDialogflowFolder(e, b.under("entities"), "entries", language, dialogflowEntity)
+	readDialogflowFolder(e, b.under("intents"), "userSays", language, dialogflowIntent)
+	e.finish()
+}
+
+// dialogflowList adds a list, which is in d, to an intent or an entity.
+type dialogflowList func(d jsonDocument, list jsonValue)
+
+// readDialogflowFolder reads each NAME.json, and its list from NAME_key_LANGUAGE.json or, in old exports, under key.
+func readDialogflowFolder(e *export, b bundle, key, language string, open func(*export, jsonDocument) dialogflowList) {
+	partName := regexp.MustCompile(`(?i)^(.*)_` + key + `_([a-z]{2,3}(?:-[a-z0-9]+)?)\.json$`)
+	var heads []string
+	parts := map[string][]string{}
+	for _, name := range b.ending("*") {
+		switch m := partName.FindStringSubmatch(name); {
+		case m == nil:
+			heads = append(heads, name)
+		case !strings.EqualFold(m[2], language) && m[2] != BaseLanguage(language): // A region adds to its language.
+		case b.open[m[1]+".json"] == nil:
+			e.member = b.pathOf(name)
+			e.Warn(0, "skipped this file: %s.json, to which it belongs, is missing", m[1])
+		default:
+			parts[m[1]+".json"] = append(parts[m[1]+".json"], name)
 		}
 	}
-	e.finish()
+	for _, name := range heads {
+		head := b.document(e.File, name)
+		if head.root == nil {
+			continue
+		}
+		add := open(e, head)
+		add(head, head.get(key))
+		for _, part := range parts[name] {
+			d := b.document(e.File, part)
+			add(d, d.root)
+		}
+	}
 }
 
 func isZone(name string) bool {
@@ -122,7 +126,7 @@ func isDialogflowPart(d jsonDocument) bool {
 }
 
 // dialogflowEntity declares an entity, and returns what adds a list of entries to it.
-func dialogflowEntity(e *export, head jsonDocument) func(jsonDocument, jsonValue) {
+func dialogflowEntity(e *export, head jsonDocument) dialogflowList {
 	name := head.name(e.File, head.root, "name")
 	if head.get("allowFuzzyExtraction").text() == "true" {
 		e.lose("fuzzy matching", name)
@@ -149,7 +153,7 @@ func dialogflowEntity(e *export, head jsonDocument) func(jsonDocument, jsonValue
 }
 
 // dialogflowIntent declares an intent, and returns what adds a list of training phrases to it.
-func dialogflowIntent(e *export, head jsonDocument) func(jsonDocument, jsonValue) {
+func dialogflowIntent(e *export, head jsonDocument) dialogflowList {
 	intent := head.name(e.File, head.root, "name")
 	switch {
 	case head.get("fallbackIntent").text() == "true": // Its phrases are examples of what to turn away.

@@ -24,7 +24,8 @@ func (zipReader) matches(in input, by clue) bool {
 	if in.inFolder && in.hasExtension(".zip") {
 		return by == byName || by == byPath
 	}
-	return by == byBytes && bytes.HasPrefix(in.content, []byte("PK\x03\x04"))
+	return by == byBytes &&
+		(bytes.HasPrefix(in.content, []byte("PK\x03\x04")) || bytes.HasPrefix(in.content, []byte("PK\x05\x06")))
 }
 
 func (zipReader) read(f *File, in input) {
@@ -93,6 +94,9 @@ func zippedExport(b bundle) func(*File) {
 func describeZip(b bundle, archive *zip.Reader) string {
 	if len(b.ending("app.json")) > 0 && len(b.ending("utterances/*")) > 0 {
 		return "a Wit.ai app, which is not read; write its utterances as CSV or JSON Lines"
+	}
+	if len(archive.File) == 0 {
+		return "no files; export it again"
 	}
 	tops := map[string]bool{}
 	for _, file := range archive.File {

@@ -99,3 +99,26 @@ func texts(examples []nlu.Example) []string {
 	}
 	return all
 }
+
+func TestFillsOfATemplateShareAFold(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		examples := examplesSized(20)
+		for range 30 {
+			examples = append(examples, nlu.Example{
+				Text:     fmt.Sprint("fill ", rapid.IntRange(0, 60).Draw(t, "text")),
+				Template: fmt.Sprint(rapid.IntRange(0, 12).Draw(t, "template")),
+			})
+		}
+		folds, err := Folds(examples, 2, rapid.Uint64().Draw(t, "seed"))
+		if err != nil {
+			t.Skip(err)
+		}
+		for _, held := range folds[0].Test {
+			for _, seen := range folds[0].Train {
+				if held.Text == seen.Text || held.Template != "" && held.Template == seen.Template {
+					t.Fatalf("%v is held out, and %v is not", held, seen)
+				}
+			}
+		}
+	})
+}
