@@ -67,7 +67,8 @@ func (e *amazonExport) newIntent(line int, name, parent string) amazonIntent {
 }
 
 func (e *amazonExport) slot(line int, intent amazonIntent, name, entity string) {
-	if intent.slots[name] = entity; entity != "" {
+	intent.slots[name] = entity
+	if entity != "" {
 		e.entity(line, entity, false)
 	}
 }

@@ -28,7 +28,7 @@ type bundle struct {
 func folderBundle(f *File, dir string, within ...string) bundle {
 	b := bundle{dir, map[string]func() ([]byte, error){}}
 	for _, start := range within {
-		_ = fs.WalkDir(os.DirFS(dir), start, func(name string, entry fs.DirEntry, err error) error {
+		_ = fs.WalkDir(os.DirFS(dir), start, func(name string, _ fs.DirEntry, err error) error {
 			whole := filepath.Join(dir, filepath.FromSlash(name))
 			switch {
 			case err != nil && !errors.Is(err, fs.ErrNotExist):

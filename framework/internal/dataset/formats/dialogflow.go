@@ -187,11 +187,14 @@ var dialogflowReference = regexp.MustCompile(`\B@((?:sys\.)?[\w-]+)(?::([\w-]+))
 
 func dialogflowChunks(e *export, d jsonDocument, phrase jsonValue) []chunk {
 	var chunks []chunk
+	isTemplate := phrase.get("isTemplate").text() == "true"
 	for _, part := range d.list(e.File, phrase.get("data")) {
 		text := part.get("text").text()
 		label := nlu.Label{Entity: strings.TrimPrefix(part.get("meta").text(), "@"), Role: part.get("alias").text()}
 		switch {
-		case phrase.get("isTemplate").text() == "true" && dialogflowReference.MatchString(text):
+		case !part.get("text").opens('"'):
+			e.Warn(d.line(part), `skipped a part of a training phrase that has no "text"`)
+		case isTemplate && dialogflowReference.MatchString(text):
 			chunks = append(chunks, cutMatches(text, dialogflowReference, func(m []string) chunk {
 				return chunk{Label: nlu.Label{Entity: m[1], Role: m[2]}}
 			})...)

@@ -39,7 +39,8 @@ func (e *export) filled() []exportUtterance {
 		}
 		fills := 1
 		for _, c := range u.chunks {
-			if n := len(texts[c.Entity]); c.isBare() {
+			if c.isBare() {
+				n := len(texts[c.Entity])
 				fills = max(fills, min(n, fewestFills), min((n-1)/uses[c.Entity]+1, mostFills))
 			}
 		}

@@ -21,7 +21,8 @@ func regexSamples(pattern string) []string {
 	random := rand.New(rand.NewPCG(0, 0))
 	for range 2 * mostFills {
 		var out strings.Builder
-		if writeSample(&out, tree, random); whole.MatchString(out.String()) {
+		writeSample(&out, tree, random)
+		if whole.MatchString(out.String()) {
 			samples = append(samples, strings.TrimSpace(out.String()))
 		}
 	}
@@ -58,7 +59,8 @@ func writeSample(out *strings.Builder, re *syntax.Regexp, random *rand.Rand) {
 	case syntax.OpStar, syntax.OpPlus:
 		extra = mostExtra
 	case syntax.OpRepeat:
-		if least, extra = re.Min, mostExtra; re.Max >= 0 {
+		least, extra = re.Min, mostExtra
+		if re.Max >= 0 {
 			extra = min(re.Max-re.Min, mostExtra)
 		}
 	}
