@@ -15,7 +15,7 @@ import (
 func (a *app) parseCommand() *cobra.Command {
 	var job bulk.Job
 	var now, shard string
-	var skipBad, segments, explain bool
+	var skipBad, segments, explain, asJSON bool
 	var data []string
 	cmd := &cobra.Command{
 		Use:   "parse -m MODEL [TEXT]...",
@@ -25,6 +25,7 @@ func (a *app) parseCommand() *cobra.Command {
 			"gets a line with an \"error\" key, the rest go on, and the exit status is 1.",
 		Example: `  nluhost parse -m bot.nlu "cheapest flight from Tacoma to Orlando"
   nluhost parse -m bot.nlu --json < logs.txt > frames.jsonl
+  nluhost parse -m bot.nlu --json --requests < requests.jsonl
   nluhost parse -m bot.nlu --timezone Europe/Paris "a table for tomorrow at 8pm"
   nluhost parse -m bot.nlu --expected-slot name "it's Tom Becker"
   nluhost parse -m bot.nlu --segments "check my balance and then pay my visa"
@@ -43,6 +44,8 @@ func (a *app) parseCommand() *cobra.Command {
 	flags.StringVar(&now, "reference-time", "",
 		"the `moment` that \"tomorrow\" counts from, such as 2030-05-15T20:00:00Z (default now)")
 	flags.StringVar(&job.Context.Zone, "timezone", "", "the IANA time `zone` of dates and times (default the model's)")
+	flags.BoolVar(&asJSON, "requests", false,
+		`take each input as JSON, like the server's {"text": "...", "expected_slot": "..."}; flags give the defaults`)
 	flags.StringVar(&shard, "shard", "", "parse only shard `I/N` of the lines, counting from 0/N")
 	flags.BoolVar(&skipBad, "allow-bad-lines", false, "exit 0 even if some lines are too long or not UTF-8")
 	cmd.RunE = func(cmd *cobra.Command, texts []string) (err error) {
@@ -81,11 +84,15 @@ func (a *app) parseCommand() *cobra.Command {
 		if a.json {
 			format = appendFrameJSON
 		}
+		parse := model.ParseBatch
+		if asJSON {
+			parse = bulk.FromJSON(parse)
+		}
 		job.Answer = bulk.Each(func(ctx context.Context, requests []host.Request) ([]nlu.Frame, error) {
 			for i := range requests {
 				requests[i].Segments, requests[i].Explain = segments, explain
 			}
-			frames, err := model.ParseBatch(ctx, requests)
+			frames, err := parse(ctx, requests)
 			for i := 0; examples != nil && i < len(frames); i++ {
 				examples.Explain(&frames[i])
 			}
