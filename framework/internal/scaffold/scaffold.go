@@ -1,4 +1,5 @@
-// Package scaffold writes the Go module of a new plugin.
+// Package scaffold writes the folder of a new plugin. No SDK is published, so the folder gets a copy of one,
+// and works wherever it is moved.
 package scaffold
 
 import (
@@ -7,29 +8,43 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
-	"runtime"
+	"strings"
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/nluhost/nluhost"
+	"github.com/nluhost/nluhost/examples"
 	"github.com/nluhost/nluhost/examples/starters"
 	"github.com/nluhost/nluhost/framework/internal/files"
 )
 
-const sdkModule = "github.com/nluhost/nluhost"
+// The languages that a plugin can be written in.
+const (
+	Go     = "go"
+	Python = "python"
+)
 
-// Module is a plugin to write.
-type Module struct {
-	Kind, Name string
-	// Executable is the module's path, and so the name of what `go build` makes.
+const (
+	// SampleData is the folder that a new plugin can be tried on.
+	SampleData = "travel"
+	sdkFolder  = "third_party/nluhost"
+	sdkModule  = "github.com/nluhost/nluhost"
+)
+
+// Plugin is a plugin to write.
+type Plugin struct {
+	Kind, Name, Language string
+	// Executable is a Go module's path, and so the name of what `go build` makes.
 	Executable string
-	// Checkout is a clone of nluhost. The SDK is not published, so the module builds against that.
+	// Checkout, if set, is a clone of nluhost whose SDK is copied in place of this program's.
 	Checkout string
 }
 
-// Write puts the module in a folder that is new or empty. If it fails, it leaves no file.
-func (m Module) Write(dir string) error {
-	contents, err := m.files()
+// Write puts the plugin in a folder that is new or empty. If it fails, it leaves no file.
+func (p Plugin) Write(dir string) error {
+	contents, err := p.files()
 	if err != nil {
 		return err
 	}
@@ -43,82 +58,60 @@ func (m Module) Write(dir string) error {
 	return files.WriteAll(outputs...)
 }
 
-func (m Module) files() (map[string][]byte, error) {
-	goMod, err := m.goMod()
+func (p Plugin) files() (tree, error) {
+	source, err := p.source()
 	if err != nil {
 		return nil, err
 	}
-	goSum, err := os.ReadFile(filepath.Join(m.Checkout, "go.sum"))
-	if err != nil {
+	starter, addSDK := p.Kind, p.addGoSDK
+	if p.Language == Python {
+		starter, addSDK = path.Join(Python, p.Kind), addPythonSDK
+	}
+	t := tree{}
+	if err := t.copy(".", starters.Files, starter); err != nil {
 		return nil, err
 	}
-	contents := map[string][]byte{
-		"go.mod": goMod, "go.sum": goSum, ".gitignore": fmt.Appendf(nil, "/%s\n/%[1]s.exe\n*.nlu\n", m.Executable),
+	for name, content := range t {
+		t[name] = bytes.ReplaceAll(content, []byte("my-"+p.Kind), []byte(p.Name))
 	}
-	entries, err := fs.ReadDir(starters.Files, m.Kind)
-	for _, entry := range entries {
-		content, err := starters.Files.ReadFile(m.Kind + "/" + entry.Name())
-		if err != nil {
-			return nil, err
-		}
-		contents[entry.Name()] = bytes.ReplaceAll(content, []byte("my-"+m.Kind), []byte(m.Name))
+	if err := addSDK(t, source); err != nil {
+		return nil, fmt.Errorf("cannot copy the SDK: %w", err)
 	}
-	return contents, err
+	return t, errors.Join(t.copy(sdkFolder+"/LICENSE", source, "LICENSE"), t.copy(SampleData, examples.Travel, "travel"))
 }
 
-// goMod requires the checkout's own versions, so that the first build needs nothing that the
-// checkout's did not.
-func (m Module) goMod() ([]byte, error) {
-	checkout, err := filepath.Abs(m.Checkout)
-	if err != nil {
-		return nil, err
+func (p Plugin) source() (fs.FS, error) {
+	if p.Checkout == "" {
+		return nluhost.SDKs, nil
 	}
-	sdk, err := readCheckout(checkout)
-	if err != nil {
-		return nil, err
+	clone := os.DirFS(p.Checkout)
+	if content, _ := fs.ReadFile(clone, "go.mod"); modfile.ModulePath(content) != sdkModule {
+		return nil, fmt.Errorf("%s is not a clone of nluhost: it has no go.mod for %s", p.Checkout, sdkModule)
 	}
-	requires := []*modfile.Require{{}}
-	requires[0].Mod.Path, requires[0].Mod.Version = sdkModule, "v0.0.0"
-	for _, r := range sdk.Require {
-		requires = append(requires, &modfile.Require{Mod: r.Mod, Indirect: true})
-	}
-	file := &modfile.File{}
-	if err := errors.Join(file.AddModuleStmt(m.Executable), file.AddGoStmt(sdk.Go.Version)); err != nil {
-		return nil, err
-	}
-	file.SetRequireSeparateIndirect(requires)
-	if err := file.AddReplace(sdkModule, "", filepath.ToSlash(checkout), ""); err != nil {
-		return nil, err
-	}
-	file.Cleanup()
-	return file.Format()
+	return clone, nil
 }
 
-func readCheckout(dir string) (*modfile.File, error) {
-	path := filepath.Join(dir, "go.mod")
-	content, err := os.ReadFile(path)
-	if err != nil || modfile.ModulePath(content) != sdkModule {
-		return nil, fmt.Errorf("%s is not a clone of nluhost: it has no go.mod for %s", dir, sdkModule)
-	}
-	file, err := modfile.Parse(path, content, nil)
-	if err == nil && file.Go == nil {
-		err = fmt.Errorf("%s names no version of Go", path)
-	}
-	return file, err
-}
-
-// FindCheckout looks for a clone of nluhost around the working directory, around this program,
-// and where this program was built. It returns "" if there is none.
-func FindCheckout() string {
-	working, _ := os.Getwd()
-	program, _ := os.Executable()
-	_, source, _, _ := runtime.Caller(0)
-	for _, dir := range []string{working, program, source} {
-		for ; filepath.IsAbs(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			if _, err := readCheckout(dir); err == nil {
-				return dir
-			}
+func addPythonSDK(t tree, source fs.FS) error {
+	t[".gitignore"] = []byte("/.venv/\n__pycache__/\n*.nlu\n")
+	t["requirements.txt"] = []byte("./" + sdkFolder + "\npytest\n")
+	for _, name := range []string{"pyproject.toml", "README.md", "src"} {
+		if err := t.copy(path.Join(sdkFolder, name), source, "sdk/python/"+name); err != nil {
+			return err
 		}
 	}
-	return ""
+	return nil
+}
+
+// tree holds files by their paths, written with slashes.
+type tree map[string][]byte
+
+// copy adds a file, or a folder with all below it that is source: no hidden files, and none that Python compiled.
+func (t tree) copy(to string, source fs.FS, from string) error {
+	return fs.WalkDir(source, from, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || strings.Contains(name, "/.") || strings.Contains(name, "/__pycache__/") {
+			return err
+		}
+		t[path.Join(to, strings.TrimPrefix(name, from))], err = fs.ReadFile(source, name)
+		return err
+	})
 }
