@@ -27,12 +27,20 @@ func expectConformance(args ...string) {
 }
 
 var _ = Describe("A plugin's author", func() {
-	// start writes a plugin outside the checkout, tests and builds it offline, and returns its config.
-	start := func(kind string) string {
+	// scaffold writes a plugin outside the checkout, and then moves it, as if to a colleague's machine.
+	scaffold := func(flags ...string) string {
 		GinkgoHelper()
-		dir := filepath.Join(GinkgoT().TempDir(), "my plugins", "acme")
-		Expect(run("plugin", "new", "--kind", kind, dir, "--sdk", ".").stdout).
-			To(ContainSubstring("nluhost plugin check ./nluhost-plugin-acme"))
+		written, moved := filepath.Join(GinkgoT().TempDir(), "acme"), filepath.Join(GinkgoT().TempDir(), "my plugins")
+		run(append([]string{"plugin", "new", written}, flags...)...)
+		Expect(os.Rename(written, moved)).To(Succeed())
+		return moved
+	}
+
+	// These two start a plugin of a kind, test it offline, and return its config.
+	inGo := func(kind string) string {
+		GinkgoHelper()
+		dir := scaffold("--kind", kind)
+		Expect(read(filepath.Join(dir, "go.mod"))).To(ContainSubstring("=> ./third_party/nluhost\n"))
 		for _, step := range []string{"test", "build"} {
 			cmd := exec.Command("go", step)
 			cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOPROXY=off")
@@ -41,30 +49,53 @@ var _ = Describe("A plugin's author", func() {
 		expectConformance("acme", "--plugin-dir", dir)
 		return filepath.Join(dir, "config.yaml")
 	}
+	inPython := func(kind string) string {
+		GinkgoHelper()
+		dir := scaffold("--kind", kind, "--language", "python")
+		pytest(dir)
+		// This stands for installing the folder's own copy of the package, and activating the environment.
+		GinkgoT().Setenv("PATH", filepath.Dir(pythonInterpreter())+string(os.PathListSeparator)+os.Getenv("PATH"))
+		GinkgoT().Setenv("PYTHONPATH", filepath.Join(dir, "third_party", "nluhost", "src"))
+		expectConformance("python", filepath.Join(dir, "main.py"))
+		return filepath.Join(dir, "config.yaml")
+	}
 
-	It("starts a tagger, and parses with it", func() {
-		config := start("tagger")
-		model := train("-c", config, "--data", "examples/travel")
-		f := parse(model, "-c", config, "book a flight to Denver")[0]
-		Expect(f.Intent.Name).To(Equal("book_flight"))
-		Expect(f.Entities).To(ContainElement(And(HaveField("Value", "Denver"), HaveField("Extractor", "acme"))))
+	DescribeTableSubtree("in", func(start func(kind string) string) {
+		It("starts a tagger, and parses with it", func() {
+			config := start("tagger")
+			model := train("-c", config, "--data", filepath.Join(filepath.Dir(config), "travel"))
+			f := parse(model, "-c", config, "book a flight to Denver")[0]
+			Expect(f.Intent.Name).To(Equal("book_flight"))
+			Expect(f.Entities).To(ContainElement(And(HaveField("Value", "Denver"), HaveField("Extractor", "acme"))))
 
-		Expect(run("plugin", "describe", "acme", "-c", config).stdout).To(MatchRegexp(`share +number +0.5 .* From 0.5 to 1.`))
-		Expect(run("plugin", "schema", "-c", config).stdout).
-			To(And(ContainSubstring(`"const": "acme"`), ContainSubstring(`"share"`)))
-	})
+			Expect(run("plugin", "describe", "acme", "-c", config).stdout).
+				To(MatchRegexp(`share +number +0.5 .* From 0.5 to 1.`))
+			Expect(run("plugin", "schema", "-c", config).stdout).
+				To(And(ContainSubstring(`"const": "acme"`), ContainSubstring(`"share"`)))
+		})
 
-	It("starts a featurizer, and trains the default taggers on its rows", func() {
-		config := start("featurizer")
-		model := train("-c", config, "--data", write("tea.yml", teaBot))
-		Expect(parse(model, "-c", config, "one cup of oolong")[0].slots()).To(ContainElement("tea 11-17 oolong"))
-		Expect(try("parse", "-m", model, "yes").failure()).To(ContainSubstring(`there is no plugin "acme"`))
-	})
+		It("starts a featurizer, and trains the default taggers on its rows", func() {
+			config := start("featurizer")
+			model := train("-c", config, "--data", write("tea.yml", teaBot))
+			Expect(parse(model, "-c", config, "one cup of oolong")[0].slots()).To(ContainElement("tea 11-17 oolong"))
+			Expect(try("parse", "-m", model, "yes").failure()).To(ContainSubstring(`there is no plugin "acme"`))
+		})
 
-	It("starts a discovery plugin, and finds groups with it", func() {
-		found := discover("-c", start("discovery"), "--data", write("log.txt", "how far is it\nHow far now\nhello there\n"))
-		Expect(found.Groups).To(HaveExactElements(HaveField("Name", "how far"), HaveField("Name", "hello there")))
-		Expect(found.Assignments).NotTo(ContainElement(nlu.NoGroup))
+		It("starts a discovery plugin, and finds groups with it", func() {
+			log := write("log.txt", "how far is it\nHow far now\nhello there\n")
+			found := discover("-c", start("discovery"), "--data", log)
+			Expect(found.Groups).To(HaveExactElements(HaveField("Name", "how far"), HaveField("Name", "hello there")))
+			Expect(found.Assignments).NotTo(ContainElement(nlu.NoGroup))
+		})
+	}, Entry("Go", inGo), Entry("Python", inPython))
+
+	It("is given steps that name the program by its path, unless it is on the PATH", func() {
+		steps := func() string {
+			return run("plugin", "new", "--kind=tagger", filepath.Join(GinkgoT().TempDir(), "a")).stdout
+		}
+		Expect(steps()).To(MatchRegexp(`/nluhost\S* plugin check ./nluhost-plugin-a\n`))
+		GinkgoT().Setenv("PATH", filepath.Dir(binary))
+		Expect(steps()).To(ContainSubstring("  nluhost plugin check ./nluhost-plugin-a\n"))
 	})
 
 	DescribeTable("is told why no plugin was written", func(status int, message, name string, flags ...string) {
@@ -80,6 +111,7 @@ var _ = Describe("A plugin's author", func() {
 		Entry("a folder in use", 1, "taken is not empty", "taken"),
 		Entry("no clone", 1, "is not a clone of nluhost", "acme", "--sdk", "."),
 		Entry("a mistyped kind", 2, `did you mean "tagger"`, "acme", "--kind", "taggr"),
+		Entry("a mistyped language", 2, `did you mean "python"`, "acme", "--language", "pyton"),
 		Entry("a name that is not a word", 2, "cannot name a plugin", `a"b`),
 		Entry("a built-in's name", 2, "is a built-in plugin", "tagger-rules"),
 	)

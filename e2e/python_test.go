@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -11,12 +12,14 @@ import (
 
 const pythonExample = "examples/python-tagger"
 
+// pythonInterpreter also makes Python import the checkout's package, whichever copy its environment has.
 func pythonInterpreter() string {
 	GinkgoHelper()
 	path := os.Getenv("NLUHOST_PYTHON")
 	if path == "" {
 		unavailable("needs NLUHOST_PYTHON: the interpreter of %s/environment.yml", pythonExample)
 	}
+	GinkgoT().Setenv("PYTHONPATH", filepath.Join(root, "sdk", "python", "src"))
 	return path
 }
 
@@ -26,8 +29,20 @@ func pythonScript(path string) string {
 	return fmt.Sprintf("--plugin=python-tagger='%s' '%s'", pythonInterpreter(), path)
 }
 
-// ownTagger copies the wire out of the checkout, as the docs say, beside a tagger whose train
-// function has this body. It returns the flags that train it.
+// pytest runs the tests in a folder, with the built binary.
+func pytest(dir string) {
+	GinkgoHelper()
+	python := pythonInterpreter()
+	if exec.Command(python, "-c", "import grpc_tools, pytest").Run() != nil {
+		unavailable("needs pytest and grpcio-tools: make NLUHOST_PYTHON anew from %s/environment.yml", pythonExample)
+	}
+	cmd := exec.Command(python, "-m", "pytest", "-q", "-p", "no:cacheprovider")
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "NLUHOST_BINARY="+binary)
+	finish(cmd).ok()
+}
+
+// ownTagger writes a tagger whose train function has this body, and returns the flags that train it.
+// It imports the package by the first release's name.
 func ownTagger(body string) []string {
 	GinkgoHelper()
 	script := write("tagger.py", `import ctypes, dataclasses, os, time
@@ -41,16 +56,15 @@ def train(data, options):
     return b"state"
 
 if __name__ == "__main__":
-    serve(Plugin("own", "1", "Only trains.", Options, train, None))
+    serve(Plugin("own", "1", "Only trains.", Options, train, bytes))
 `)
-	wire := filepath.Join(filepath.Dir(script), "nluhost_plugin")
-	Expect(os.CopyFS(wire, os.DirFS(filepath.Join(root, pythonExample, "nluhost_plugin")))).To(Succeed())
-	writeIn(wire, "plugin.proto", read(filepath.Join(root, "framework/pluginpb/plugin.proto")))
 	return []string{
 		pythonScript(script), "-c", write("own.yaml", "taggers: {own: {plugin: python-tagger}}"),
 		"--data", write("tea.yml", teaBot),
 	}
 }
+
+var _ = It("The Python package passes its own tests", func() { pytest(filepath.Join(root, "sdk", "python")) })
 
 var _ = Describe("The Python tagger", func() {
 	It("passes plugin check", func() {

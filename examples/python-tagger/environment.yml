@@ -3,9 +3,14 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.12
   - grpcio
-  - grpcio-tools
   - numpy
+  - protobuf
   - python-crfsuite
-  # For checking the code.
+  # For checking the code, and that of the package.
+  - grpcio-tools
   - mypy
+  - pytest
   - ruff
+  - pip
+  - pip:
+      - ../../sdk/python

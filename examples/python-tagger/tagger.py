@@ -7,8 +7,9 @@ import json
 from dataclasses import dataclass
 from itertools import pairwise
 
+from nluhost.plugin import Answer, Parts, Plugin, Training, Utterance, option, serve
+
 import crf
-from nluhost_plugin import Answer, Plugin, Training, Utterance, option, serve
 
 STATE_VERSION = 1
 
@@ -73,4 +74,5 @@ def slot_features(u: Utterance, intent: str) -> crf.Items:
 
 
 if __name__ == "__main__":
-    serve(Plugin("python-tagger", "1.0.0", "Finds intents and slots with CRFsuite.", Options, train, Model))
+    summary = "Finds intents and slots with CRFsuite."
+    serve(Plugin("python-tagger", "1.0.0", summary, Options, train, Model, ignores=Parts.VECTORS))
