@@ -4,6 +4,7 @@ package scaffold
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -75,7 +76,7 @@ func (p Plugin) files() (tree, error) {
 		t[name] = bytes.ReplaceAll(content, []byte("my-"+p.Kind), []byte(p.Name))
 	}
 	if err := addSDK(t, source); err != nil {
-		return nil, fmt.Errorf("cannot copy the SDK: %w", err)
+		return nil, fmt.Errorf("cannot copy the SDK from %s: %w", cmp.Or(p.Checkout, "this program"), err)
 	}
 	return t, errors.Join(t.copy(sdkFolder+"/LICENSE", source, "LICENSE"), t.copy(SampleData, examples.Travel, "travel"))
 }

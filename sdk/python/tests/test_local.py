@@ -113,3 +113,16 @@ print(model._transport._process._child.pid, flush=True)
     done = subprocess.run(command, cwd=CLONE / "sdk/python/src", capture_output=True, timeout=60)
     assert done.stderr == b""
     wait_until(lambda: session(int(done.stdout)) == [])
+
+
+@linux
+def test_a_terminals_ctrl_c_does_not_reach_the_program(travel):
+    code = """import os, signal, sys, nluhost
+signal.signal(signal.SIGINT, lambda *_: None)
+with nluhost.Model.load(sys.argv[1]) as model:
+    first = model._transport._process
+    os.killpg(0, signal.SIGINT)
+    model.parse_batch(["hello"] * 2000)
+    assert model._transport._process is first and first.alive()"""
+    command = [sys.executable, "-c", code, travel]
+    subprocess.run(command, cwd=CLONE / "sdk/python/src", start_new_session=True, check=True, timeout=60)

@@ -131,13 +131,13 @@ class Process:
 
     def close(self) -> None:
         self._call += 1
+        self._outbox.put(None)
         if not self._in_step:
             # It may be stuck in writing answers that nobody will read.
             self._child.terminate()
             with suppress(OSError):
                 self._output.read()
         self.stop()
-        self._outbox.put(None)
         self._output.close()
 
     def disown(self) -> None:
