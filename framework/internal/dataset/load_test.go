@@ -111,7 +111,7 @@ func TestFolder(t *testing.T) {
 	datatest.InFolder(t, map[string]string{
 		"config.yml": "language: de", "data/nlu.md": "## intent:i\n- a\n## lookup:l\ndata/l.txt",
 		"data/l.txt":      "x\r\n\r\ny\r\n",
-		"data/prices.csv": "item,price\na,1", "data/more.xlsx": "PK", "data/notes.md": "## To do\nWe need more.\n- tea",
+		"data/prices.csv": "item,price\na,1", "data/more.xls": "PK", "data/notes.md": "## To do\nWe need more.\n- tea",
 	})
 	if err := os.Symlink("..", filepath.Join("data", "loop")); err != nil {
 		t.Log("no links here:", err)
@@ -123,7 +123,7 @@ func TestFolder(t *testing.T) {
 	datatest.Equal(t, datatest.Show(data.Examples), []string{"i|a"})
 	datatest.Equal(t, data.Lookups[0].Entries, []string{"x", "y"})
 	datatest.Equal(t, data.Language, "de")
-	datatest.ExpectProblems(t, problems, "more.xlsx: skipped*CSV", "notes.md: skipped*## intent:NAME",
+	datatest.ExpectProblems(t, problems, "more.xls: skipped*CSV", "notes.md: skipped*## intent:NAME",
 		"prices.csv:1: skipped")
 
 	datatest.InFolder(t, map[string]string{"a.yml": datatest.Rasa("i", "a"), "order.md": "## order_tea\n- tea"})

@@ -59,7 +59,7 @@ func readTable(rows *rowReader, text string) {
 	case ok:
 		rows.Warn(1, "there is no header, so the columns are taken to be %s", strings.Join(guessed.names, " and "))
 		readRows(rows, text, guessed)
-	case rows.raw && isOneColumn(text):
+	case (rows.raw || rows.sheetIntent != "") && isOneColumn(text):
 		readRows(rows, text, tableOf(',', 0, []string{"text"}, nil))
 	case rows.Log != nil:
 		rows.foreign(1, rows.Log.textHint(firstRow(text)))
@@ -90,13 +90,20 @@ func readRows(rows *rowReader, text string, t table) {
 		fillDown(rows.File)
 	}
 	labelled := slices.ContainsFunc(rows.Data.Examples, func(e nlu.Example) bool { return len(e.Spans) > 0 })
-	labelled = labelled ||
+	labelled = labelled || rows.sheetIntent != "" ||
 		slices.ContainsFunc(rows.unreadOrder, func(u *unreadField) bool { return u.kind == choiceField })
 	if !rows.raw && !t.has(intentColumn) && !labelled && len(rows.Fatal)+rows.unaccepted.Count == 0 {
 		rows.Data, rows.Splits, rows.unreadOrder = nlu.Dataset{}, nil, nil
-		rows.foreign(t.line, "found no intent column among "+diag.Quote(strings.Join(t.names, ", "))+
-			`; name it "intent", or for unlabelled text see `+"`nluhost discover`")
+		rows.foreign(t.line, t.whyUnlabelled())
 	}
+}
+
+func (t table) whyUnlabelled() string {
+	if t.named("question", "answer", "source", "metadata") {
+		return qnaMaker
+	}
+	return "found no intent column among " + diag.Quote(strings.Join(t.names, ", ")) +
+		`; name it "intent", or for unlabelled text see ` + "`nluhost discover`"
 }
 
 func readRecords(rows *rowReader, t table, all iter.Seq[record]) (runOns []runOn) {
@@ -169,7 +176,11 @@ func readRow(rows *rowReader, t table, rec record) {
 	if t.reviewed { // Without its empty last cell, a row would pass for a label.
 		r.set(acceptedColumn, 0, "")
 	}
-	rows.addRow(&r)
+	if t.lists {
+		rows.addListed(&r)
+	} else {
+		rows.addRow(&r)
+	}
 }
 
 // runOn is a text cell of several lines.
@@ -180,7 +191,7 @@ type runOn struct {
 
 func (t table) appendRunOns(runOns []runOn, rec record) []runOn {
 	for i, cell := range rec.cells[:min(len(t.columns), len(rec.cells))] {
-		if t.columns[i].column == textColumn && len(t.names) > 1 && strings.Contains(cell, "\n") {
+		if t.columns[i].column == textColumn && len(t.names) > 1 && !t.lists && strings.Contains(cell, "\n") {
 			runOns = append(runOns, runOn{rec.line, i, cell})
 		}
 	}

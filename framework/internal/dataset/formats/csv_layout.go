@@ -17,6 +17,8 @@ type table struct {
 	known int
 	// reviewed is set if there is a column "accepted".
 	reviewed bool
+	// lists is set if a cell of the text column may list several texts.
+	lists bool
 }
 
 const (
@@ -33,11 +35,16 @@ func tableOf(separator rune, line int, names []string, log *LogOptions) table {
 	t := table{separator: separator, line: line, names: slices.Clone(names)}
 	var r row
 	for _, name := range names {
-		column, rank := log.column(strings.TrimSpace(name))
+		column, rank := log.column(t.meaning(strings.TrimSpace(name), log))
+		if column == textColumn && (r.ranks[column] == 0 || rank+1 < r.ranks[column]) {
+			t.lists = namesSeveral(name)
+		}
 		t.columns = append(t.columns, rankedColumn{column, rank})
-		if column != noColumn && column != answerColumn && column != acceptedColumn && r.ranks[column] == 0 {
+		if column != noColumn && column != answerColumn && column != acceptedColumn {
+			if r.ranks[column] == 0 {
+				t.known++
+			}
 			r.set(column, rank, "")
-			t.known++
 		}
 	}
 	if !r.hasText() {
@@ -45,6 +52,25 @@ func tableOf(separator rune, line int, names []string, log *LogOptions) table {
 	}
 	t.reviewed = t.has(acceptedColumn)
 	return t
+}
+
+// meaning gives the usual name of a column that is known only by the company that it keeps.
+func (t table) meaning(name string, log *LogOptions) string {
+	switch {
+	case log != nil && log.TextColumn != "":
+	case name == "data" && slices.Equal(t.names[:min(len(t.names), 3)], []string{"id", "data", "label"}): // doccano
+		return "content"
+	case strings.EqualFold(name, "tags") && (t.named("patterns") || t.named("pattern")):
+		return "tag"
+	}
+	return name
+}
+
+// named reports whether the header has all of some plain names.
+func (t table) named(names ...string) bool {
+	return !slices.ContainsFunc(names, func(want string) bool {
+		return !slices.ContainsFunc(t.names, func(name string) bool { return plainName(name) == want })
+	})
 }
 
 // findHeader tries each separator on the first rows, since a title may stand above the header.

@@ -29,7 +29,7 @@ func TestANewReaderIsFoundByEachClue(t *testing.T) {
 		{probe{byPath, "missing"}, ""},
 		{probe{byBytes, "agent.gz"}, "\x1f\x8b\x00\xff"},
 		{probe{bySignature, "export.json"}, `{"text": "which JSON would take", "intent": "i"}`},
-		{probe{byName, "app.lu"}, "text,intent\nwhich looks like a table,i\n"},
+		{probe{byName, "app.bot"}, "text,intent\nwhich looks like a table,i\n"},
 		{probe{byLikeness, "notes"}, "like nothing else"},
 	} {
 		readers = append(slices.Clone(known), c.probe)

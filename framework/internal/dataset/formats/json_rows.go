@@ -142,6 +142,8 @@ func (r *row) setJSON(key string, value jsonValue) {
 		r.tags = value.texts()
 	case column == intentColumn:
 		r.setIntents(key, rank, value)
+	case key == "annotations" && first.get("label").kind() == jx.Number:
+		r.others = append(r.others, field{key, string(value), numberedField})
 	case isChoice(value):
 		r.others = append(r.others, field{key, chosen(value), choiceField})
 	case isChoice(first):

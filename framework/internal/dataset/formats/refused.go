@@ -17,9 +17,9 @@ func (r refusal) read(f *File, _ input) { f.foreign(r.line, r.why) }
 // workbook holds only in a folder: a file that is named outright may be CSV under a wrong name.
 var workbook = refusal{
 	recognise: func(in input, by clue) bool {
-		return (by == byName || by == byPath) && in.inFolder && in.hasExtension(".xlsx", ".xls", ".ods", ".numbers")
+		return (by == byName || by == byPath) && in.inFolder && in.hasExtension(".xls", ".xlsb", ".ods", ".numbers")
 	},
-	why: "save the sheet as CSV to have it read",
+	why: "this kind of spreadsheet is not read; " + saveSheet,
 }
 
 var codeFence = refusal{

@@ -39,10 +39,12 @@ var columnNames = sync.OnceValue(func() map[string]rankedColumn {
 	for c, list := range map[column]string{
 		textColumn: "text utterance utt answerfromanno sentence query example phrase trainingphrase question message " +
 			"utterances examples texts sentences queries phrases trainingphrases questions messages " +
-			"userinput userquery usermessage userutterance usersays utterancetext instruction input request prompt content",
+			"userinput userquery usermessage userutterance usersays utterancetext instruction input request prompt content " +
+			"pattern patterns sampleutterance sampleutterances exampleutterance trainingexample userquestion " +
+			"customermessage customerquery customerquestion inputtext querytext questiontext",
 		markedColumn: "annotutt answerannotation annotatedtext annotatedutterance annotated",
 		intentColumn: "intent intentname intentlabel labeltext labelname intents label category class labels " +
-			"cats tag target topic",
+			"cats tag target topic intenttag intentclass intentcategory intention categoryname classname",
 		scenarioColumn: "scenario",
 		splitColumn:    "partition split subset set",
 		localeColumn:   "locale language lang",

@@ -17,6 +17,10 @@ type rowReader struct {
 	*File
 	// guesses is set where every row is a prediction, though it does not say so.
 	guesses bool
+	// sheetIntent is the intent of a sheet that is named after one.
+	sheetIntent string
+	// listed is set once a cell has held several texts.
+	listed bool
 	// unaccepted and unannotated count the rows and the tasks that were left out.
 	unaccepted, unannotated tally.Use
 	// hasRows is set once a JSON row has had a text, and textless holds those that had none.
@@ -72,7 +76,7 @@ func (rows *rowReader) addRow(r *row) {
 	if rows.Data.Language == "" {
 		rows.Data.Language = languageTag(r.cells[localeColumn])
 	}
-	example.Intent = r.intent()
+	example.Intent = cmp.Or(r.intent(), rows.sheetIntent)
 	if unaccepted {
 		example = nlu.Example{Text: example.Text}
 	}

@@ -24,6 +24,8 @@ const (
 	labelsField
 	// choiceField is an annotator's choice, under a name that does not say that it is the intent.
 	choiceField
+	// numberedField holds labels by the numbers that only the tool's database can name.
+	numberedField
 )
 
 // unreadField gathers one such field over a file's rows.
@@ -115,7 +117,10 @@ func (rows *rowReader) reportUnread() {
 		rows.Warn(taken.line, `nothing is named "intent", so the intent is taken from the choice %s`, diag.Quote(taken.name))
 	}
 	for _, u := range rows.unreadOrder {
-		if u != taken && (u.kind != plainField || !named && u.repeats()) {
+		if u.kind == numberedField {
+			rows.Warn(u.line, `ignored %s, whose labels are numbers, as in an early doccano's export; `+
+				`export again as "JSONL (Text label)", or with doccano 1.4 or later`, diag.Quote(u.name))
+		} else if u != taken && (u.kind != plainField || !named && u.repeats()) {
 			rows.Warn(u.line, `ignored %s, which looks like labels; the intent is read from "intent", and slots from `+
 				`"entities" (by offset), "tags" (beside "tokens") or [text](entity)`, diag.Quote(u.name))
 		}
