@@ -28,7 +28,7 @@ linters:
           deny:
             - {pkg: github.com/nluhost/nluhost/plugins, desc: "the host knows no plugin by name"}
         internal:
-          files: ["**/framework/internal/**", "**/framework/sdk/*.go", "**/framework/nlu/**", "!$test", "!**/internal/bulk/**", "!**/internal/server/**", "!**/internal/compare/**", "!**/internal/suite/**"]
+          files: ["**/framework/internal/**", "**/framework/sdk/*.go", "**/framework/nlu/**", "!$test", "!**/internal/bulk/**", "!**/internal/requestjson/**", "!**/internal/server/**", "!**/internal/compare/**", "!**/internal/suite/**"]
           deny:
             - {pkg: github.com/nluhost/nluhost/framework/cli, desc: "imports point one way"}
             - {pkg: github.com/nluhost/nluhost/framework/host, desc: "imports point one way"}

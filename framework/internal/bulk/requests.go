@@ -2,14 +2,12 @@ package bulk
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"time"
-	"unicode/utf8"
 
 	"github.com/nluhost/nluhost/framework/host"
+	"github.com/nluhost/nluhost/framework/internal/requestjson"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -39,36 +37,16 @@ func FromJSON(parse Parser) Parser {
 }
 
 func decode(r *host.Request) error {
-	// The decoder would replace bad bytes without a word.
-	if !utf8.ValidString(r.Text) {
-		return host.BadRequest("the request is not valid UTF-8; convert it to UTF-8")
+	given := requestjson.Request{Request: *r}
+	if len(r.Text) >= bufferBytes {
+		return host.BadRequest(fmt.Sprintf("a request must be one line of under %d KiB", bufferBytes>>10))
 	}
-	// The lists are copied because the decoder writes into them, and other requests share them.
-	given := struct {
-		Text            *string  `json:"text"`
-		Now             *string  `json:"reference_time"`
-		Zone            string   `json:"timezone"`
-		Intents         []string `json:"allowed_intents"`
-		ExpectedIntents []string `json:"expected_intents"`
-		ExpectedSlot    string   `json:"expected_slot"`
-		Segments        bool     `json:"segments"`
-		Explain         bool     `json:"explain"`
-	}{nil, nil, r.Zone, slices.Clone(r.Intents), slices.Clone(r.ExpectedIntents), r.ExpectedSlot, r.Segments, r.Explain}
-	err := json.Unmarshal([]byte(r.Text), &given)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-		return host.BadRequest(fmt.Sprintf("%q cannot be a JSON %s", mismatch.Field, mismatch.Value))
+	if err := requestjson.Object([]byte(r.Text), given.Field); err != nil {
+		return err
 	}
-	if err != nil || given.Text == nil {
-		return host.BadRequest(fmt.Sprintf(`a request must be one line of under %d KiB, like {"text": "..."}`,
-			bufferBytes>>10))
+	if !given.HasText {
+		return requestjson.ErrNoText
 	}
-	if given.Now != nil {
-		r.Now, err = time.Parse(time.RFC3339, *given.Now)
-		if err != nil {
-			return host.BadRequest(`"reference_time" must be written like 2030-05-15T20:00:00Z`)
-		}
-	}
-	r.Text, r.Zone, r.Segments, r.Explain = *given.Text, given.Zone, given.Segments, given.Explain
-	r.Intents, r.ExpectedIntents, r.ExpectedSlot = given.Intents, given.ExpectedIntents, given.ExpectedSlot
+	*r = given.Request
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/dataset/split"
 	"github.com/nluhost/nluhost/framework/internal/rasareport"
+	"github.com/nluhost/nluhost/framework/internal/requestjson"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -21,10 +22,10 @@ func (s *Server) replace(ctx *fasthttp.RequestCtx) error {
 	err := readObject(ctx.PostBody(), func(d *jx.Decoder, key string) (err error) {
 		switch key {
 		case "model_file":
-			name, err = readString(d, key)
+			name, err = requestjson.String(d, key)
 			return err
 		case "model":
-			model, err = readString(d, key)
+			model, err = requestjson.String(d, key)
 			return err
 		case "model_server", "remote_storage":
 			return badRequest("%s is not supported: the server fetches nothing; "+

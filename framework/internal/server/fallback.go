@@ -10,6 +10,7 @@ import (
 
 	"github.com/nluhost/nluhost/framework/host"
 	"github.com/nluhost/nluhost/framework/internal/config"
+	"github.com/nluhost/nluhost/framework/internal/requestjson"
 	"github.com/nluhost/nluhost/framework/internal/suggest"
 )
 
@@ -95,7 +96,7 @@ func readFallback(body []byte) (model string, change config.FallbackChange, err 
 		case "token":
 			return d.Skip()
 		case "model":
-			model, err = readString(d, key)
+			model, err = requestjson.String(d, key)
 		case "threshold":
 			change.Threshold, err = readShare(d, key)
 		case "ambiguity":
@@ -115,7 +116,7 @@ func readThresholds(d *jx.Decoder) (map[string]float64, error) {
 		return nil, badRequest(`"intents" must be an object such as {"pay": 0.9}`)
 	}
 	thresholds := map[string]float64{}
-	return thresholds, readFields(d, func(d *jx.Decoder, intent string) error {
+	return thresholds, requestjson.Fields(d, func(d *jx.Decoder, intent string) error {
 		value, err := readShare(d, intent)
 		thresholds[intent] = *value
 		return err

@@ -1,82 +1,28 @@
 package server
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/go-faster/jx"
 	"github.com/valyala/fasthttp"
 
 	"github.com/nluhost/nluhost/framework/host"
-	"github.com/nluhost/nluhost/framework/internal/jsontext"
+	"github.com/nluhost/nluhost/framework/internal/requestjson"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
-// readObject calls field for each key of a JSON body whose value is not null.
+// readObject is requestjson.Object, with errors that have a status.
 func readObject(body []byte, field func(d *jx.Decoder, key string) error) error {
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
-	if len(body) == 0 {
-		return badRequest("the body is empty; send a JSON object")
-	}
-	// The decoder's own message would quote the body, and with it perhaps the token.
-	if body[0] != '{' || !jx.Valid(body) {
-		return badRequest("the body is not one valid JSON object")
-	}
-	d := jx.GetDecoder()
-	defer jx.PutDecoder(d)
-	d.ResetBytes(jsontext.ReplaceLoneSurrogates(body))
-	err := readFields(d, field)
+	err := requestjson.Object(body, field)
 	if f, ok := errors.AsType[*failure](err); ok {
 		return f
 	}
+	if mistake, ok := errors.AsType[host.BadRequest](err); ok {
+		return badRequest("%v", mistake)
+	}
 	return err
-}
-
-func readFields(d *jx.Decoder, field func(d *jx.Decoder, key string) error) error {
-	return d.Obj(func(d *jx.Decoder, key string) error {
-		if d.Next() == jx.Null {
-			return d.Null()
-		}
-		return field(d, key)
-	})
-}
-
-func readString(d *jx.Decoder, key string) (string, error) {
-	if d.Next() != jx.String {
-		return "", badRequest("%q must be a string", key)
-	}
-	// Bad UTF-8 stays, to be refused by name.
-	return d.Str()
-}
-
-func readList(d *jx.Decoder, key string, item func(*jx.Decoder) error) error {
-	if d.Next() != jx.Array {
-		return badRequest("%q must be a list", key)
-	}
-	return d.Arr(item)
-}
-
-func readBool(d *jx.Decoder, key string) (bool, error) {
-	if d.Next() != jx.Bool {
-		return false, badRequest("%q must be true or false", key)
-	}
-	return d.Bool()
-}
-
-// readNames reads a list of strings, and keeps each once.
-func readNames(d *jx.Decoder, key string) (names []string, err error) {
-	seen := map[string]bool{}
-	err = readList(d, key, func(d *jx.Decoder) error {
-		name, err := readString(d, "each of "+key)
-		if !seen[name] {
-			seen[name], names = true, append(names, name)
-		}
-		return err
-	})
-	return names, err
 }
 
 // tokenIn returns the token of a JSON body, which is where Rasa Core puts it.
@@ -92,11 +38,9 @@ func tokenIn(body []byte) (token []byte) {
 	return token
 }
 
-// parseRequest is a host.Request being read.
+// parseRequest adds the keys that only the server has.
 type parseRequest struct {
-	host.Request
-	hasText, hasSlot, hasExpected, hasSegments, hasExplain bool
-
+	requestjson.Request
 	model, messageID string
 }
 
@@ -141,61 +85,14 @@ func (j *parseJob) include(r *parseRequest) error {
 
 func (r *parseRequest) field(d *jx.Decoder, key string) (err error) {
 	switch key {
-	case "text":
-		if d.Next() != jx.Array {
-			r.Text, err = readString(d, key)
-			r.hasText = true
-			return err
-		}
-		// Rasa takes the first of a list.
-		return d.Arr(func(d *jx.Decoder) error {
-			if r.hasText {
-				return d.Skip()
-			}
-			r.Text, err = readString(d, key)
-			r.hasText = true
-			return err
-		})
-	case "allowed_intents":
-		r.Intents, err = readNames(d, key)
-		return err
-	case "expected_intents":
-		r.ExpectedIntents, err = readNames(d, key)
-		r.hasExpected = true
-		return err
-	case "expected_slot":
-		r.ExpectedSlot, err = readString(d, key)
-		r.hasSlot = true
-		return err
-	case "segments":
-		r.Segments, err = readBool(d, key)
-		r.hasSegments = true
-		return err
-	case "explain":
-		r.Explain, err = readBool(d, key)
-		r.hasExplain = true
-		return err
-	case "reference_time":
-		text, err := readString(d, key)
-		if err != nil {
-			return err
-		}
-		r.Now, err = time.Parse(time.RFC3339, text)
-		if err != nil {
-			return badRequest(`"reference_time" must be written like 2030-05-15T20:00:00Z`)
-		}
-		return nil
 	case "model":
-		r.model, err = readString(d, key)
+		r.model, err = requestjson.String(d, key)
 		return err
 	case "message_id":
 		r.messageID, err = readID(d)
 		return err
-	case "timezone":
-		r.Zone, err = readString(d, key)
-		return err
 	}
-	return d.Skip()
+	return r.Field(d, key)
 }
 
 // readID reads a string or a number. An id is only ever logged, so no other kind is a reason to refuse a text.
@@ -214,17 +111,17 @@ func readID(d *jx.Decoder) (id string, err error) {
 	return strings.Clone(nlu.Slice(id, 0, longest)), err
 }
 
-func errNoText() error { return badRequest(`there is no "text"; send {"text": "..."}`) }
+func errNoText() error { return badRequest("%v", requestjson.ErrNoText) }
 
 func readParse(body []byte) (job parseJob, err error) {
 	var r parseRequest
 	if err := readObject(body, r.field); err != nil {
 		return job, err
 	}
-	if !r.hasText {
+	if !r.HasText {
 		return job, errNoText()
 	}
-	job.requests, job.sharedID = []host.Request{r.Request}, r.messageID
+	job.requests, job.sharedID = []host.Request{r.Request.Request}, r.messageID
 	err = job.include(&r)
 	return job, err
 }
@@ -239,16 +136,16 @@ func readBatch(body []byte) (job parseJob, err error) {
 			return shared.field(d, key)
 		}
 		requests, job.messageIDs = []parseRequest{}, nil
-		return readList(d, key, func(d *jx.Decoder) (err error) {
+		return requestjson.List(d, key, func(d *jx.Decoder) (err error) {
 			if len(requests) == batchTexts {
 				return fail(fasthttp.StatusRequestEntityTooLarge, "a batch may hold at most %d texts", batchTexts)
 			}
 			var item parseRequest
 			if d.Next() != jx.Object {
-				item.Text, err = readString(d, "each of texts")
+				item.Text, err = requestjson.String(d, "each of texts")
 			} else {
-				err = readFields(d, item.field)
-				if err == nil && !item.hasText {
+				err = requestjson.Fields(d, item.field)
+				if err == nil && !item.HasText {
 					err = errNoText()
 				}
 			}
@@ -271,15 +168,15 @@ func readBatch(body []byte) (job parseJob, err error) {
 		if r.Zone == "" {
 			r.Zone = shared.Zone
 		}
-		if !r.hasSlot {
+		if !r.HasSlot {
 			r.ExpectedSlot = shared.ExpectedSlot
 		}
-		if !r.hasExpected {
+		if !r.HasExpected {
 			r.ExpectedIntents = shared.ExpectedIntents
 		}
-		r.Segments = r.Segments || shared.Segments && !r.hasSegments
-		r.Explain = r.Explain || shared.Explain && !r.hasExplain
-		job.requests[i] = r.Request
+		r.Segments = r.Segments || shared.Segments && !r.HasSegments
+		r.Explain = r.Explain || shared.Explain && !r.HasExplain
+		job.requests[i] = r.Request.Request
 	}
 	job.sharedID = shared.messageID
 	err = cmp.Or(err, job.include(&shared))

@@ -78,6 +78,12 @@ func Write(w io.Writer, format Format, data *nlu.Dataset, opts WriteOptions) ([]
 	default:
 		return nil, fmt.Errorf("cannot write the format %q", format)
 	}
+	for _, setting := range [][2]string{{"locale", data.Locale}, {"timezone", data.Zone}} {
+		if key, value := setting[0], setting[1]; value != "" {
+			out.lost.Add(fmt.Sprintf("data cannot say how to read values; train with --set taggers.values.%s=%s", key, value),
+				nlu.Source{})
+		}
+	}
 	if out.err != nil {
 		return nil, out.err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
 	"github.com/nluhost/nluhost/framework/nlu"
 )
 
@@ -62,12 +63,15 @@ func (w *writer) yamlDeclarations(data *nlu.Dataset) {
 	if data.Language != "" {
 		w.printf("language: %s\n", yamlScalar(data.Language))
 	}
-	var entities []string
+	var entities, closed []string
 	for _, entity := range data.Entities {
 		entities = append(entities, entity.Name)
 		if entity.Closed {
-			w.lost.Add(rasaName+" cannot close an entity to new values, so "+entity.Name+" becomes open", nlu.Source{})
+			closed = append(closed, entity.Name)
 		}
+	}
+	if len(closed) > 0 {
+		w.lost.Add(rasaName+" cannot close an entity to new values, so these become open: "+diag.Listed(closed), nlu.Source{})
 	}
 	list := func(key string, names []string) {
 		if len(names) > 0 {
