@@ -40,14 +40,14 @@ func TestKeysOverrideFlagsForTheirOwnRequest(t *testing.T) {
 
 func TestABadRequestFailsInItsOwnPlace(t *testing.T) {
 	cases := [][2]string{
-		{`plain words`, "one line"},
+		{`plain words`, "not one valid JSON object"},
 		{`{"text": "sound"}`, "the model's own"},
-		{``, "one line"},
-		{`{"txt": "hi"}`, `like {"text"`},
-		{`["hi"]`, "one line"},
-		{`{"text": 7}`, `"text" cannot be a JSON number`},
+		{``, "is empty"},
+		{`{"txt": "hi"}`, `there is no "text"`},
+		{`["hi"]`, "not one valid JSON object"},
+		{`{"text": 7}`, `"text" must be a string`},
 		{`{"text": "hi", "reference_time": "noon"}`, "must be written like"},
-		{"{\"text\": \"caf\xe9\"}", "not valid UTF-8"},
+		{`{"text": "` + strings.Repeat("a", bufferBytes), "one line of under"},
 	}
 	var requests []host.Request
 	for _, c := range cases {

@@ -19,7 +19,10 @@ type reader interface {
 }
 
 // readers holds every format. Of those that one clue points to, the first is taken.
-var readers = slices.Concat(moreReaders, []reader{
+var readers = slices.Concat(refusals, []reader{
+	workbookReader{},
+	doccanoZipReader{},
+	luReader{},
 	workbook,
 	codeFence,
 	seqReader{},
@@ -129,7 +132,7 @@ func (f *File) Read(content []byte) {
 	defer f.reportBadRows()
 	in.text, _ = f.decode(f.Name, f.withoutBadLines(in))
 	if !blank(in.text) && !readBy(f, in, bySignature, byName, byLikeness) {
-		f.foreign(0, "found no labelled examples in a known format (Rasa, Snips, CSV, JSON Lines, CoNLL); "+
-			"for plain lines of text, see `nluhost discover`")
+		f.foreign(0, "found no labelled examples in a known format (Rasa, Snips, CSV, JSON Lines, CoNLL, "+
+			"or an export that docs/importing.md lists); for plain lines of text, see `nluhost discover`")
 	}
 }

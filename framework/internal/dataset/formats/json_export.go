@@ -28,7 +28,13 @@ var jsonExports = slices.Concat([]jsonExport{
 	{isDialogflowIntent, readDialogflowIntent},
 	{isDialogflowPart, refuseJSON("this is one file of a Dialogflow agent; " +
 		"name the zip, or the folder that has agent.json and intents in it")},
-}, moreExports)
+}, refusedExports, []jsonExport{
+	{isLUIS, readLUIS},
+	{isCLU, readCLU},
+	{isNLPjs, readNLPjs},
+	{isPatterns, readPatterns},
+	{isIntentMap, readIntentMap},
+})
 
 // jsonDocument is a whole file's value, an object or not. Its line method places any value within it.
 type jsonDocument struct {

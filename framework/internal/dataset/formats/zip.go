@@ -53,7 +53,7 @@ func (zipReader) read(f *File, in input) {
 		}
 		f.member = ""
 	}
-	f.foreign(0, "this zip archive holds "+describeZip(b, archive))
+	f.foreign(0, "this zip archive holds "+describeZip(archive))
 }
 
 // skipZip names an export that was found in a folder. It is not read, as it often lies beside its own unpacked files.
@@ -91,10 +91,7 @@ func zippedExport(b bundle) func(*File) {
 	return nil
 }
 
-func describeZip(b bundle, archive *zip.Reader) string {
-	if len(b.ending("app.json")) > 0 && len(b.ending("utterances/*")) > 0 {
-		return "a Wit.ai app, which is not read; write its utterances as CSV or JSON Lines"
-	}
+func describeZip(archive *zip.Reader) string {
 	if len(archive.File) == 0 {
 		return "no files; export it again"
 	}
