@@ -155,7 +155,8 @@ func asRasaData(data *nlu.Dataset) rasaData {
 	for _, example := range data.Examples {
 		e := rasaExample{Text: example.Text, Intent: example.Intent}
 		for _, s := range example.Spans {
-			if text := nlu.Slice(example.Text, s.Start, s.End); s.Value == nil {
+			text := nlu.Slice(example.Text, s.Start, s.End)
+			if s.Value == nil {
 				s.Value = text
 			} else {
 				r.Synonyms[text] = s.Value

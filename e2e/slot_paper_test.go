@@ -112,7 +112,8 @@ var _ = Describe("the slot-filling paper", Label("atis"), func() {
 		"biscnn-features": {84.34, 92.35, 92.16, 96.36},
 	} {
 		for i, column := range []string{"-100", "-unk-100", "-300", "-unk-300"} {
-			if entry := Entry(model+column, model+column, published[i]); slices.Contains(missed, model+column) {
+			entry := Entry(model+column, model+column, published[i])
+			if slices.Contains(missed, model+column) {
 				short = append(short, entry)
 			} else {
 				reached = append(reached, entry)

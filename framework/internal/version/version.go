@@ -2,7 +2,7 @@
 package version
 
 // release is set by the release script, through the linker.
-var release = "0.1.0-dev"
+var release = "0.2.0-dev"
 
 // String returns the version, without a leading v.
 func String() string { return release }

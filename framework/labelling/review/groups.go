@@ -53,7 +53,8 @@ type Group struct {
 // discoverGroups sorts the log into groups. A log that cannot be grouped can still be reviewed by the queue.
 func (s *state) discoverGroups(ctx context.Context, o Options) error {
 	draws := slices.DeleteFunc(slices.Clone(s.corpus.draws), func(i int) bool { return s.marks[i].read() })
-	if len(draws) == 0 {
+	const fewestToGroup = 5
+	if len(draws) < fewestToGroup {
 		return nil
 	}
 	log := &nlu.Dataset{Language: o.Data.Language, Examples: make([]nlu.Example, len(draws))}

@@ -65,7 +65,7 @@ func readTable(rows *rowReader, text string) {
 		rows.foreign(1, rows.Log.textHint(firstRow(text)))
 	default:
 		rows.foreign(1, `found no header with a text column in `+diag.Quote(opening(text)[0])+
-			`; name the columns "text" and "intent" in the first row`)
+			`; name the columns "text" and "intent" in the first row, and give each utterance a row`)
 	}
 }
 
@@ -86,6 +86,9 @@ func readRows(rows *rowReader, text string, t table) {
 		return
 	}
 	reportRunOns(rows.File, t, runOns)
+	if !rows.raw {
+		t.reportOtherTexts(rows.File, runOns)
+	}
 	if !t.reviewed && !t.has(answerColumn) && !rows.guesses {
 		fillDown(rows.File)
 	}
@@ -159,10 +162,15 @@ func (t table) isRule(cells []string) bool {
 	return t.separator == '|' && strings.Trim(strings.Join(cells, ""), "-: ") == ""
 }
 
+var formulaErrors = []string{"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"}
+
 func readRow(rows *rowReader, t table, rec record) {
 	r := row{line: rec.line, log: rows.Log}
 	for i, c := range t.columns[:min(len(t.columns), len(rec.cells))] {
 		cell := rec.cells[i]
+		if slices.Contains(t.variants, i) {
+			continue
+		}
 		if rec.literal && strings.HasPrefix(cell, `"`) && strings.Count(cell, `"`) == 1 {
 			rows.flag(rec.line, "a double quote is never closed, and is read as text")
 		}
@@ -176,11 +184,13 @@ func readRow(rows *rowReader, t table, rec record) {
 	if t.reviewed { // Without its empty last cell, a row would pass for a label.
 		r.set(acceptedColumn, 0, "")
 	}
-	if t.lists {
-		rows.addListed(&r)
-	} else {
-		rows.addRow(&r)
+	for _, c := range []column{textColumn, intentColumn} {
+		if slices.Contains(formulaErrors, r.cells[c]) && !rows.raw {
+			rows.flag(rec.line, "skipped this row, which has the error %s of a formula", r.cells[c])
+			return
+		}
 	}
+	rows.addTexts(&r, t.textsOf(&r, rec))
 }
 
 // runOn is a text cell of several lines.

@@ -19,6 +19,8 @@ type table struct {
 	reviewed bool
 	// lists is set if a cell of the text column may list several texts.
 	lists bool
+	// variants are the columns that hold further texts of the row's intent.
+	variants []int
 }
 
 const (
@@ -34,8 +36,15 @@ func head(text string) string { return text[:min(len(text), headBytes)] }
 func tableOf(separator rune, line int, names []string, log *LogOptions) table {
 	t := table{separator: separator, line: line, names: slices.Clone(names)}
 	var r row
-	for _, name := range names {
+	for i, name := range names {
 		column, rank := log.column(t.meaning(strings.TrimSpace(name), log))
+		if column == noColumn && (log == nil || log.TextColumn == "") && t.holdsVariants(name) {
+			if t.has(textColumn) {
+				t.variants = append(t.variants, i)
+			} else {
+				column, rank = textColumn, len(columnNames()) // any usual name outranks it
+			}
+		}
 		if column == textColumn && (r.ranks[column] == 0 || rank+1 < r.ranks[column]) {
 			t.lists = namesSeveral(name)
 		}

@@ -6,6 +6,10 @@ import (
 	"errors"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/go-faster/jx"
+
+	"github.com/nluhost/nluhost/framework/internal/dataset/diag"
 )
 
 // jsonError reports what is wrong with part of the text.
@@ -14,6 +18,9 @@ func jsonError(f *File, t *jsonText, part []byte) {
 	at += cap(t.content) - cap(part)
 	// A whole file may stand on one line.
 	column := utf8.RuneCount(t.content[bytes.LastIndexByte(t.content[:at], '\n')+1:at]) + 1
+	if f.InFolder {
+		cause += "; if this file is no data, name the files or the folder that are"
+	}
 	f.Fail(t.lineAt(at), "bad JSON at column %d: %s", column, cause)
 }
 
@@ -54,4 +61,46 @@ func jsonMistake(content []byte, err error) (at int, cause string) {
 		return at, "expected a key in double quotes"
 	}
 	return at, "expected a value: a text in double quotes, a number, true, false, null, a list or an object"
+}
+
+// repeatedKey finds the first key that an object of a document has twice, and the second value under it.
+func repeatedKey(document jsonValue) (key string, value jsonValue) {
+	var walk func(d *jx.Decoder) error
+	var open []map[string]bool // a set for each depth, to be used again
+	depth := 0
+	walk = func(d *jx.Decoder) error {
+		if d.Next() == jx.Array {
+			return d.Arr(walk)
+		} else if d.Next() != jx.Object {
+			return d.Skip()
+		}
+		const small = 64 // clearing a large map again and again would be slow
+		if depth == len(open) {
+			open = append(open, map[string]bool{})
+		} else if len(open[depth]) > small {
+			open[depth] = map[string]bool{}
+		}
+		seen := open[depth]
+		clear(seen)
+		depth++
+		defer func() { depth-- }()
+		return d.Obj(func(d *jx.Decoder, name string) error {
+			if seen[name] {
+				key = name
+				value, _ = rawValue(d)
+				return errStop
+			}
+			seen[name] = true
+			return walk(d)
+		})
+	}
+	_ = walk(jx.DecodeBytes(document))
+	return key, value
+}
+
+// reportRepeatedKey tells of a key of which only one value is read, as where two objects have run together.
+func reportRepeatedKey(d jsonDocument, report func(line int, format string, args ...any)) {
+	if key, value := repeatedKey(d.root); value != nil {
+		report(d.line(value), `one object has the key %s twice; delete one, or part two objects with "}, {"`, diag.Quote(key))
+	}
 }

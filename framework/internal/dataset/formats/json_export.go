@@ -61,6 +61,12 @@ func readExport(f *File, d jsonDocument) bool {
 	for _, format := range jsonExports {
 		if format.matches(d) {
 			format.read(f, d)
+			// Snips's files have always been read with such keys.
+			if isSnipsJSON(d) {
+				reportRepeatedKey(d, f.Warn)
+			} else if f.HoldsData() {
+				reportRepeatedKey(d, f.Fail)
+			}
 			return true
 		}
 	}

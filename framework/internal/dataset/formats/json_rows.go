@@ -75,8 +75,8 @@ func readJSONFields(rows *rowReader, t *jsonText, value jsonValue, part split.Na
 	rows.hasRows = true
 }
 
-const expectedJSON = `expected the JSON of Rasa, Snips, Label Studio, doccano or a tool that docs/importing.md lists, ` +
-	`or rows such as {"text": "hello", "intent": "greet"}`
+const expectedJSON = `expected the JSON of Rasa, Snips, Label Studio, doccano ` +
+	`or a tool that docs/importing.md lists, or rows such as {"text": "hello", "intent": "greet"}`
 
 // noteTextless puts a row with no text aside, since only the others show whether the file is data.
 // It is skipped like an empty text, unless the text may be there under a wrong name.

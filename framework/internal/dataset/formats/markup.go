@@ -137,6 +137,9 @@ func parseLabel(s string) ([]nlu.Span, int, error) {
 			return nil, 0, brokenMarkup(`the "(" is never closed`)
 		}
 		entity, value, _ := strings.Cut(s[1:end], ":")
+		if strings.HasPrefix(entity, "http") && strings.HasPrefix(value, "//") { // a link in Markdown
+			return nil, 0, nil
+		}
 		span := entitySpan(strings.TrimSpace(entity))
 		if span.Entity == "" {
 			return nil, 0, brokenMarkup("the label names no entity")

@@ -50,8 +50,9 @@ var stock = map[string]stockType{
 	"weekday":   {"", "Monday|Friday|Sunday|Wednesday", ""},
 	"month":     {"", "March|July|October|January", ""},
 	// Codes keep their text: as a number, "0042" would lose its zeros.
-	"digits": {"", "4821|90210|0042|731905", ""},
-	"code":   {"", "AB1234|7XK92|q55t1|20931", ""},
+	"digits":     {"", "4821|90210|0042|731905", ""},
+	"fourDigits": {"", "4821|one nine eight four|0042|seven three oh five|7319", "4821|1905|0042|7319"},
+	"code":       {"", "AB1234|7XK92|q55t1|20931", ""},
 	freeText: {"", "blue whale|the history of jazz|pancakes|how to fix a flat tyre|Northern Lights|my old notes|" +
 		"volcanoes|cheap garden chairs|a birthday present|Mozart|fresh basil|why cats purr|chess openings|umbrella|" +
 		"the quarterly report|Roman roads|running shoes|batteries|who invented paper|green tea and honey", ""},

@@ -89,7 +89,7 @@ func (w watsonExport) readExamples(intent string, list jsonValue) {
 			continue
 		}
 		w.utterance(line, intent, cutMatches(example.Text, watsonReference, func(m []string) chunk {
-			if !w.declared[m[1]] {
+			if !w.declared[m[1]] && w.builtins[m[1]] == "" {
 				return chunk{text: m[0]}
 			}
 			return chunk{nlu.Label{Entity: m[1]}, cmp.Or(m[2], m[3])}

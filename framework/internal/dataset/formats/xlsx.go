@@ -55,6 +55,10 @@ func readSheets(f *File, sheets []sheet) {
 	// A workbook that was only found in a folder may list anything.
 	namedByTab := !f.raw && !f.InFolder && !slices.ContainsFunc(sheets, sheet.hasIntents)
 	for _, s := range sheets {
+		if slices.Contains([]string{"responses", "replies", "answers", "botresponses"}, plainName(s.name)) {
+			f.Warn(0, "left out the sheet %s, as what the bot says; if users say it, rename the sheet", diag.Quote(s.name))
+			continue
+		}
 		p, intent := f.part(s.name), ""
 		if namedByTab && s.mayNameIntent() {
 			intent = s.name
@@ -104,7 +108,7 @@ func (s sheet) hasIntents() bool {
 // mayNameIntent is false of the names that Excel gives, of splits, and of a sheet that explains the others.
 func (s sheet) mayNameIntent() bool {
 	const others = "sheet tabelle feuil feuille hoja foglio planilha folha blad ark arkusz лист 工作表 シート " +
-		"readme notes instructions contents index summary overview changelog entities synonyms responses"
+		"readme notes instructions contents index summary overview changelog entities synonyms"
 	name := strings.TrimRight(plainName(s.name), "0123456789")
 	return split.Named(name) == "" && !slices.Contains(strings.Fields(others), name)
 }

@@ -6,8 +6,11 @@ import (
 	"context"
 	"encoding/csv"
 	"errors"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -61,6 +64,9 @@ func openSheets(ctx context.Context, content []byte) (sheets []sheet, hidden []s
 	}
 	defer file.Close()
 	b := book{File: file}
+	if cell := b.uncalculated(); cell != "" {
+		return nil, nil, fmt.Errorf("the formula in cell %s has no saved value; open the workbook, and save it again", cell)
+	}
 	merges := b.countMerges()
 	if merges > maxMerges {
 		return nil, nil, errLargeWorkbook
@@ -126,6 +132,25 @@ func (b *book) countMerges() (n int) {
 		return true
 	})
 	return n
+}
+
+// bareFormula matches a cell with a formula and no value. One whose value is an empty text has the type "str".
+var bareFormula = sync.OnceValue(func() *regexp.Regexp {
+	const formula = `><f[^>]*>[^<]*</f>`
+	return regexp.MustCompile(`<c r="(\w+)"(?:[^>]*` + formula + `|(?: s="\d+")?` + formula + `(?:<v ?/>|<v></v>))</c>`)
+})
+
+// uncalculated names a cell that a program wrote a formula in and no spreadsheet has saved, which would read as empty.
+func (b *book) uncalculated() (cell string) {
+	b.Pkg.Range(func(_, part any) bool {
+		if content, _ := part.([]byte); bytes.Contains(content, []byte("</f>")) {
+			if found := bareFormula().FindSubmatch(content); found != nil {
+				cell = string(found[1])
+			}
+		}
+		return cell == ""
+	})
+	return cell
 }
 
 // fillMerged repeats a merged cell in each row that it spans, unless that row is empty.

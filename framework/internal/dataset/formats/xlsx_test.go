@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -176,5 +177,63 @@ func TestKnownFormatsAreRefusedByName(t *testing.T) {
 			_, _, err := dataset.Parse(c[0], []byte(c[1]), dataset.Options{})
 			datatest.ExpectUnreadable(t, err, c[2])
 		})
+	}
+}
+
+func TestWideSheetsAndRepliesAndErrors(t *testing.T) {
+	for name, c := range map[string]struct {
+		sheets         tabs
+		want, problems []string
+	}{
+		"variations": {
+			tabs{"A": {{"Intent", "Question", "Variation 1", "Variation 2"}, {"a", "one", "two", "three"}, {"b", "four"}}},
+			[]string{"a|one", "a|two", "a|three", "b|four"}, []string{"several texts"},
+		},
+		"numbered columns": {
+			tabs{"A": {{"Intent", "Utterance 1", "Utterance 2"}, {"a", "one", "two"}, {"b", nil, "three"}}},
+			[]string{"a|one", "a|two", "b|three"}, []string{"several texts"},
+		},
+		"a list that spills to the right": {
+			tabs{"A": {{"Intent", "Patterns"}, {"a", "one", "two"}, {"b", "three"}}},
+			[]string{"a|one", "a|two", "b|three"}, []string{"several texts"},
+		},
+		"replies": {
+			tabs{"Intents": {{"Intent", "Example"}, {"a", "hi"}}, "Responses": {{"Intent", "Text"}, {"a", "Hello!"}}},
+			[]string{"a|hi"}, []string{`left out the sheet "Responses"`},
+		},
+		"two columns of texts": {
+			tabs{"A": {{"Intent", "User Input", "Text"}, {"a", "hi", "Hello!"}}},
+			[]string{"a|Hello!"}, []string{`read from "Text", and not from User Input`},
+		},
+		"lines under a singular name": {
+			tabs{"A": {{"Intent", "Utterance"}, {"a", "one\ntwo"}, {"b", "three\nfour"}}},
+			[]string{"a|one\ntwo", "b|three\nfour"}, []string{`name the column "utterances"`},
+		},
+		"a formula's error, and a link": {
+			tabs{"A": {{"Intent", "Text"}, {"#N/A", "one"}, {"a", "see [this](https://example.org)"}}},
+			[]string{"a|see [this](https://example.org)"}, []string{"a.xlsx:2: skipped this row"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			data, problems := datatest.MustParse(t, "a.xlsx", workbookOf(t, c.sheets, nil))
+			datatest.Equal(t, datatest.Show(data.Examples), c.want)
+			datatest.ExpectProblems(t, problems, c.problems...)
+		})
+	}
+}
+
+func TestWhatWouldGiveAWrongLabelIsRefused(t *testing.T) {
+	formula := workbookOf(t, tabs{"A": {{"Intent", "Text"}, {"a", "one"}, {nil, "two"}}}, func(book *excelize.File) {
+		succeed(t, book.SetCellFormula("A", "B3", `IF(1,"b","c")`))
+	})
+	for _, c := range [][3]string{
+		{"a.xlsx", formula, "the formula in cell B3 has no saved value"},
+		{"a.json", `{"intents": [{"tag": "a", "patterns": ["hi"],` + "\n" + `"tag": "b", "patterns": ["bye"]}]}`,
+			`a.json:2: one object has the key "tag" twice`},
+	} {
+		_, _, err := dataset.Parse(c[0], []byte(c[1]), dataset.Options{})
+		if err == nil || !strings.Contains(err.Error(), c[2]) {
+			t.Errorf("got %v, want %s", err, c[2])
+		}
 	}
 }
