@@ -11,7 +11,8 @@ import (
 var amazonTypes = builtinTypes("AMAZON.", map[string]string{
 	"date": "DATE Date", "time": "TIME Time", "duration": "DURATION Duration", "number": "NUMBER Number",
 	"ordinal": "Ordinal", "percentage": "Percentage", "amountOfMoney": "Currency", "weight": "Weight",
-	"email": "EmailAddress", "phone": "PhoneNumber", "fourDigits": "FOUR_DIGIT_NUMBER", "code": "AlphaNumeric UKPostalCode",
+	"email": "EmailAddress", "phone": "PhoneNumber", "fourDigits": "FOUR_DIGIT_NUMBER",
+	"code": "AlphaNumeric UKPostalCode",
 	"city": "City US_CITY GB_CITY DE_CITY AT_CITY EUROPE_CITY", "country": "Country", "airport": "Airport",
 	"region":  "State Region US_STATE GB_REGION DE_REGION AT_REGION AdministrativeArea",
 	"address": "StreetAddress StreetName PostalAddress", "person": "Person Actor Artist Athlete Author Director Musician",
